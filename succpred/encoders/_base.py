@@ -1,0 +1,142 @@
+"""The base of every encoder."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags, check_scalar
+from sklearn.utils.validation import check_is_fitted
+
+from succpred.profiles import PredictedProfiles
+from succpred.profiles._base import checked_track, pinned
+from succpred.sites import Sites, SitesLike, as_sites
+
+BLOCK_ROWS = 4096
+MAX_FLANK = 1000
+
+
+class SiteEncoder(TransformerMixin, BaseEstimator, ABC):
+    """Base class for transformers from sites to numbers.
+
+    A subclass gives `feature_names` and `encode`. The base validates X, works in blocks, returns
+    float32, keeps X's index under pandas output, and keeps peptides and proteins apart:
+
+    - Fitted on peptides, an encoder cuts proteins and wider peptides to that width first.
+    - Fitted on proteins, it refuses peptides if it reads beyond its window.
+    - Peptides narrower than its window are an error.
+
+    The window is the attribute `flank`. An encoder with no `flank` is taken to read the whole
+    protein. One that lists `tracks` gets them from its attribute `source`.
+
+    Attributes
+    ----------
+    peptide_flank_ : int or None
+        The flank of the peptides seen in `fit`; None if it saw whole proteins.
+    source_ : source
+        For encoders with tracks, the source together with the weights that it had in `fit`.
+
+    Examples
+    --------
+    >>> from succpred import AMINO_ACIDS, windows
+    >>> class AcidCount(SiteEncoder):
+    ...     def __init__(self, flank=3):
+    ...         self.flank = flank
+    ...
+    ...     def feature_names(self):
+    ...         return ["acids"]
+    ...
+    ...     def encode(self, sites):
+    ...         acids = [AMINO_ACIDS.index(residue) for residue in "DE"]
+    ...         return np.isin(windows(sites, self.flank), acids).sum(axis=1, keepdims=True)
+    >>> AcidCount().fit_transform(["ADEKAAE"]).tolist()
+    [[3.0]]
+    """
+
+    tracks: tuple[str, ...] = ()
+
+    @abstractmethod
+    def feature_names(self) -> Sequence[str]:
+        """Name the columns. A part such as `_-3` or `_+0` ties one to a place in the window."""
+
+    @abstractmethod
+    def encode(self, sites: Sites) -> np.ndarray:
+        """Return a row of numbers for each site, which must not depend on the other sites."""
+
+    @property
+    def reads_beyond_window(self) -> bool:
+        """Whether a site's features can depend on residues further away than `flank`."""
+        return getattr(self, "flank", None) is None or bool(self.tracks)
+
+    def fit(self, X: SitesLike, y: Any = None) -> Self:
+        """Record whether X holds peptides, and how wide. Nothing is learned from the data."""
+        sites = as_sites(X)
+        if (flank := getattr(self, "flank", None)) is not None:
+            check_scalar(flank, "flank", Integral, min_val=0, max_val=MAX_FLANK)
+            sites.require_flank(flank)
+        self._check_parameters()
+        if self.tracks:
+            source = getattr(self, "source", None)
+            self.source_ = pinned(PredictedProfiles() if source is None else source)
+        self.peptide_flank_ = sites.peptide_flank
+        return self
+
+    def transform(self, X: SitesLike) -> np.ndarray:
+        """Encode each site as a row of float32."""
+        sites = self._prepare(X)
+        features = np.zeros((len(sites), len(self.feature_names())), dtype=np.float32)
+        for rows, block in sites.blocks(BLOCK_ROWS):
+            part = features[rows]
+            self._fill(part, block)
+            if not isinstance(rows, slice):  # then `part` is a copy
+                features[rows] = part
+        return features
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return the names of the columns."""
+        check_is_fitted(self)
+        return np.array(self.feature_names(), dtype=object)
+
+    def _check_parameters(self) -> None:
+        return None
+
+    def _fill(self, zeros: np.ndarray, sites: Sites) -> None:
+        if zeros.size:
+            values = np.asarray(self.encode(sites))
+            values = values[:, None] if values.ndim == 1 else values
+            if values.shape != zeros.shape:
+                raise ValueError(
+                    f"{type(self).__name__}.encode returned shape {values.shape} for "
+                    f"{len(sites)} sites and {zeros.shape[1]} feature names."
+                )
+            zeros[:] = values
+
+    def _prepare(self, X: SitesLike) -> Sites:
+        check_is_fitted(self, "peptide_flank_")
+        sites = as_sites(X)
+        if not len(sites):
+            return sites
+        if self.reads_beyond_window and self.peptide_flank_ is not None:
+            sites = sites.cut(self.peptide_flank_)
+        elif self.reads_beyond_window and sites.peptide_flank is not None:
+            raise ValueError(
+                f"{type(self).__name__} reads beyond its window and was fitted on whole proteins, "
+                "so it cannot encode peptides. Give whole proteins, or use a model fitted on "
+                'peptides, such as load_pretrained(input="peptide").'
+            )
+        tracks = {name: checked_track(self.source_, sites.sequences, name) for name in self.tracks}
+        return sites.with_tracks(tracks) if tracks else sites
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = True
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+
+def window_names(prefix: str, flank: int, columns: Sequence[str] = ("",)) -> list[str]:
+    """Name a feature for each place in the window and each column, such as `pssm_-3_A`."""
+    places = range(-flank, flank + 1)
+    return [f"{prefix}_{place:+d}_{column}".rstrip("_") for place in places for column in columns]

@@ -1,0 +1,65 @@
+"""Where a protease cuts, and so the peptide in which a site would be seen."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from succpred.encoders._scales import one_of
+from succpred.sites import Sites
+
+OBSERVABLE_LENGTHS = (7, 30)
+
+
+class Protease(NamedTuple):
+    """Cuts after any of `after` unless one of `unless_before` follows, and before `before`."""
+
+    after: str = ""
+    unless_before: str = ""
+    before: str = ""
+
+
+PROTEASES = {
+    "trypsin": Protease("KR", "P"),
+    "trypsin/p": Protease("KR"),
+    "lys-c": Protease("K"),
+    "arg-c": Protease("R", "P"),
+    "glu-c": Protease("E", "P"),
+    "chymotrypsin": Protease("FWYL", "P"),
+    "asp-n": Protease(before="D"),
+    "lys-n": Protease(before="K"),
+}
+
+
+class Peptides(NamedTuple):
+    """Offsets into `Sites.text`: the peptide is `[start:end]`, or reaches to the next cuts out."""
+
+    outer_start: np.ndarray
+    start: np.ndarray
+    end: np.ndarray
+    outer_end: np.ndarray
+
+    @property
+    def observable(self) -> np.ndarray:
+        """Whether each peptide has a length that mass spectrometry usually reports."""
+        length = self.end - self.start
+        return (length >= OBSERVABLE_LENGTHS[0]) & (length <= OBSERVABLE_LENGTHS[1])
+
+
+def protease_named(name: str) -> Protease:
+    """Look up a protease, in any case."""
+    if str(name).lower() not in PROTEASES:
+        raise ValueError(f"protease is one of {list(PROTEASES)}; got {name!r}.")
+    return PROTEASES[name.lower()]
+
+
+def site_peptides(sites: Sites, protease: str = "trypsin") -> Peptides:
+    """Find the peptide around each site. The modified lysine itself is not cut."""
+    rule = protease_named(protease)
+    left, right = sites.codes[:-1], sites.codes[1:]
+    after, unless_before, before = (one_of(residues).astype(bool) for residues in rule)
+    is_cut = (after.take(left) & ~unless_before.take(right)) | before.take(right)
+    cuts = np.concatenate([[0], np.flatnonzero(is_cut) + 1, [len(sites.text)]])
+    earlier = np.searchsorted(cuts, sites.offset - ("K" in rule.before), side="right") - 1
+    later = np.searchsorted(cuts, sites.offset + ("K" in rule.after), side="right")
+    bounds = cuts.take([earlier - 1, earlier, later, later + 1], mode="clip")
+    return Peptides(*bounds.clip(sites.starts[sites.owner], sites.ends[sites.owner]))

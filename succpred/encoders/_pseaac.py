@@ -1,0 +1,82 @@
+"""Chou's pseudo amino acid composition."""
+
+from numbers import Integral, Real
+
+import numpy as np
+from sklearn.utils import check_scalar
+
+from succpred.encoders._base import SiteEncoder
+from succpred.encoders._scales import (
+    HYDROPHILICITY,
+    HYDROPHOBICITY,
+    SIDE_CHAIN_MASS,
+    residue_counts,
+)
+from succpred.sites import AMINO_ACIDS, UNKNOWN, Sites
+
+_FRACTION_BITS = 32
+_COUNT_BITS = 48
+
+
+def _pair_table() -> np.ndarray:
+    """Θ in fixed point, plus 1 in the high bits: one exact sum gives both total and count."""
+    properties = np.column_stack([HYDROPHOBICITY, HYDROPHILICITY, SIDE_CHAIN_MASS])[:UNKNOWN]
+    standard = (properties - properties.mean(axis=0)) / properties.std(axis=0)
+    theta = ((standard[:, None] - standard) ** 2).mean(axis=2)
+    packed = np.rint(theta * 2**_FRACTION_BITS).astype(np.int64) + 2**_COUNT_BITS
+    return np.pad(packed, (0, 1)).ravel()
+
+
+_PAIRS = _pair_table()
+
+
+class PseAAC(SiteEncoder):
+    """Chou's type 1 pseudo amino acid composition of the window: 20 + `lam` values that sum to 1.
+
+    x = (frequencies, weight · θ) / (1 + weight · Σθ). θ_j is the mean, over pairs j apart, of the
+    mean squared difference in standardised hydrophobicity, hydrophilicity and side-chain mass.
+    Padding and unknown residues keep their place and form no pairs; a lag with no pair is 0.
+    Chou 2001; as in Zhang et al. 2020, doi:10.1155/2020/8858489.
+
+    Parameters
+    ----------
+    flank : int
+        Residues on each side of the lysine.
+    lam : int
+        λ, the number of lags.
+    weight : float
+        w, the weight of the lags against the frequencies.
+
+    Examples
+    --------
+    >>> round(PseAAC().fit_transform(["VQLLEGEVTPKKSAMGDDGTI"])[0, 0].item(), 6)
+    0.018705
+    """
+
+    def __init__(self, flank: int = 10, *, lam: int = 20, weight: float = 0.05) -> None:
+        self.flank = flank
+        self.lam = lam
+        self.weight = weight
+
+    def _check_parameters(self) -> None:
+        check_scalar(self.lam, "lam", Integral, min_val=0)
+        check_scalar(self.weight, "weight", Real, min_val=0)
+
+    def feature_names(self) -> list[str]:
+        lags = [f"theta{lag}" for lag in range(1, self.lam + 1)]
+        return [f"pseaac_{name}" for name in [*AMINO_ACIDS, *lags]]
+
+    def encode(self, sites: Sites) -> np.ndarray:
+        window = np.ascontiguousarray(sites.window(self.flank).T, dtype=np.intp)
+        row_start = window * (UNKNOWN + 1)
+        features = np.zeros((20 + self.lam, len(sites)))
+        scale = np.ones(len(sites))
+        for lag in range(1, min(self.lam, 2 * self.flank) + 1):
+            packed = _PAIRS.take(row_start[:-lag] + window[lag:], mode="wrap").sum(axis=0)
+            theta = (packed & (2**_COUNT_BITS - 1)) / np.maximum(packed >> _COUNT_BITS, 1)
+            features[19 + lag] = theta * (self.weight / 2**_FRACTION_BITS)
+            scale += features[19 + lag]
+        counts = residue_counts(window, np.arange(len(sites)), len(sites)).T
+        features[:20] = counts / (window != UNKNOWN).sum(axis=0)
+        features /= scale
+        return features.T

@@ -1,0 +1,59 @@
+"""What a mass spectrometer can see of a site."""
+
+import numpy as np
+
+from succpred.encoders._base import SiteEncoder
+from succpred.encoders._digest import protease_named, site_peptides
+from succpred.encoders._scales import HYDROPATHY_TENTHS, one_of, running_total
+from succpred.sites import Sites
+
+_COUNTED = {"acids": "DE", "H": "H", "C": "C", "M": "M"}
+
+
+class TrypticContext(SiteEncoder):
+    """Describe the peptide in which mass spectrometry would see the site: 10 features.
+
+    They are the number of residues between the site and the first and second cut on each side,
+    and the peptide's length, mean Kyte-Doolittle hydropathy and counts of acids, H, C and M. The
+    modified lysine is not cut. A terminus, or the end of a given peptide, counts as a cut.
+
+    Parameters
+    ----------
+    protease : str
+        trypsin, trypsin/p, lys-c, arg-c, glu-c, chymotrypsin, asp-n or lys-n.
+
+    Examples
+    --------
+    >>> encoder = TrypticContext().set_output(transform="pandas")
+    >>> encoder.fit_transform(["AARDEKAGRAA"])["peptide_length"].item()  # DEKAGR
+    6.0
+    """
+
+    def __init__(self, protease: str = "trypsin") -> None:
+        self.protease = protease
+
+    def _check_parameters(self) -> None:
+        protease_named(self.protease)
+
+    def feature_names(self) -> list[str]:
+        cuts = ["cut_before", "second_cut_before", "cut_after", "second_cut_after"]
+        return cuts + [f"peptide_{name}" for name in ["length", "hydropathy", *_COUNTED]]
+
+    def encode(self, sites: Sites) -> np.ndarray:
+        outer_start, start, end, outer_end = site_peptides(sites, self.protease)
+
+        def total(table: np.ndarray) -> np.ndarray:
+            running = running_total(table.take(sites.codes))
+            return running[end] - running[start]
+
+        return np.column_stack(
+            [
+                sites.offset - start,
+                sites.offset - outer_start,
+                end - sites.offset - 1,
+                outer_end - sites.offset - 1,
+                end - start,
+                total(HYDROPATHY_TENTHS) / (10 * (end - start)),
+                *(total(one_of(residues)) for residues in _COUNTED.values()),
+            ]
+        )

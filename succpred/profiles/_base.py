@@ -1,0 +1,65 @@
+"""What a source of tracks is."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+import numpy as np
+
+from succpred.sites import clean_sequence
+
+TRACK_SHAPES: dict[str, tuple[int, ...]] = {
+    "pssm": (20,),
+    "frequency": (20,),
+    "ss3": (3,),
+    **dict.fromkeys(["asa", "phi", "psi", "theta", "tau", "disorder"], ()),
+}
+"""The shape of one residue's entry in each track."""
+
+
+class Source(Protocol):
+    """Any object with `get` is a source."""
+
+    def get(self, sequences: Sequence[str], track: str) -> Sequence[np.ndarray]:
+        """Return an array for each sequence, with a row per residue."""
+
+
+def checked_request(
+    source: object, sequences: Sequence[str], track: str, offered: Sequence[str] = (*TRACK_SHAPES,)
+) -> list[str]:
+    """Validate the arguments of `get`, and return the sequences clean."""
+    if track not in offered:
+        raise ValueError(
+            f"{type(source).__name__} has no track {track!r}, only {', '.join(offered)}."
+        )
+    if isinstance(sequences, str):
+        raise TypeError("get takes a list of sequences, not one string.")
+    clean = [clean_sequence(sequence) for sequence in sequences]
+    if "" in clean:
+        raise ValueError(f"Sequence {clean.index('')} is empty.")
+    return clean
+
+
+def pinned(source: Any) -> Source:
+    """Return what a fitted encoder keeps of a source: with its weights, if it has any."""
+    if not callable(getattr(source, "get", None)) or isinstance(source, type | dict):
+        raise TypeError(
+            f"A source is an object with get(sequences, track), such as PredictedProfiles() or "
+            f"ProfileFiles(folder); got {source!r:.80}."
+        )
+    return source.pinned() if hasattr(source, "pinned") else source
+
+
+def checked_track(source: Source, sequences: Sequence[str], track: str) -> list[np.ndarray]:
+    """Ask any source for a track, and refuse an answer that does not fit the sequences."""
+    arrays = [np.asarray(values, dtype=np.float32) for values in source.get(sequences, track)]
+    name = type(source).__name__
+    if len(arrays) != len(sequences):
+        raise ValueError(f"{name} gave {len(arrays)} arrays for {len(sequences)} sequences.")
+    for sequence, values in zip(sequences, arrays, strict=True):
+        shape = (len(sequence), *TRACK_SHAPES.get(track, values.shape[1:]))
+        if values.shape not in (shape, (*shape, 1)) or not np.isfinite(values).all():
+            raise ValueError(
+                f"{name} must give {track} for {sequence[:20]}… as finite numbers of shape "
+                f"{shape}; it gave shape {values.shape}."
+            )
+    return arrays

@@ -1,0 +1,126 @@
+"""Computed tracks, kept in the process and, for slow sources, on disk."""
+
+import hashlib
+import os
+import threading
+import zipfile
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+import pooch
+from filelock import FileLock, Timeout
+from joblib import Parallel, delayed
+
+from succpred._runtime import progress, written_whole
+
+Tracks = dict[str, np.ndarray]
+Compute = Callable[[str], Tracks]
+
+MEMORY_LIMIT = 512 * 2**20
+DISK_FORMAT = "v1"
+
+
+def cache_folder() -> Path:
+    """Return the folder of the disk cache."""
+    root = os.environ.get("SUCCPRED_CACHE") or pooch.os_cache("succpred") / "profiles"
+    return Path(root).expanduser().absolute() / DISK_FORMAT
+
+
+def file_stamp(path: Path) -> tuple[object, ...]:
+    """Return what changes whenever a file does, without reading it."""
+    status = path.stat()
+    return str(path.absolute()), status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def digest(text: str) -> str:
+    """Return a name for `text` that is safe as a file name."""
+    return hashlib.sha256(text.encode()).hexdigest()[:40]
+
+
+class MemoryCache:
+    """Keeps the most recently used tracks, up to `limit` bytes."""
+
+    def __init__(self, limit: int) -> None:
+        self.limit = limit
+        self.size = 0
+        self._entries: OrderedDict[tuple[str, str], Tracks] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, key: tuple[str, str]) -> Tracks | None:
+        with self._lock:
+            if key in self._entries:
+                self._entries.move_to_end(key)
+            return self._entries.get(key)
+
+    def put(self, key: tuple[str, str], tracks: Tracks) -> None:
+        for values in tracks.values():
+            values.flags.writeable = False  # every caller gets these same arrays
+        with self._lock:
+            if key not in self._entries:
+                self._entries[key] = tracks
+                self.size += _size(tracks)
+            while self.size > self.limit:
+                self.size -= _size(self._entries.popitem(last=False)[1])
+
+    def clear(self) -> None:
+        with self._lock:
+            self._entries.clear()
+            self.size = 0
+
+
+def _size(tracks: Tracks) -> int:
+    return sum(values.nbytes + 200 for values in tracks.values())  # 200: an array's own header
+
+
+memory = MemoryCache(MEMORY_LIMIT)
+
+
+def cached_tracks(
+    sequences: Sequence[str], key: str, compute: Compute, *, on_disk: bool, n_jobs: int = 1
+) -> list[Tracks]:
+    """Return `compute(sequence)` for each sequence. `key` names all else that it depends on."""
+    found = {s: tracks for s in sequences if (tracks := memory.get((key, s))) is not None}
+
+    def obtain(sequence: str, wait: bool) -> None:
+        tracks = _through_disk(key, sequence, compute, wait) if on_disk else compute(sequence)
+        if tracks is not None:
+            memory.put((key, sequence), tracks)
+            found[sequence] = tracks
+
+    # The first pass skips what another process is computing, so that the two share the work.
+    for wait in (False, True):
+        if missing := [s for s in dict.fromkeys(sequences) if s not in found]:
+            parallel = Parallel(n_jobs, backend="threading", return_as="generator")
+            jobs = parallel(delayed(obtain)(sequence, wait) for sequence in missing)
+            for _ in progress(jobs, "Profiles", total=len(missing), unit="protein"):
+                pass
+    return [found[sequence] for sequence in sequences]
+
+
+def _through_disk(key: str, sequence: str, compute: Compute, wait: bool) -> Tracks | None:
+    path = cache_folder() / digest(key) / f"{digest(sequence)}.npz"
+    if tracks := _read_entry(path):
+        return tracks
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(path.with_suffix(".lock"), timeout=-1 if wait else 0):
+            if not (tracks := _read_entry(path)):
+                tracks = compute(sequence)
+                with written_whole(path) as file:
+                    np.savez_compressed(file, allow_pickle=False, names=list(tracks), **tracks)
+            return tracks
+    except Timeout:
+        return None
+
+
+def _read_entry(path: Path) -> Tracks | None:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if archive.testzip():
+                return None
+        with np.load(path) as arrays:
+            return {str(name): arrays[name] for name in arrays["names"]}
+    except Exception:  # missing, or damaged in any of the ways that zip, zlib and npy report
+        return None

@@ -1,0 +1,100 @@
+"""Real evolutionary profiles, from PSI-BLAST."""
+
+import os
+import tempfile
+import warnings
+from collections.abc import Sequence
+from functools import partial
+from numbers import Integral, Real
+from pathlib import Path
+
+import numpy as np
+from Bio.Align import substitution_matrices
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_scalar
+
+from succpred._runtime import available_cores, run_program
+from succpred.io._pssm import parse_pssm
+from succpred.io._tracks import pssm_tracks
+from succpred.profiles._base import checked_request
+from succpred.profiles._blast_database import BlastDatabase, blast_database
+from succpred.profiles._cache import Tracks, cached_tracks
+from succpred.sites import AMINO_ACIDS
+
+
+class PsiBlast(BaseEstimator):
+    """Run `psiblast` for the `pssm` and `frequency` tracks. Results are kept in the disk cache.
+
+    A protein with no hit gets the BLOSUM62 rows that PSI-BLAST starts from, and a warning says
+    how many did.
+
+    Parameters
+    ----------
+    database : str or path
+        A protein BLAST database, or a FASTA file (plain or gzipped), which is indexed once.
+    iterations : int
+    evalue : float
+        The E-value below which a hit joins the profile.
+    n_jobs : int, optional
+        Proteins to search at once. By default one a core; inside a joblib or Dask worker, only
+        that worker's share of the cores.
+    """
+
+    def __init__(
+        self,
+        database: str | os.PathLike[str],
+        *,
+        iterations: int = 3,
+        evalue: float = 0.001,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.database = database
+        self.iterations = iterations
+        self.evalue = evalue
+        self.n_jobs = n_jobs
+
+    def get(self, sequences: Sequence[str], track: str) -> list[np.ndarray]:
+        """Return the track of each sequence, with a row per residue."""
+        sequences = checked_request(self, sequences, track, offered=("pssm", "frequency"))
+        check_scalar(self.iterations, "iterations", Integral, min_val=1)
+        check_scalar(self.evalue, "evalue", Real, min_val=0, include_boundaries="neither")
+        database = blast_database(self.database)
+        found = cached_tracks(
+            sequences,
+            f"psiblast {database.identity} {self.iterations} {float(self.evalue)}",
+            partial(self._search, database),
+            on_disk=True,
+            n_jobs=self.n_jobs or available_cores(),
+        )
+        if alone := {s for s, tracks in zip(sequences, found, strict=True) if not tracks["hit"]}:
+            warnings.warn(
+                f"{len(alone):,} of {len(set(sequences)):,} proteins had no hit in "
+                f"{self.database}, so their profiles are BLOSUM62 rows.",
+                stacklevel=2,
+            )
+        return [tracks[track] for tracks in found]
+
+    def _search(self, database: BlastDatabase, sequence: str) -> Tracks:
+        # One query a run: psiblast keeps only the last query's PSSM, and writes none without a hit.
+        with tempfile.TemporaryDirectory() as folder:
+            query, pssm = Path(folder, "query.fasta"), Path(folder, "query.pssm")
+            query.write_text(f">query\n{sequence}\n")
+            run_program(
+                "psiblast", "-query", query, "-db", database.name, "-out", os.devnull,
+                "-outfmt", 6, "-out_ascii_pssm", pssm, "-num_iterations", self.iterations,
+                "-evalue", self.evalue, "-inclusion_ethresh", self.evalue,
+                *["-save_pssm_after_last_round"] * (self.iterations == 1),
+                folder=database.folder,
+            )  # fmt: skip
+            hit = pssm.exists() and pssm.stat().st_size > 0
+            tracks = parse_pssm(pssm.read_text()).tracks if hit else blosum_tracks(sequence)
+        return {**tracks, "hit": np.array(hit)}
+
+
+def blosum_tracks(sequence: str) -> Tracks:
+    """Return the PSSM tracks that BLOSUM62 alone implies."""
+    matrix = substitution_matrices.load("BLOSUM62")
+    places = {residue: place for place, residue in enumerate(matrix.alphabet)}
+    rows = [places.get(residue, places["X"]) for residue in sequence]
+    log_odds = np.array(matrix)[np.ix_(rows, [places[residue] for residue in AMINO_ACIDS])]
+    return pssm_tracks(log_odds, np.zeros_like(log_odds))

@@ -1,0 +1,127 @@
+"""Undersampling of negatives by their nearest neighbours."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from imblearn.under_sampling.base import BaseCleaningSampler
+from scipy.sparse import issparse
+from sklearn.utils import check_scalar, gen_batches
+
+from succpred._runtime import progress
+from succpred.sites import positive_mask
+
+_BLOCK_CELLS = 2**23
+
+
+class KNNUndersampler(BaseCleaningSampler):
+    """Drop each negative that has a positive among its k nearest neighbours.
+
+    A negative's rank is 1 + the number of other rows strictly closer, by Euclidean distance, than
+    its nearest positive. It is dropped if rank ≤ k. k is the value, 0 included, that lands nearest
+    to `ratio` and leaves some negative. Time is quadratic in the rows and memory is linear.
+
+    Use it inside an imblearn Pipeline, after scaling, so that it only ever sees training rows.
+    `sample_weight` is not supported. López et al. 2018, doi:10.1186/s12864-017-4336-8.
+
+    Parameters
+    ----------
+    ratio : float
+        The negatives wanted for each positive.
+    pos_label : optional
+        The label of the class that is kept whole. Needed unless labels are 0/1, -1/1 or booleans.
+
+    Attributes
+    ----------
+    k_ : int
+    sample_indices_ : ndarray
+        The rows that were kept, in their order.
+
+    Examples
+    --------
+    >>> X, y = [[0.0], [1.0], [5.0], [9.0]], [1, 0, 0, 0]
+    >>> sampler = KNNUndersampler(ratio=2)
+    >>> sampler.fit_resample(X, y), sampler.k_
+    (([[0.0], [5.0], [9.0]], [1, 0, 0]), 1)
+    """
+
+    sampling_strategy = "all"  # imblearn reads it; `ratio` is what decides here
+
+    def __init__(self, *, ratio: float = 1.0, pos_label: Any = None) -> None:
+        self.ratio = ratio
+        self.pos_label = pos_label
+
+    def _fit_resample(self, X: Any, y: np.ndarray) -> tuple[Any, np.ndarray]:
+        check_scalar(self.ratio, "ratio", Real, min_val=0, include_boundaries="neither")
+        positive = positive_mask(y, self.pos_label)
+        kept, wanted = np.ones(len(y), dtype=bool), self.ratio * positive.sum()
+        self.k_ = 0
+        if (~positive).sum() > wanted:
+            ranks = _ranks(X.toarray() if issparse(X) else X, positive)
+            left_at_k = len(ranks) - np.bincount(ranks).cumsum()[:-1]
+            self.k_ = int(np.abs(left_at_k - wanted).argmin())
+            kept[~positive] = ranks > self.k_
+        self.sample_indices_ = np.flatnonzero(kept)
+        return X[self.sample_indices_], y[self.sample_indices_]
+
+
+def _ranks(X: np.ndarray, positive: np.ndarray) -> np.ndarray:
+    """Rank each negative. Copies of a row are handled once, so they cost nothing."""
+    copy_of = pd.factorize(np.array([row.tobytes() for row in X], dtype=object))[0]
+    first, copies = np.unique(copy_of, return_index=True, return_counts=True)[1:]
+    is_positive = np.bincount(copy_of, weights=positive) > 0
+    distances = _Distances(X[first])
+    ranks = np.ones(len(first), dtype=np.intp)  # 1 is right where a positive is a copy
+    negatives, positives = np.flatnonzero(~is_positive), np.flatnonzero(is_positive)
+    size = max(_BLOCK_CELLS // len(first), 64)
+    for start in progress(range(0, len(negatives), size), "Undersampling"):
+        rows = negatives[start : start + size]
+        row, other = distances.closer_than_nearest(rows, positives)
+        # A row is among those closer than its nearest positive: that is the rank's 1.
+        ranks[rows] = np.bincount(row, weights=copies[other], minlength=len(rows))
+    return np.maximum(ranks, 1)[copy_of[~positive]]
+
+
+class _Distances:
+    """Squared distances: bounded fast in float32, and computed exactly only where that is close."""
+
+    def __init__(self, X: np.ndarray) -> None:
+        self._X = X
+        centred = X - X.mean(axis=0, dtype=np.float64)
+        self._scale = np.abs(centred).max() or 1.0
+        centred /= self._scale
+        norms = np.einsum("ij,ij->i", centred, centred)
+        self._error = norms * (X.shape[1] + 8) * 2 * np.finfo(np.float32).eps + 1e-30
+        low = norms - self._error
+        # With these two columns, one product gives a lower bound on each squared distance.
+        self._rows = np.column_stack([centred, low, np.ones(len(X))]).astype(np.float32)
+
+    def closer_than_nearest(
+        self, rows: np.ndarray, targets: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Pair each of `rows`, by its place there, with all that are closer than any target."""
+        queries = self._rows[rows]
+        lower = np.hstack([-2 * queries[:, :-2], queries[:, :-3:-1]]) @ self._rows.T
+        slack = 2 * self._error
+
+        to_targets = lower[:, targets]
+        at_most = (to_targets + slack[targets]).min(axis=1) + slack[rows]
+        row, target = np.nonzero(to_targets <= at_most[:, None])
+        radius = np.full(len(rows), np.inf)
+        np.minimum.at(radius, row, self._exact(rows[row], targets[target]))
+
+        scaled = radius / self._scale**2
+        reach = np.nextafter(scaled.astype(np.float32), np.float32(np.inf))
+        row, other = np.divmod(np.flatnonzero(lower <= reach[:, None]), lower.shape[1])
+        closer = lower[row, other] + slack[rows[row]] + slack[other] < scaled[row]
+        unsure = ~closer
+        closer[unsure] = self._exact(rows[row[unsure]], other[unsure]) < radius[row[unsure]]
+        return row[closer], other[closer]
+
+    def _exact(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        squares = np.empty(len(first))
+        for part in gen_batches(len(first) or 1, 1024):
+            gaps = self._X[first[part]].astype(np.float64) - self._X[second[part]]
+            squares[part] = (gaps * gaps).sum(axis=1)
+        return squares

@@ -1,0 +1,37 @@
+"""What X and y are: their validation, and sites as integer-coded windows."""
+
+from succpred.sites._alphabet import (
+    AMINO_ACIDS,
+    LYSINE,
+    MAX_PROTEIN_LENGTH,
+    UNKNOWN,
+    clean_sequence,
+    per_residue,
+    to_codes,
+)
+from succpred.sites._groups import GROUP_INDEX, connected_groups, protein_groups
+from succpred.sites._indexer import SiteIndexer
+from succpred.sites._labels import positive_mask
+from succpred.sites._sites import Sites
+from succpred.sites._validation import SitesLike, as_sites, first_few, site_table, windows
+
+__all__ = [
+    "AMINO_ACIDS",
+    "GROUP_INDEX",
+    "LYSINE",
+    "MAX_PROTEIN_LENGTH",
+    "UNKNOWN",
+    "SiteIndexer",
+    "Sites",
+    "SitesLike",
+    "as_sites",
+    "clean_sequence",
+    "connected_groups",
+    "first_few",
+    "per_residue",
+    "positive_mask",
+    "protein_groups",
+    "site_table",
+    "to_codes",
+    "windows",
+]

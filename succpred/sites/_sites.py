@@ -1,0 +1,160 @@
+"""Validated sites, in the form that encoders compute on."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from succpred.sites._alphabet import UNKNOWN, to_codes
+
+
+@dataclass(frozen=True, eq=False)
+class Sites:
+    """Lysines as offsets into one string that holds each of their sequences once.
+
+    This is what `SiteEncoder.encode` receives.
+
+    Attributes
+    ----------
+    text : str
+        The sequences end to end, in upper case.
+    starts, ends : ndarray
+        Where each sequence lies in `text`. A peptide's padding lies outside.
+    owner : ndarray
+        For each site, the number of its sequence.
+    offset : ndarray
+        For each site, the place of its lysine in `text`.
+    peptide_flank : int or None
+        For peptides, the residues on each side of the lysine. None for whole proteins.
+    tracks : dict of ndarray
+        The tracks that the encoder asked for, a row per letter of `text`.
+    """
+
+    text: str = field(repr=False)
+    starts: np.ndarray
+    ends: np.ndarray
+    owner: np.ndarray
+    offset: np.ndarray
+    peptide_flank: int | None = None
+    tracks: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def from_peptides(cls, text: str, flank: int) -> "Sites":
+        """Wrap peptides of one width that stand end to end, padded with X."""
+        width = 2 * flank + 1
+        filled = np.frombuffer(text.encode(), dtype=np.uint8).reshape(-1, width) != ord("X")
+        owner = np.arange(len(filled))
+        starts = owner * width + filled.argmax(axis=1)
+        ends = (owner + 1) * width - filled[:, ::-1].argmax(axis=1)
+        return cls(text, starts, ends, owner, owner * width + flank, flank)
+
+    def __len__(self) -> int:
+        return len(self.owner)
+
+    @cached_property
+    def codes(self) -> np.ndarray:
+        """`text` as integer codes."""
+        return to_codes(self.text)
+
+    @cached_property
+    def sequences(self) -> list[str]:
+        """The sequences that `owner` counts."""
+        return [self.text[a:b] for a, b in zip(self.starts, self.ends, strict=True)]
+
+    @property
+    def before(self) -> np.ndarray:
+        """For each site, the number of residues before it: its 0-based position."""
+        return self.offset - self.starts[self.owner]
+
+    @property
+    def after(self) -> np.ndarray:
+        """For each site, the number of residues after it."""
+        return self.ends[self.owner] - self.offset - 1
+
+    def inside(self, flank: int) -> np.ndarray:
+        """Tell which places of each window lie within the sequence."""
+        steps = np.arange(-flank, flank + 1)
+        return (-self.before[:, None] <= steps) & (steps <= self.after[:, None])
+
+    def window(self, flank: int) -> np.ndarray:
+        """Return the codes around each site, with `UNKNOWN` past a terminus."""
+        return self._around(self.codes, flank, UNKNOWN)
+
+    def peptides(self, flank: int, padding: str = "-") -> list[str]:
+        """Return the residues around each site as strings."""
+        text, width = self._window_text(flank, padding), 2 * flank + 1
+        return [text[start : start + width] for start in range(0, len(text), width)]
+
+    def cut(self, flank: int) -> "Sites":
+        """Forget everything but `flank` residues on each side of each site."""
+        if flank == self.peptide_flank:
+            return self
+        return Sites.from_peptides(self._window_text(flank, "X"), flank)
+
+    def track_window(self, track: str, flank: int, mirror: bool = False) -> np.ndarray:
+        """Return a track around each site, shaped (sites, window, the track's columns).
+
+        Past a terminus it is 0. With `mirror`, it first takes the value from the other side.
+        """
+        self.require_flank(flank)
+        steps, inside = np.arange(-flank, flank + 1), self.inside(flank)
+        places = self.offset[:, None] + (np.where(inside, steps, -steps) if mirror else steps)
+        values = self.tracks[track].take(places, axis=0, mode="clip")
+        values[~(inside | inside[:, ::-1] if mirror else inside)] = 0
+        return values
+
+    def with_tracks(self, tracks: dict[str, list[np.ndarray]]) -> "Sites":
+        """Attach tracks that are given as an array per sequence."""
+        joined = {}
+        for track, arrays in tracks.items():
+            joined[track] = rows = np.zeros((len(self.text), arrays[0][0].size), dtype=np.float32)
+            for start, values in zip(self.starts, arrays, strict=True):
+                rows[start : start + len(values)] = values.reshape(len(values), -1)
+        return replace(self, tracks=joined)
+
+    def blocks(self, size: int) -> Iterator[tuple[slice | np.ndarray, "Sites"]]:
+        """Yield rows and their sites, `size` at a time, each with only its own sequences."""
+        in_order = (np.diff(self.owner) >= 0).all()
+        order = np.argsort(self.owner, kind="stable")
+        for start in range(0, len(self), size):
+            rows = slice(start, start + size) if in_order else order[start : start + size]
+            owner = self.owner[rows]
+            used = slice(owner[0], owner[-1] + 1)
+            low, high = self.starts[used][0], self.ends[used][-1]
+            yield (
+                rows,
+                Sites(
+                    self.text[low:high],
+                    self.starts[used] - low,
+                    self.ends[used] - low,
+                    owner - owner[0],
+                    self.offset[rows] - low,
+                    self.peptide_flank,
+                    {track: values[low:high] for track, values in self.tracks.items()},
+                ),
+            )
+
+    def require_flank(self, flank: int) -> None:
+        """Refuse a window that is wider than the peptides."""
+        if not isinstance(flank, int | np.integer) or flank < 0:
+            raise ValueError(f"flank must be a whole number, 0 or more; got {flank!r}.")
+        if self.peptide_flank is not None and flank > self.peptide_flank:
+            raise ValueError(
+                f"Peptides of {2 * self.peptide_flank + 1} residues are narrower than the window "
+                f"of {2 * flank + 1}. Give wider peptides or whole proteins, or fit with "
+                f"flank={self.peptide_flank}."
+            )
+
+    def _window_text(self, flank: int, padding: str) -> str:
+        letters = np.frombuffer(self.text.encode(), dtype=np.uint8)
+        return self._around(letters, flank, ord(padding)).tobytes().decode()
+
+    def _around(self, values: np.ndarray, flank: int, fill: int) -> np.ndarray:
+        self.require_flank(flank)
+        padded = np.pad(values, (flank, flank + 1))
+        window = sliding_window_view(padded, 2 * flank + 1)[self.offset]
+        if (np.minimum(self.before, self.after) < flank).any():
+            window[~self.inside(flank)] = fill
+        return window

@@ -1,0 +1,157 @@
+"""From what a user passes as X to validated sites."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NoReturn
+
+import numpy as np
+import pandas as pd
+
+from succpred.sites._alphabet import LYSINE, clean_sequence
+from succpred.sites._sites import Sites
+
+SitesLike = pd.DataFrame | pd.Series | np.ndarray | Sequence[str] | Sites
+
+COLUMNS = ["protein", "position", "sequence"]
+MAX_PEPTIDE_WIDTH = 201
+
+_PADDING_AS_X = str.maketrans("-_", "XX")
+_WHAT_X_IS = (
+    "X must be a DataFrame with the columns protein, position and sequence (see lysine_sites "
+    "and read_sites), or peptides centred on K, as a list or a column named peptide"
+)
+
+
+def windows(X: SitesLike, flank: int) -> np.ndarray:
+    """Return the residues around each site as integer codes.
+
+    Parameters
+    ----------
+    X : site table, peptides or Sites
+        The sites.
+    flank : int
+        Residues on each side of the lysine.
+
+    Returns
+    -------
+    ndarray of uint8, shape (n_sites, 2 * flank + 1)
+        0 to 19 in the order ARNDCQEGHILKMFPSTWYV; 20 for padding and any other residue.
+
+    Examples
+    --------
+    >>> windows(["-AKRU"], flank=2).tolist()
+    [[20, 0, 11, 1, 20]]
+    """
+    return as_sites(X).window(flank)
+
+
+def site_table(sequences: Mapping[str, str]) -> pd.DataFrame:
+    """Make a row for each lysine of these clean sequences."""
+    letters = np.frombuffer("".join(sequences.values()).encode(), dtype=np.uint8)
+    offset = np.flatnonzero(letters == ord("K"))
+    starts = np.cumsum([0, *map(len, sequences.values())])
+    owner = np.searchsorted(starts, offset, side="right") - 1
+    return pd.DataFrame(
+        {
+            "protein": pd.Series(list(sequences), dtype=str).array.take(owner),
+            "position": offset - starts[owner] + 1,
+            "sequence": pd.Categorical(list(sequences.values())).take(owner),
+        }
+    )
+
+
+def first_few(items: Sequence[Any], shown: int = 5) -> str:
+    """List the start of `items` for an error message."""
+    rest = f" and {len(items) - shown:,} more" if len(items) > shown else ""
+    return "; ".join(map(str, items[:shown])) + rest
+
+
+def as_sites(X: SitesLike) -> Sites:
+    """Validate X. An error names the first bad row by its index label."""
+    if isinstance(X, Sites):
+        return X
+    if isinstance(X, str | bytes | os.PathLike | Mapping):
+        raise TypeError(f"{_WHAT_X_IS}; got {type(X).__name__}.")
+    if isinstance(X, pd.DataFrame):
+        if "sequence" in X:
+            return _from_table(X)
+        if "peptide" not in X:
+            raise ValueError(f"{_WHAT_X_IS}; its columns are {first_few(list(X.columns))}.")
+        X = X["peptide"]
+    values = np.asarray(X, dtype=object)
+    if values.ndim == 0 or values.shape[1:] not in [(), (1,)]:
+        raise ValueError(f"{_WHAT_X_IS}; got an array of shape {values.shape}.")
+    labels = X.index if isinstance(X, pd.Series) else range(len(values))
+    return _from_peptides(values.ravel().tolist(), labels)
+
+
+def _refuse(labels: Sequence[Any], bad: np.ndarray, cause: str) -> NoReturn:
+    others = f" ({bad.sum():,} rows have this fault)" if bad.sum() > 1 else ""
+    raise ValueError(f"Row {labels[bad.argmax()]} of X: {cause}{others}.")
+
+
+def _from_table(X: pd.DataFrame) -> Sites:
+    for column in COLUMNS:
+        if (count := list(X.columns).count(column)) != 1:
+            raise ValueError(f"{_WHAT_X_IS}; it has {count or 'no'} columns named {column}.")
+        if (missing := X[column].isna().to_numpy()).any():
+            _refuse(X.index, missing, f"the {column} is missing")
+    owner, distinct = pd.factorize(X["sequence"])
+    sequences = []
+    for number, sequence in enumerate(distinct):
+        try:
+            sequences.append(clean_sequence(sequence))
+        except ValueError as error:
+            _refuse(X.index, owner == number, str(error))
+    lengths = np.array([len(sequence) for sequence in sequences], dtype=np.intp)
+    position = pd.to_numeric(X["position"], errors="coerce").to_numpy(float, na_value=np.nan)
+
+    def site(bad: np.ndarray) -> str:
+        row = X.iloc[bad.argmax()]
+        return f"position {row['position']} of {row['protein']}"
+
+    if (bad := position != np.floor(position)).any():
+        _refuse(X.index, bad, f"{site(bad)} is not a whole number")
+    if (bad := (position < 1) | (position > lengths[owner])).any():
+        last = lengths[owner[bad.argmax()]]
+        _refuse(X.index, bad, f"{site(bad)} is out of range; positions run from 1 to {last}")
+    ends = np.cumsum(lengths)
+    starts = ends - lengths
+    offset = starts[owner] + position.astype(np.intp) - 1
+    sites = Sites("".join(sequences), starts, ends, owner, offset)
+    if (bad := sites.codes[offset] != LYSINE).any():
+        residue = sites.text[offset[bad.argmax()]]
+        _refuse(X.index, bad, f"{site(bad)} is {residue}, not K; positions are 1-based")
+    return sites
+
+
+def _from_peptides(peptides: list[Any], labels: Sequence[Any]) -> Sites:
+    try:
+        peptides = list(map(str.strip, peptides))
+    except TypeError:
+        bad = np.array([not isinstance(peptide, str) for peptide in peptides])
+        _refuse(labels, bad, f"the peptide is missing or not text: {peptides[bad.argmax()]!r:.40}")
+    widths = np.fromiter(map(len, peptides), dtype=np.intp, count=len(peptides))
+    if (bad := (widths % 2 == 0) | (widths > MAX_PEPTIDE_WIDTH)).any():
+        _refuse(
+            labels,
+            bad,
+            f"a peptide has an odd length of up to {MAX_PEPTIDE_WIDTH} with K at its centre, but "
+            f"this has {widths[bad.argmax()]} residues. For whole proteins, use lysine_sites",
+        )
+    text, ends = "".join(peptides), np.cumsum(widths)
+    if found := re.search("[^A-Za-z_-]", text):
+        bad = (ends - widths <= found.start()) & (found.start() < ends)
+        _refuse(labels, bad, f"{found.group()!r} is not a residue or padding")
+    text = text.upper().translate(_PADDING_AS_X)
+    sites = Sites(text, ends - widths, ends, np.arange(len(ends)), ends - widths // 2 - 1)
+    if (bad := sites.codes[sites.offset] != LYSINE).any():
+        _refuse(
+            labels,
+            bad,
+            f"the centre of {peptides[bad.argmax()]} is not K. For whole proteins, use "
+            "lysine_sites",
+        )
+    flank = int(widths.min(initial=MAX_PEPTIDE_WIDTH)) // 2
+    return sites.cut(flank) if (widths > 2 * flank + 1).any() else Sites.from_peptides(text, flank)
