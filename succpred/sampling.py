@@ -65,6 +65,11 @@ class KNNUndersampler(BaseCleaningSampler):
         self.sample_indices_ = np.flatnonzero(kept)
         return X[self.sample_indices_], y[self.sample_indices_]
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.sampler_tags.sample_indices = True
+        return tags
+
 
 def _ranks(X: np.ndarray, positive: np.ndarray) -> np.ndarray:
     """Rank each negative. Copies of a row are handled once, so they cost nothing."""

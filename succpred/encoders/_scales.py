@@ -22,6 +22,17 @@ HYDROPHILICITY = per_residue(
 SIDE_CHAIN_MASS = per_residue(
     [15, 101, 58, 59, 47, 72, 73, 1, 82, 57, 57, 73, 75, 91, 42, 31, 45, 130, 107, 43]
 ).astype(np.int64)
+
+# Krokhin's 2004 reversed-phase retention coefficients, in tenths.
+RETENTION_TENTHS = per_residue(
+    [8, -13, -12, -5, -8, -9, 0, -9, -13, 84, 96, -19, 58, 105, 2, -8, 4, 110, 40, 50]
+).astype(np.int64)
+
+# Pace and Scholtz 1998: the cost of a residue in a helix, in kcal/mol.
+HELIX_COST = per_residue(
+    [0, 0.21, 0.65, 0.69, 0.68, 0.39, 0.40, 1, 0.61, 0.41,
+     0.21, 0.26, 0.24, 0.54, 3.16, 0.50, 0.66, 0.49, 0.53, 0.61]
+)
 # fmt: on
 
 CHARGE = per_residue({"K": 1, "R": 1, "D": -1, "E": -1}).astype(np.int64)
@@ -43,3 +54,14 @@ def residue_counts(codes: np.ndarray, row: np.ndarray, n_rows: int) -> np.ndarra
     """Count the 20 residues in each row, given each code's row number."""
     cells = (row * len(CHARGE) + codes).ravel()
     return np.bincount(cells, minlength=n_rows * len(CHARGE)).reshape(n_rows, -1)[:, :20]
+
+
+def stretch_counts(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Count each code, unknown included, in each stretch. Stretches may overlap."""
+    edges, place = np.unique(np.concatenate([starts, ends]), return_inverse=True)
+    between = np.repeat(np.arange(1, len(edges)), np.diff(edges))
+    cells = between * len(CHARGE) + codes[edges[0] : edges[-1]]
+    running = (
+        np.bincount(cells, minlength=len(edges) * len(CHARGE)).reshape(len(edges), -1).cumsum(0)
+    )
+    return running[place[len(starts) :]] - running[place[: len(starts)]]

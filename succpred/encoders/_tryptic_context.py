@@ -4,7 +4,7 @@ import numpy as np
 
 from succpred.encoders._base import SiteEncoder
 from succpred.encoders._digest import protease_named, site_peptides
-from succpred.encoders._scales import HYDROPATHY_TENTHS, one_of, running_total
+from succpred.encoders._scales import HYDROPATHY_TENTHS, one_of, stretch_counts
 from succpred.sites import Sites
 
 _COUNTED = {"acids": "DE", "H": "H", "C": "C", "M": "M"}
@@ -41,11 +41,7 @@ class TrypticContext(SiteEncoder):
 
     def encode(self, sites: Sites) -> np.ndarray:
         outer_start, start, end, outer_end = site_peptides(sites, self.protease)
-
-        def total(table: np.ndarray) -> np.ndarray:
-            running = running_total(table.take(sites.codes))
-            return running[end] - running[start]
-
+        counts = stretch_counts(sites.codes, start, end)
         return np.column_stack(
             [
                 sites.offset - start,
@@ -53,7 +49,7 @@ class TrypticContext(SiteEncoder):
                 end - sites.offset - 1,
                 outer_end - sites.offset - 1,
                 end - start,
-                total(HYDROPATHY_TENTHS) / (10 * (end - start)),
-                *(total(one_of(residues)) for residues in _COUNTED.values()),
+                counts @ HYDROPATHY_TENTHS / (10 * (end - start)),
+                *(counts @ one_of(residues) for residues in _COUNTED.values()),
             ]
         )

@@ -37,6 +37,9 @@ def parse_model(text: str) -> list[Profile]:
         for residue in residues:
             if not all(atom in residue for atom in _BACKBONE):
                 raise ValueError(f"residue {residue.id[1]} lacks backbone atoms: it is cut off")
+        numbers = np.array([[*atom.coord, atom.bfactor] for atom in chain.get_atoms()])
+        if not (np.abs(numbers) < 1e5).all():
+            raise ValueError(f"chain {chain.id} has a coordinate or pLDDT that is not a number")
         if residues:
             sequence = seq1("".join(residue.resname.ljust(3) for residue in residues))
             profiles.append(Profile(sequence, _ModelTracks(chain, residues)))
@@ -74,6 +77,7 @@ class _ModelTracks(Mapping[str, np.ndarray]):
         return values.astype(np.float32)
 
     @cached_property
+    @np.errstate(invalid="ignore", divide="ignore")  # for atoms in a straight line
     def _angles(self) -> dict[str, np.ndarray]:
         """Angles as SPIDER2 defines them; 0 at a terminus, where there is none."""
         n, ca, c = ([r[atom].get_vector() for r in self._residues] for atom in _BACKBONE)

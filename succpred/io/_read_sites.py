@@ -13,7 +13,7 @@ from succpred.io._marked_fasta import read_marked_fasta
 from succpred.io._maxquant import is_maxquant, read_maxquant
 from succpred.io._peptides import read_peptide_files
 from succpred.io._proteins import ProteinsLike, read_proteins
-from succpred.io._site_columns import USUAL_NAMES, Columns, pair_row, site_header
+from succpred.io._site_columns import USUAL_NAMES, Columns, find_columns, pair_row, site_header
 from succpred.io._site_list import read_site_list
 from succpred.io._table import Table, delimited_table, frame_table, workbook_table
 from succpred.io._text import TextSource, errors_name, source_name, text_lines
@@ -43,7 +43,7 @@ def read_sites(
         A table of protein and position (CSV, TSV, xlsx), a PLMD or CPLM download, a MaxQuant site
         table, FASTA with marked sites, a table of labelled peptides, or the positive peptides.
     fasta : what `lysine_sites` takes, optional
-        The sequences. It takes the place of a sequence column.
+        The sequences, where `source` has none.
     negatives : path, optional
         A file of negative peptides; `source` then holds the positive ones.
     columns : mapping, optional
@@ -88,14 +88,14 @@ def read_sites(
     with errors_name(source), closing(text_lines(source)) as lines:  # type: ignore[type-var]
         found = _table_or_listing(source, lines, given, sheet)
         if isinstance(found, Table):
-            if is_maxquant(found.header) and not given:
+            if is_maxquant(found.header) and "label" not in find_columns(found.header, given):
                 found = read_maxquant(found, min_localization)
             else:
-                found = read_site_list(found, given, pos_label, modification, bool(sequences))
+                found = read_site_list(found, given, pos_label, modification, sequences)
         if not isinstance(found, Listing):
             return found
         if not (sequences := sequences or found.sequences):
-            raise ValueError("it has no sequence column, so pass the proteins with fasta=")
+            raise ValueError("it gives no whole sequences, so pass the proteins with fasta=")
         X, y, dropped = label_sites(found, sequences, drop_mismatches=on_mismatch == "drop")
 
     found.left_out["sites that do not fit"] = len(dropped)
@@ -110,7 +110,7 @@ def read_sites(
 
 def _table_or_listing(source: Any, lines: Any, given: Columns, sheet: str | None) -> Any:
     def rule(cells: list[str]) -> tuple[list[str], bool] | None:
-        return (cells, False) if is_maxquant(cells) and not given else site_header(cells, given)
+        return (cells, False) if is_maxquant(cells) else site_header(cells, given)
 
     if isinstance(source, pd.DataFrame):
         table = frame_table(source, rule)

@@ -23,7 +23,7 @@ _COLUMN_NAMES = {
         ["p[q3_h]", "p[q3_e]", "p[q3_c]"],
     ],
 }
-_DISORDER_ROW = re.compile(r"^[ \t]*[01][ \t]+[A-Za-z][ \t]+[01]\.?\d*(?:\s|$)", re.MULTILINE)
+_DISORDER_ROW = re.compile(r"^[ \t]*[01][ \t]+[A-Za-z][ \t]+[01](?:\.\d+)?(?:\s|$)", re.MULTILINE)
 
 
 class _Line(NamedTuple):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,10 @@ USUAL_NAMES = {
     "label": "label labels y class target succinylated issuccinylated modified ismodified positive",
     "modification": "modification modificationtype ptm ptmtype type",
 }
-_POSITION = re.compile(r"(?:(?:K|Lys)[\s-]?|\+)?(\d{1,9})(?:[.,](?:0{0,2}|0{4,}))?", re.IGNORECASE)
+_LYSINE = re.compile(r"^(?:K|Lys)[\s-]?", re.IGNORECASE)
+# Not 1.000 or 1,000, where the mark may separate thousands.
+_PLAIN = re.compile(r"([+-]?\d{1,9})(?:[.,](?:0{0,2}|0{4,}))?")
+_SCIENTIFIC = re.compile(r"[+-]?\d(?:\.\d{1,30})?e[+-]?0{0,2}\d", re.IGNORECASE)
 _SEVERAL = re.compile(r"\s*(?:;|,\s|,(?=[KL]))\s*", re.IGNORECASE)
 
 
@@ -56,20 +60,34 @@ def site_header(cells: list[str], given: Columns) -> tuple[list[str], bool] | No
 
 def pair_row(cells: list[str]) -> tuple[list[str], bool] | None:
     """Recognise a bare accession and position, as in PLMD's list."""
-    if len(cells) == 2 and re.search(r"\d", cells[0]) and _POSITION.fullmatch(cells[1].strip()):
+    if len(cells) == 2 and re.search(r"\d", cells[0]) and _position(cells[1].strip()) is not None:
         return ["protein", "position"], True
     return None
 
 
 def parse_positions(cell: str, row: Any) -> list[int]:
     """Read `123`, `123.0`, `K123`, or several of these such as `K12; K45`."""
-    found = [_POSITION.fullmatch(part) for part in _SEVERAL.split(cell.rstrip(";"))]
-    if not all(found):
+    found = [_position(part) for part in _SEVERAL.split(cell.rstrip(";"))]
+    if None in found:
         raise ValueError(
             f"row {row}: {cell[:40]!r} is not a position. Write 123 or K123, with no thousands "
             "separator, and put ; between several"
         )
-    return [int(match[1]) for match in found if match]
+    return [position for position in found if position is not None]
+
+
+def _position(text: str) -> int | None:
+    number = _whole_number(_LYSINE.sub("", text))
+    return None if number is None or number < 0 else number
+
+
+def _whole_number(text: str) -> int | None:
+    if plain := _PLAIN.fullmatch(text):
+        return int(plain[1])
+    # 1.23E+02 is exact, but 1.23E+03 has lost its last digit.
+    if _SCIENTIFIC.fullmatch(text) and int((value := Decimal(text)).as_tuple().exponent) <= 0:
+        return int(value) if value == int(value) else None
+    return None
 
 
 def parse_labels(cells: list[str], rows: list[Any], pos_label: Any) -> np.ndarray:
@@ -83,6 +101,8 @@ def parse_labels(cells: list[str], rows: list[Any], pos_label: Any) -> np.ndarra
 
 def label_value(cell: str) -> int | str:
     """Read a number or boolean as a whole number, and anything else as lower-case text."""
-    if number := re.fullmatch(r"([+-]?\d{1,9})([.,]0*)?", cell.replace("\N{MINUS SIGN}", "-")):
-        return int(number[1])
+    if (
+        number := _whole_number(re.sub(r"\.0+$", "", cell.replace("\N{MINUS SIGN}", "-")))
+    ) is not None:
+        return number
     return {"true": 1, "false": 0}.get(cell.casefold(), cell.casefold())

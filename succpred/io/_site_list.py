@@ -1,11 +1,13 @@
 """A table of proteins and positions, or of labelled peptides."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from succpred.io._listing import ListedSite, Listing
+from succpred.io._names import NameIndex
 from succpred.io._peptides import labelled_peptides
 from succpred.io._proteins import clean_proteins
 from succpred.io._site_columns import (
@@ -17,11 +19,12 @@ from succpred.io._site_columns import (
 )
 from succpred.io._table import Table, column_key
 
+_LONGEST_PEPTIDE = 60
 _LABEL_PAIRS = [{0, 1}, {-1, 1}, {"yes", "no"}, {"positive", "negative"}, {"pos", "neg"}]
 
 
 def read_site_list(
-    table: Table, given: Columns, pos_label: Any, modification: str | None, has_fasta: bool
+    table: Table, given: Columns, pos_label: Any, modification: str | None, fasta: dict[str, str]
 ) -> Listing | tuple[pd.DataFrame, np.ndarray]:
     """Return the listed sites; for a table of peptides, X and y."""
     places = find_columns(table.header, given)
@@ -46,7 +49,7 @@ def read_site_list(
     elif "label" not in given:
         _refuse_unnamed_labels(table.header, rows, set(places.values()))
 
-    only_peptides = "peptide" in cells and "sequence" not in cells and not has_fasta
+    only_peptides = "peptide" in cells and "sequence" not in cells and not fasta
     if not {"protein", "position"} <= set(cells) or (only_peptides and listing.has_labels):
         peptides = cells.get("peptide") or cells["sequence"]
         return labelled_peptides(peptides, positive, cells.get("protein"), numbers)
@@ -55,10 +58,23 @@ def read_site_list(
         numbers, cells["protein"], cells["position"], positive.tolist(), strict=True
     ):
         listing.sites += [ListedSite(name, at, label) for at in parse_positions(cell, number)]
-    if "sequence" in cells and not has_fasta:
+    if any(cells.get("sequence", [])):
         named = dict.fromkeys(zip(cells["protein"], cells["sequence"], strict=True))
-        listing.sequences = dict(clean_proteins(named))
+        if fasta:
+            _refuse_other_versions(named, fasta)
+        else:
+            listing.sequences = dict(clean_proteins(named))
     return listing
+
+
+def _refuse_other_versions(named: Iterable[tuple[str, str]], fasta: dict[str, str]) -> None:
+    """Beside `fasta=`, a sequence column may hold the protein, or a peptide however decorated."""
+    index = NameIndex(fasta)
+    for name, cell in named:
+        sequence = fasta.get(index.find(name) or "", "")
+        is_protein = len(cell) >= min(len(sequence), _LONGEST_PEPTIDE) and cell.isalpha()
+        if sequence and is_protein and cell.upper().strip("X") not in sequence:
+            raise ValueError(f"the table and fasta= give {name} two different sequences")
 
 
 def _of_one_modification(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone
@@ -69,6 +69,8 @@ class IncrementalFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimato
     >>> IncrementalFeatureSelector().fit(X, X[:, 4] > 0).get_support(indices=True).tolist()
     [4]
     """
+
+    __metadata_request__fit: ClassVar = {"groups": True}
 
     def __init__(
         self,

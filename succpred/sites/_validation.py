@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ import pandas as pd
 from succpred.sites._alphabet import LYSINE, clean_sequence
 from succpred.sites._sites import Sites
 
-SitesLike = pd.DataFrame | pd.Series | np.ndarray | Sequence[str] | Sites
+SitesLike: TypeAlias = pd.DataFrame | pd.Series | np.ndarray | Sequence[str] | Sites
 
 COLUMNS = ["protein", "position", "sequence"]
 MAX_PEPTIDE_WIDTH = 201
@@ -88,7 +88,7 @@ def as_sites(X: SitesLike) -> Sites:
 
 def _refuse(labels: Sequence[Any], bad: np.ndarray, cause: str) -> NoReturn:
     others = f" ({bad.sum():,} rows have this fault)" if bad.sum() > 1 else ""
-    raise ValueError(f"Row {labels[bad.argmax()]} of X: {cause}{others}.")
+    raise ValueError(f"Row {labels[int(bad.argmax())]} of X: {cause}{others}.")
 
 
 def _from_table(X: pd.DataFrame) -> Sites:

@@ -1,0 +1,76 @@
+"""The chemistry of the residues around the site."""
+
+import numpy as np
+
+from succpred.encoders._base import SiteEncoder, window_names
+from succpred.encoders._scales import CHARGE, HELIX_COST, HYDROPATHY_TENTHS, SIDE_CHAIN_MASS, one_of
+from succpred.sites import Sites
+
+_PROPERTIES = {
+    "hydropathy": HYDROPATHY_TENTHS / 10,
+    "charge": CHARGE,
+    "mass": SIDE_CHAIN_MASS,
+    "helix": HELIX_COST,
+}
+_SUMMED = {"hydropathy": HYDROPATHY_TENTHS} | {
+    group: one_of(group) for group in ["DE", "K", "R", "FWY", "AG", "ST", "P", "ILV", "NQ"]
+}
+# Offsets, both ends included.
+_STRETCHES = {
+    "left4": (-4, -1),
+    "right4": (1, 4),
+    "left": (-np.inf, -1),
+    "right": (1, np.inf),
+    "within2": (-2, 2),
+    "within6": (-6, 6),
+}
+_TURNS = {"helix": 100, "strand": 170}  # degrees a residue
+_MOMENT_FLANK = 7
+
+
+class WindowProperties(SiteEncoder):
+    """Physical properties at each place in the window, and summed over stretches of it.
+
+    Each place has hydropathy, charge, side-chain mass and helix cost. Hydropathy (in tenths) and
+    nine groups of residues are summed over six stretches, not counting the site. For a helix and
+    for a strand there is the hydrophobic moment of the nearest 7 residues a side: its size, and
+    its part that points the lysine's way. There are 4 × (2 × flank + 1) + 64 features.
+
+    Parameters
+    ----------
+    flank : int
+        Residues on each side of the lysine.
+
+    Examples
+    --------
+    >>> encoder = WindowProperties(flank=2).set_output(transform="pandas")
+    >>> encoder.fit_transform(["DEKAE"])["sum_left_DE"].item()
+    2.0
+    """
+
+    def __init__(self, flank: int = 10) -> None:
+        self.flank = flank
+
+    def feature_names(self) -> list[str]:
+        return [
+            *window_names("property", self.flank, list(_PROPERTIES)),
+            *(f"sum_{stretch}_{name}" for stretch in _STRETCHES for name in _SUMMED),
+            *(f"moment_{turn}_{part}" for turn in _TURNS for part in ("facing", "size")),
+        ]
+
+    def encode(self, sites: Sites) -> np.ndarray:
+        window, steps = sites.window(self.flank), np.arange(-self.flank, self.flank + 1)
+        properties = np.column_stack(list(_PROPERTIES.values())).astype(np.float32)
+        columns = [properties.take(window, axis=0).reshape(len(sites), -1)]
+
+        # Small whole numbers throughout, so these products are exact in any order.
+        summed = np.column_stack(list(_SUMMED.values())).astype(np.float32).take(window, axis=0)
+        members = [(a <= steps) & (steps <= b) & (steps != 0) for a, b in _STRETCHES.values()]
+        columns.append((np.array(members, dtype=np.float32) @ summed).reshape(len(sites), -1))
+        near = (steps != 0) & (np.abs(steps) <= _MOMENT_FLANK)
+        for turn in _TURNS.values():
+            angles = np.radians(turn * steps)
+            directions = np.rint(1000 * near * np.array([np.cos(angles), np.sin(angles)]))
+            facing, across = directions @ summed[:, :, 0].T / 10_000
+            columns.append(np.column_stack([facing, np.sqrt(facing**2 + across**2)]))
+        return np.hstack(columns, dtype=np.float32)

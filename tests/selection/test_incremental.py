@@ -1,0 +1,83 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.feature_selection import SelectKBest, f_classif
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupKFold, cross_val_score
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+
+import succpred as sp
+
+RNG = np.random.default_rng(0)
+X = RNG.normal(size=(300, 30))
+y = (X[:, [3, 11, 20]] @ [1, -1, 1] > 0).astype(int)
+
+
+def selector(**options):
+    return sp.IncrementalFeatureSelector(
+        **{"estimator": GaussianNB(), "ranker": f_classif, **options}
+    )
+
+
+@pytest.mark.parametrize(
+    "ranker", [None, f_classif, LogisticRegression(), ExtraTreesClassifier(30, random_state=0)]
+)
+def test_every_kind_of_ranker_finds_the_signal(ranker):
+    fitted = selector(ranker=ranker).fit(X, y)
+    assert set(np.flatnonzero(fitted.ranking_ <= 3)) == {3, 11, 20}
+    assert 3 <= fitted.n_features_ == fitted.transform(X).shape[1] < 10
+    assert len(fitted.cv_results_["n_features"]) < 12
+
+
+@pytest.mark.parametrize("in_folds", [True, False])
+def test_the_curve_is_that_of_cross_val_score(in_folds):
+    fitted = selector(search="exhaustive", rank_in_folds=in_folds, scoring="roc_auc", cv=3).fit(
+        X, y
+    )
+    expected = []
+    for size in range(1, 31):
+        best = SelectKBest(k=size)
+        model = make_pipeline(best, GaussianNB()) if in_folds else GaussianNB()
+        columns = X if in_folds else best.fit_transform(X, y)
+        expected.append(cross_val_score(model, columns, y, cv=3, scoring="roc_auc").mean())
+    np.testing.assert_allclose(fitted.cv_results_["mean_test_score"], expected)
+    assert fitted.n_features_ == np.argmax(expected) + 1
+
+
+def test_the_default_curve_does_not_flatter_noise():
+    noise, labels = np.random.default_rng(1).normal(size=(200, 2000)), np.arange(200) % 2
+    honest, paper = (
+        selector(scoring="roc_auc", search=[30], **options).fit(noise, labels).cv_results_
+        for options in ({}, {"rank_in_folds": False})
+    )
+    assert honest["mean_test_score"] < 0.62 < 0.8 < paper["mean_test_score"]
+
+
+def test_groups_reach_the_folds():
+    groups = np.repeat(np.arange(60), 5)
+    twins, labels = X[groups], np.random.default_rng(2).integers(2, size=60)[groups]
+    order = np.random.default_rng(3).permutation(300)
+    twins, labels, groups = twins[order], labels[order], groups[order]
+
+    def score(table, cv=5, **options):
+        memoriser = selector(
+            estimator=KNeighborsClassifier(1), search=[30], scoring="accuracy", cv=cv
+        )
+        return memoriser.fit(table, labels, **options).cv_results_["mean_test_score"].item()
+
+    assert score(twins) > 0.95
+    assert score(twins, groups=groups) < 0.7
+    assert score(twins, GroupKFold(3), groups=groups) < 0.7
+    assert score(pd.DataFrame(twins, pd.Index(groups, name="protein_group"))) < 0.7
+
+
+def test_bad_options():
+    with pytest.raises(ValueError, match="coarse_to_fine"):
+        selector(search="all").fit(X, y)
+    with pytest.raises(TypeError, match="neither feature_importances_ nor coef_"):
+        selector(ranker=GaussianNB()).fit(X, y)
+    with pytest.raises(ValueError, match="pos_label"):
+        selector().fit(X, np.array(["no", "yes"])[y])
