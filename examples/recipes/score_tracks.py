@@ -42,9 +42,7 @@ for name, rows in {sys.argv[1]: got, "BLOSUM62": blosum["pssm"]}.items():
 if not isinstance(source, sp.PsiBlast):
     got, true = compare("ts115", "ss3")
     print(f"Q3 on TS115: {np.mean(got.argmax(axis=1) == true.argmax(axis=1)):.3f}")
-    print(
-        f"ASA r on {len(held_out['chains'])} chains: {np.corrcoef(*compare('chains', 'asa'))[0, 1]:.3f}"
-    )
+    print(f"ASA r on held-out chains: {np.corrcoef(*compare('chains', 'asa'))[0, 1]:.3f}")
     for angle in ANGLES:
         got, true = compare("chains", angle)
         print(f"{angle}: mean error {np.abs((got - true + 180) % 360 - 180).mean():.1f} degrees")

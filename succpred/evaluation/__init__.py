@@ -1,0 +1,19 @@
+"""Metrics and reports."""
+
+from succpred.evaluation._evaluate import evaluate
+from succpred.evaluation._report import Evaluation
+from succpred.evaluation._scorers import (
+    specificity_score,
+    specificity_scorer,
+    within_protein_auroc,
+    within_protein_auroc_scorer,
+)
+
+__all__ = [
+    "Evaluation",
+    "evaluate",
+    "specificity_score",
+    "specificity_scorer",
+    "within_protein_auroc",
+    "within_protein_auroc_scorer",
+]

@@ -1,0 +1,124 @@
+"""IFS-LightGBM (BO), by Zhang et al. 2020."""
+
+from typing import Any
+
+from imblearn.pipeline import Pipeline
+from lightgbm import LGBMClassifier
+from sklearn.metrics import f1_score, make_scorer
+from skopt.space import Categorical, Integer, Real
+
+from succpred._lightgbm import lightgbm_classifier
+from succpred.encoders import CKSAAP, PSSM, Disorder, PseAAC
+from succpred.models._parts import inner_folds, refuse_unused_sources, site_pipeline
+from succpred.models._search import ProgressBayesSearchCV, check_lightgbm_names
+from succpred.profiles import Source
+from succpred.selection import IncrementalFeatureSelector
+
+PAPER_OPTIMUM = {
+    "learning_rate": 0.0274,
+    "max_depth": 20,
+    "max_bin": 10,
+    "reg_alpha": 0.9647,
+    "data_sample_strategy": "goss",
+    "num_leaves": 11,
+    "n_estimators": 600,
+}
+
+
+def default_search_space() -> dict[str, Any]:
+    """Return ranges around the paper's optimum; its own ranges are not in the text we have."""
+    return {
+        "learning_rate": Real(0.01, 0.2, "log-uniform"),
+        "max_depth": Integer(3, 30),
+        "max_bin": Integer(7, 127, "log-uniform"),
+        "reg_alpha": Real(0.001, 10, "log-uniform"),
+        "data_sample_strategy": Categorical(["bagging", "goss"]),
+        "num_leaves": Integer(4, 48, "log-uniform"),
+        "n_estimators": Integer(50, 800),
+    }
+
+
+def make_ifs_lightgbm(
+    *,
+    flank: int = 10,
+    pssm: Source | None = None,
+    disorder: Source | None = None,
+    encoders: Any = None,
+    classifier: Any = None,
+    tune: bool = True,
+    cv: Any = 5,
+    n_iter: int = 25,
+    search_space: dict[str, Any] | None = None,
+    scoring: Any = None,
+    pos_label: Any = None,
+    n_jobs: int | None = None,
+    random_state: Any = 0,
+) -> Pipeline:
+    """Make IFS-LightGBM (BO): 2,501 features, incremental selection and a tuned LightGBM.
+
+    Zhang et al. 2020, doi:10.1155/2020/8858489. The steps are `sites`, `features`, `select` and
+    `classifier`. The paper's data is balanced and `predict` cuts at 0.5, so where sites are rare,
+    pass `scoring="average_precision"` and rank by `predict_proba`.
+
+    Parameters
+    ----------
+    flank : int
+        Residues on each side of the lysine.
+    pssm, disorder : source, optional
+        Where the tracks come from. By default `PredictedProfiles()`.
+    encoders : transformer or list, optional
+        Takes the place of the four encoders.
+    classifier : classifier, optional
+        Takes LightGBM's place in scoring prefixes and at the end. Unless it is an
+        `LGBMClassifier`, it is tuned only if `search_space` is given.
+    tune : bool
+        With False there is no search, and the default classifier has the paper's optimum.
+    cv : int or splitter
+        The inner folds of the selector and the search. A number means `ProteinKFold`.
+    n_iter : int
+        Candidates in the search (Gaussian process, expected improvement). The first 10 are random.
+    search_space : dict, optional
+        Dimensions by parameter name, as `BayesSearchCV` takes them.
+    scoring : str or scorer, optional
+        What the selector and the search maximise. By default the F-measure.
+    pos_label : optional
+        The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
+    n_jobs : int, optional
+    random_state : int, RandomState or None
+
+    Examples
+    --------
+    >>> make_ifs_lightgbm(tune=False)["classifier"].n_estimators
+    600
+    """
+    refuse_unused_sources(encoders, pssm=pssm, disorder=disorder)
+    if encoders is None:
+        encoders = [
+            PseAAC(flank),
+            Disorder(flank, source=disorder),
+            CKSAAP(flank),
+            PSSM(flank, source=pssm),
+        ]
+    if scoring is None:
+        scoring = "f1" if pos_label is None else make_scorer(f1_score, pos_label=pos_label)
+    shared = {
+        "scoring": scoring,
+        "cv": inner_folds(cv, random_state),
+        "n_jobs": n_jobs,
+        "random_state": random_state,
+    }
+    selector = IncrementalFeatureSelector(classifier, **shared)
+
+    if classifier is None:
+        classifier = lightgbm_classifier(random_state, **({} if tune else PAPER_OPTIMUM))
+    if isinstance(classifier, LGBMClassifier) and isinstance(search_space, dict):
+        check_lightgbm_names(search_space)
+    if tune and (search_space is not None or isinstance(classifier, LGBMClassifier)):
+        classifier = ProgressBayesSearchCV(
+            classifier,
+            default_search_space() if search_space is None else search_space,
+            optimizer_kwargs={"base_estimator": "GP", "acq_func": "EI"},
+            n_iter=n_iter,
+            **shared,
+        )
+    return site_pipeline(encoders, [("select", selector), ("classifier", classifier)], pos_label)

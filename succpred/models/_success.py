@@ -1,0 +1,88 @@
+"""Success, by López et al. 2018."""
+
+from typing import Any, Literal
+
+from imblearn.pipeline import Pipeline
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.model_selection import TunedThresholdClassifierCV
+from sklearn.preprocessing import MinMaxScaler
+from sklearn.svm import SVC
+
+from succpred.encoders import PSSMBigram, StructureBigram, StructureWindow
+from succpred.models._parts import inner_folds, refuse_unused_sources, site_pipeline
+from succpred.profiles import Source
+from succpred.sampling import KNNUndersampler
+
+
+def make_success(
+    *,
+    flank: int = 15,
+    pssm: Source | None = None,
+    structure: Source | None = None,
+    encoders: Any = None,
+    classifier: Any = None,
+    threshold: Literal["learned", "paper"] = "learned",
+    probability: bool = False,
+    cv: Any = 3,
+    pos_label: Any = None,
+    n_jobs: int | None = None,
+    random_state: Any = 0,
+) -> Pipeline:
+    """Make Success: 657 structure and profile features, kNN undersampling and an SVM.
+
+    López et al. 2018, doi:10.1186/s12864-017-4336-8. The steps are `sites`, `features` and
+    `classifier`, which wraps `scale`, `sample` and `svc`. `sample_weight` is not supported.
+
+    Parameters
+    ----------
+    flank : int
+        Residues on each side of the lysine. Use 10 for 21-residue peptides.
+    pssm, structure : source, optional
+        Where the tracks come from. By default `PredictedProfiles()`.
+    encoders : transformer or list, optional
+        Takes the place of the three encoders.
+    classifier : classifier, optional
+        Takes the place of the SVM.
+    threshold : {"learned", "paper"}
+        "learned" maximises balanced accuracy on inner folds that the sampler has not touched.
+        "paper" keeps the SVM's own threshold, in a flat Pipeline; it calls most lysines modified.
+    probability : bool
+        Add `predict_proba`, calibrated around the sampler. With `threshold="paper"`, `predict`
+        then cuts at a probability of 0.5.
+    cv : int or splitter
+        The inner folds. A number means `ProteinKFold`.
+    pos_label : optional
+        The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
+    n_jobs : int, optional
+    random_state : int, RandomState or None
+        Seeds the inner folds.
+
+    Examples
+    --------
+    >>> list(make_success(threshold="paper").named_steps)
+    ['sites', 'features', 'scale', 'sample', 'svc']
+    """
+    if threshold not in ("learned", "paper"):
+        raise ValueError(f'threshold is "learned" or "paper"; got {threshold!r}.')
+    refuse_unused_sources(encoders, pssm=pssm, structure=structure)
+    if encoders is None:
+        encoders = [
+            StructureWindow(flank, source=structure),
+            PSSMBigram(flank, source=pssm),
+            StructureBigram(flank, source=structure),
+        ]
+    steps = [
+        ("scale", MinMaxScaler()),
+        ("sample", KNNUndersampler(pos_label=pos_label)),
+        ("svc", SVC(C=1, gamma=0.01, tol=1e-3) if classifier is None else classifier),
+    ]
+    if threshold == "paper" and not probability:
+        return site_pipeline(encoders, steps, pos_label)
+
+    # Both wrappers go around the sampler: after it, they would learn a prevalence of one half.
+    model, folds = Pipeline(steps), inner_folds(cv, random_state)
+    if probability:
+        model = CalibratedClassifierCV(model, cv=folds, ensemble=False)
+    if threshold == "learned":
+        model = TunedThresholdClassifierCV(model, scoring="balanced_accuracy", cv=folds)
+    return site_pipeline(encoders, [("classifier", model.set_params(n_jobs=n_jobs))], pos_label)

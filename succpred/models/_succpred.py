@@ -1,0 +1,118 @@
+"""Our own models: of sites, of proteins, and the baseline that they must beat."""
+
+from typing import Any
+
+from imblearn.pipeline import Pipeline
+
+from succpred._lightgbm import lightgbm_classifier
+from succpred.encoders import (
+    PeptideComposition,
+    ProteinComposition,
+    ProteinSize,
+    TrypticContext,
+    WindowProperties,
+)
+from succpred.models._calibration import CalibratedThresholdClassifier
+from succpred.models._parts import inner_folds, site_pipeline
+
+_REGULARISED = {"learning_rate": 0.03, "min_child_samples": 40, "reg_lambda": 10, "max_bin": 63}
+_SITE_TREES = {**_REGULARISED, "n_estimators": 700, "num_leaves": 24, "colsample_bytree": 0.2}
+_PROTEIN_TREES = {**_REGULARISED, "n_estimators": 300, "num_leaves": 12, "colsample_bytree": 0.3}
+_BASELINE_TREES = {**_REGULARISED, "n_estimators": 400, "num_leaves": 24, "colsample_bytree": 0.4}
+
+
+def _calibrated(
+    encoders: Any, classifier: Any, cv: Any, pos_label: Any, n_jobs: int | None, random_state: Any
+) -> Pipeline:
+    last = CalibratedThresholdClassifier(
+        classifier, cv=inner_folds(cv, random_state), n_jobs=n_jobs
+    )
+    return site_pipeline(encoders, [("classifier", last)], pos_label)
+
+
+def make_succpred(
+    *,
+    protease: str = "trypsin",
+    encoders: Any = None,
+    classifier: Any = None,
+    cv: Any = 5,
+    pos_label: Any = None,
+    n_jobs: int | None = None,
+    random_state: Any = 0,
+) -> Pipeline:
+    """Make our own site model: LightGBM on the window, the digested peptide and the protein.
+
+    It fits any lysine modification, on proteins or on peptides of 21 residues or more. The steps
+    are `sites`, `features` and `classifier`, which calibrates the probabilities and learns the
+    threshold of `predict` on inner folds.
+
+    Parameters
+    ----------
+    protease : str
+        The protease of the study that found the sites; see `TrypticContext`.
+    encoders : transformer or list, optional
+        Takes the place of the four encoders.
+    classifier : classifier, optional
+        Takes the place of LightGBM.
+    cv : int or splitter
+        The inner folds. A number means `ProteinKFold`.
+    pos_label : optional
+        The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
+    n_jobs : int, optional
+    random_state : int, RandomState or None
+
+    Examples
+    --------
+    >>> list(make_succpred().named_steps)
+    ['sites', 'features', 'classifier']
+    """
+    if encoders is None:
+        encoders = [
+            TrypticContext(protease),
+            PeptideComposition(protease),
+            WindowProperties(),
+            ProteinComposition(),
+        ]
+    if classifier is None:
+        classifier = lightgbm_classifier(random_state, **_SITE_TREES)
+    return _calibrated(encoders, classifier, cv, pos_label, n_jobs, random_state)
+
+
+def make_protein_model(
+    *,
+    encoders: Any = None,
+    classifier: Any = None,
+    cv: Any = 5,
+    pos_label: Any = None,
+    n_jobs: int | None = None,
+    random_state: Any = 0,
+) -> Pipeline:
+    """Make a model of whether a protein is modified at all: LightGBM on `ProteinComposition`.
+
+    `label_proteins` builds its X and y. The parameters are those of `make_succpred`.
+    """
+    if classifier is None:
+        classifier = lightgbm_classifier(random_state, **_PROTEIN_TREES)
+    encoders = [ProteinComposition()] if encoders is None else encoders
+    return _calibrated(encoders, classifier, cv, pos_label, n_jobs, random_state)
+
+
+def make_detectability_baseline(
+    *,
+    protease: str = "trypsin",
+    encoders: Any = None,
+    classifier: Any = None,
+    cv: Any = 3,
+    pos_label: Any = None,
+    n_jobs: int | None = None,
+    random_state: Any = 0,
+) -> Pipeline:
+    """Make the baseline that knows no chemistry: LightGBM on `TrypticContext` and `ProteinSize`.
+
+    It scores what the instrument can see and how the benchmark was built. On peptides it has the
+    tryptic context alone. The parameters are those of `make_succpred`.
+    """
+    if classifier is None:
+        classifier = lightgbm_classifier(random_state, **_BASELINE_TREES)
+    encoders = [TrypticContext(protease), ProteinSize()] if encoders is None else encoders
+    return _calibrated(encoders, classifier, cv, pos_label, n_jobs, random_state)

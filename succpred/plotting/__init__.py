@@ -1,0 +1,22 @@
+"""Plots, each drawn on `ax` if one is given and returning its Axes. They need the `plot` extra."""
+
+from succpred.plotting._fitting import plot_convergence, plot_ifs_curve
+from succpred.plotting._importance import (
+    plot_encoder_importance,
+    plot_explanation,
+    plot_position_importance,
+)
+from succpred.plotting._performance import plot_precision_recall, plot_roc
+from succpred.plotting._sequences import plot_enrichment, plot_protein_scores
+
+__all__ = [
+    "plot_convergence",
+    "plot_encoder_importance",
+    "plot_enrichment",
+    "plot_explanation",
+    "plot_ifs_curve",
+    "plot_position_importance",
+    "plot_precision_recall",
+    "plot_protein_scores",
+    "plot_roc",
+]

@@ -1,0 +1,33 @@
+"""Curves of the held-out scores that `evaluate` keeps."""
+
+from typing import Any
+
+from sklearn.metrics import precision_recall_curve, roc_curve
+
+from succpred.evaluation import Evaluation
+from succpred.plotting._axes import NEUTRAL, axes
+
+
+def plot_roc(evaluation: Evaluation, *, ax: Any = None) -> Any:
+    """Plot the ROC curve of each model in an `Evaluation`."""
+    ax = axes(ax, (5, 5))
+    for name, scores in evaluation.scores.items():
+        false_rate, true_rate, _ = roc_curve(evaluation.y, scores)
+        ax.plot(false_rate, true_rate, label=f"{name} ({evaluation.table['auroc'][name]:.3f})")
+    ax.plot([0, 1], [0, 1], ":", color=NEUTRAL)
+    ax.set(xlabel="False positive rate", ylabel="Sensitivity")
+    ax.legend(title="AUROC", loc="lower right", frameon=False)
+    return ax
+
+
+def plot_precision_recall(evaluation: Evaluation, *, ax: Any = None) -> Any:
+    """Plot the precision-recall curve of each model in an `Evaluation`, above the prevalence."""
+    ax = axes(ax, (5, 5))
+    for name, scores in evaluation.scores.items():
+        precision, recall, _ = precision_recall_curve(evaluation.y, scores)
+        label = f"{name} ({evaluation.table['auprc'][name]:.3f})"
+        ax.step(recall, precision, where="post", label=label)
+    ax.axhline(evaluation.y.mean(), linestyle=":", color=NEUTRAL)
+    ax.set(xlabel="Sensitivity", ylabel="Precision", ylim=(0, 1.02))
+    ax.legend(title="AUPRC", loc="upper right", frameon=False)
+    return ax

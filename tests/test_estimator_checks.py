@@ -1,0 +1,125 @@
+"""Every public estimator, found by discovery, against scikit-learn's or imblearn's checks."""
+
+import importlib.util
+import inspect
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import few_trees, require
+from imblearn.base import SamplerMixin
+from imblearn.utils import estimator_checks as imblearn_checks
+from sklearn.base import BaseEstimator, clone
+from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import LogisticRegression
+from sklearn.utils import estimator_checks, get_tags
+
+import succpred as sp
+
+ARGUMENTS = {
+    "CalibratedThresholdClassifier": {"estimator": LogisticRegression(), "cv": 2},
+    "ESM2Embedding": {"model": "facebook/esm2_t6_8M_UR50D"},
+    "IncrementalFeatureSelector": {"estimator": few_trees(2), "scoring": "accuracy", "cv": 2},
+    "ProfileFiles": {"folder": "profiles"},
+    "PsiBlast": {"database": "database"},
+}
+ESTIMATORS = [
+    kind(**ARGUMENTS.get(name, {}))
+    for name, kind in inspect.getmembers(sp, inspect.isclass)
+    if issubclass(kind, BaseEstimator) and not inspect.isabstract(kind)
+]
+SAMPLERS = [e for e in ESTIMATORS if isinstance(e, SamplerMixin)]
+ON_SITES = [e for e in ESTIMATORS if get_tags(e).input_tags.string]
+ON_NUMBERS = [e for e in ESTIMATORS if hasattr(e, "fit") and e not in SAMPLERS + ON_SITES]
+
+SAMPLER_EXEMPTIONS = {
+    "check_samplers_multiclass_ova": "one-hot targets mean several classes; it is binary",
+    "check_samplers_sampling_strategy_fit_resample": "ratio= takes sampling_strategy's place",
+}
+
+
+def each_check(library, estimators, **options):
+    mark = library.parametrize_with_checks(estimators, **options)
+    return pytest.mark.parametrize(mark.args[0], list(mark.args[1]), **mark.kwargs)  # no generator
+
+
+def test_discovery_finds_each_kind():
+    assert {type(e) for e in ON_NUMBERS} == {
+        sp.CalibratedThresholdClassifier,
+        sp.IncrementalFeatureSelector,
+    }
+    assert len(SAMPLERS) == 1
+    assert len(ON_SITES) >= 12
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS, ids=repr)
+@pytest.mark.parametrize(
+    "check",
+    [
+        estimator_checks.check_estimator_cloneable,
+        estimator_checks.check_estimator_repr,
+        estimator_checks.check_get_params_invariance,
+        estimator_checks.check_mixin_order,
+        estimator_checks.check_no_attributes_set_in_init,
+        estimator_checks.check_parameters_default_constructible,
+        estimator_checks.check_set_params,
+        estimator_checks.check_valid_tag_types,
+    ],
+)
+def test_checks_that_need_no_data(estimator, check):
+    check(type(estimator).__name__, estimator)
+
+
+@pytest.mark.filterwarnings("ignore")  # the checks provoke warnings on purpose
+@each_check(estimator_checks, ON_NUMBERS)
+def test_sklearn_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.filterwarnings("ignore")
+@each_check(imblearn_checks, SAMPLERS, expected_failed_checks=lambda _: SAMPLER_EXEMPTIONS)
+def test_imblearn_checks(estimator, check, monkeypatch):
+    # Their data has three classes and the sampler is binary, so their minority stays positive.
+    X, y = imblearn_checks.sample_dataset_generator()
+    monkeypatch.setattr(imblearn_checks, "sample_dataset_generator", lambda: (X, (y == 0) * 1))
+    check(estimator)
+
+
+@pytest.mark.parametrize("estimator", ON_SITES, ids=repr)
+@pytest.mark.parametrize("peptides", [False, True])
+def test_sklearn_checks_adapted_to_sites(estimator, peptides):
+    """scikit-learn's data checks feed numbers, so these assert the same things on sites."""
+    if isinstance(estimator, sp.ESM2Embedding):
+        require(importlib.util.find_spec("transformers"), "the esm extra")
+    X = sp.lysine_sites({"A": "kMSVIKMTDLDLAGKRVFIRADLNVPVKDGK", "B": "K", "C": "XUBKZOJ"})
+    if peptides:
+        X = pd.DataFrame({"peptide": sp.sites.as_sites(X).peptides(15)})
+    X.index = X.index[::-1] + 100
+    estimator, original = clone(estimator), X.copy()
+    parameters = estimator.get_params()
+
+    for method in (estimator.transform, estimator.get_feature_names_out):
+        with pytest.raises(NotFittedError):
+            method(X)
+    assert estimator.fit(X) is estimator
+    assert estimator.get_params() == parameters
+    assert all(name in parameters or name.endswith("_") for name in vars(estimator))
+
+    state, output = dict(vars(estimator)), np.asarray(estimator.transform(X))
+    assert vars(estimator) == state
+    pd.testing.assert_frame_equal(X, original)
+    names = estimator.get_feature_names_out()
+    assert output.shape == (len(X), len(set(names)))
+    assert np.array_equal(estimator.fit_transform(X), output)
+    assert np.array_equal(pickle.loads(pickle.dumps(estimator)).transform(X), output)
+    assert np.array_equal(estimator.transform(X[::-1]), output[::-1])
+    for row in range(len(X)):
+        assert np.array_equal(estimator.transform(X.iloc[[row]]), output[[row]])
+
+    frame = estimator.set_output(transform="pandas").transform(X)
+    assert list(frame.columns) == list(names)
+    if isinstance(estimator, sp.SiteEncoder):
+        assert frame.index.equals(X.index)
+        assert output.dtype == np.float32
+        assert np.isfinite(output).all()

@@ -1,0 +1,53 @@
+import ast
+import subprocess
+import sys
+
+from helpers import ROOT
+
+LAYERS = [
+    {"_runtime"},
+    {"_lightgbm", "_mmseqs", "sites"},
+    {"io"},
+    {"profiles"},
+    {"encoders"},
+    {"splitting"},
+    {"sampling", "selection"},
+    {"models"},
+    {"evaluation"},
+    {"datasets"},
+    {"plotting", "cli"},
+    {"__init__"},
+]
+LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
+
+
+def imports():
+    for path in (ROOT / "succpred").rglob("*.py"):
+        part = path.relative_to(ROOT / "succpred").parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                prefix = node.module.split(".") if isinstance(node, ast.ImportFrom) else []
+                yield from ((part, prefix + alias.name.split(".")) for alias in node.names)
+
+
+def test_imports_run_one_way():
+    ours = {(part, name[1]) for part, name in imports() if name[0] == "succpred"}
+    assert ("models", "encoders") in ours
+    assert [(a, b) for a, b in ours if a != b and LEVEL[b] >= LEVEL[a]] == []
+
+
+def test_no_private_names_of_other_libraries_are_imported():
+    theirs = [name for _, name in imports() if name[0] != "succpred"]
+    assert [name for name in theirs if any(word.startswith("_") for word in name)] == []
+
+
+def test_importing_loads_no_torch_matplotlib_or_weights():
+    script = """
+import sys
+opened = []
+sys.addaudithook(lambda event, arguments: event == "open" and opened.append(str(arguments[0])))
+import succpred
+print(*{"torch", "transformers", "matplotlib"} & set(sys.modules))
+print(*[name for name in opened if name.endswith((".npz", ".xz", "hashes.npy"))])
+"""
+    assert subprocess.check_output([sys.executable, "-c", script]).split() == []
