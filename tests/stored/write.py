@@ -1,0 +1,87 @@
+"""Write the stored files of a new format: `python tests/stored/write.py v2`.
+
+A released format's files are never rewritten. They stand for what users have on their disks.
+"""
+
+import io
+import lzma
+import os
+import pickle
+import shutil
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+from lightgbm import LGBMClassifier
+
+import succpred as sp
+from succpred.models._pretrained import StoredTrees
+from succpred.models._response import scores_and_calls
+from succpred.profiles._network import load_network
+from succpred.profiles._predicted import PinnedPredictedProfiles
+
+PACKAGES = [
+    "imbalanced-learn",
+    "lightgbm",
+    "numpy",
+    "pandas",
+    "scikit-learn",
+    "scikit-optimize",
+    "scipy",
+]
+
+
+def tiny_source():
+    shapes = {
+        "first": (8, 21),
+        "local.0": (8, 24),
+        "whole.0": (8, 8),
+        "mix.0": (8, 8),
+        "last": (53, 8),
+    }
+    rng, arrays, archive = np.random.default_rng(0), {"dilations": [1]}, io.BytesIO()
+    for layer, shape in shapes.items():
+        arrays |= {
+            f"{layer}.weight": rng.normal(size=shape) / 3,
+            f"{layer}.bias": np.zeros(shape[0]),
+        }
+    np.savez(archive, **arrays)
+    return PinnedPredictedProfiles(load_network(archive.getvalue()))
+
+
+def write(folder):
+    folder.mkdir()
+    (folder / "versions.txt").write_text("".join(f"{p}=={version(p)}\n" for p in PACKAGES))
+    X, y = sp.datasets.make_sites(16, length=100, prevalence=0.3)
+    source, trees = tiny_source(), LGBMClassifier(n_estimators=5, min_child_samples=5, verbose=-1)
+    space = {"num_leaves": (3, 9)}
+    models = {
+        "success": sp.make_success(flank=2, pssm=source, structure=source, probability=True, cv=2),
+        "ifs_lightgbm": sp.make_ifs_lightgbm(
+            flank=2, pssm=source, disorder=source, classifier=trees, n_iter=2, search_space=space
+        ),
+        "succpred": sp.make_succpred(classifier=trees),
+        "pretrained": sp.make_succpred(classifier=trees),
+        "protein_model": sp.make_protein_model(classifier=trees),
+        "baseline": sp.make_detectability_baseline(classifier=trees),
+    }
+    for name, model in models.items():
+        last = model.fit(X, y)[-1]
+        if name == "pretrained":  # as load_pretrained builds it, with fewer trees
+            last.estimator_ = StoredTrees(last.estimator_.booster_.model_to_string())
+        stored = pickle.dumps((model, X, *scores_and_calls(model, X)))
+        (folder / f"{name}.pickle.xz").write_bytes(lzma.compress(stored))
+
+    os.environ["SUCCPRED_CACHE"] = str(folder / "cache")
+    (folder / "database.fasta").write_text(f">protein\n{X.sequence[0]}\n")
+    np.save(
+        folder / "pssm.npy", sp.PsiBlast(folder / "database.fasta").get(X.sequence[:1], "pssm")[0]
+    )
+    shutil.rmtree(next(folder.glob("cache/*/blast")))
+    for lock in folder.rglob("*.lock"):
+        lock.unlink()
+
+
+if __name__ == "__main__":
+    write(Path(__file__).with_name(sys.argv[1]))
