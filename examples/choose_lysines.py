@@ -1,0 +1,33 @@
+"""Choose three lysines of one protein to mutate, and draw choose_lysines.png (plot extra)."""
+
+from matplotlib import pyplot
+
+import succpred as sp
+
+# Human Cu/Zn superoxide dismutase, numbered with its first methionine.
+SOD1 = (
+    "MATKAVCVLKGDGPVQGIINFEQKESNGPVKVWGSIKGLTEGLHGFHVHEFGDNTAGCTSAGPHFNPLSRKHGGPKDEERHVGDLGNVTADKDGVAD"
+    "VSIEDSVISLSGDHCIIGRTLVVHEKADDLGKGGNEESTKTGNAGSRLACGVIGIAQ"
+)
+
+sites = sp.predict_sites({"SOD1": SOD1})
+print(sites.nsmallest(3, "rank")[["position", "window", "probability"]].round(2).to_string())
+if sites["in_training"].any():
+    print("The model was trained on this protein, so these ranks partly recall its known sites.")
+hidden = sites.loc[~sites["observable"], "position"].tolist()
+print("Trypsin hides these lysines, so their low scores rule nothing out:", hidden)
+
+best = sites["rank"].argmin()
+explanation = sp.explain_sites(sp.lysine_sites({"SOD1": SOD1}))
+print(f"\nWhy K{sites['position'][best]}, in log-odds:")
+print(explanation.by_encoder.iloc[best].round(2).to_string())
+
+figure, axes = pyplot.subplot_mosaic(
+    "AA;BC", figsize=(10, 6), width_ratios=[1, 2], layout="constrained"
+)
+sp.plotting.plot_protein_scores(sites, ax=axes["A"])
+sp.plotting.plot_explanation(explanation, best, ax=axes["B"])
+sp.plotting.plot_explanation(explanation, best, by="residue", ax=axes["C"])
+for ax, by in [(axes["B"], "encoder"), (axes["C"], "residue")]:
+    ax.set_title(f"K{sites['position'][best]}, by {by}", loc="left")
+figure.savefig("choose_lysines.png", dpi=90)
