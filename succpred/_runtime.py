@@ -69,6 +69,8 @@ def written_whole(path: Path) -> Iterator[BinaryIO]:
     draft = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
         with draft.open("xb") as file:
+            if path.exists():
+                shutil.copymode(path, draft)
             yield file
         draft.replace(path)
     finally:

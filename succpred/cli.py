@@ -76,11 +76,12 @@ def _predict(fasta: str, output: str, top: int | None, n_jobs: int | None) -> No
         for number, table in enumerate(scored_chunks(source, top, None, None, n_jobs)):
             # The apostrophe makes a spreadsheet read such a name as text.
             table["protein"] = table["protein"].str.replace(_FORMULA_START, "'", regex=True)
+            for column in ("probability", "proteome_score"):  # float_format is much slower
+                table[column] = [f"{value:.4g}" for value in table[column].tolist()]
             text = table.to_csv(
                 sep=separator,
                 header=not number,
                 index=False,
-                float_format="%.4g",
                 lineterminator="\n",
             )
             file.write(text.encode())
@@ -89,7 +90,8 @@ def _predict(fasta: str, output: str, top: int | None, n_jobs: int | None) -> No
 @contextmanager
 def _whole_output(output: str) -> Iterator[IO[bytes]]:
     path = Path(output)
-    if output != "-" and (path.is_file() or not path.exists()):
+    to_stdout = output in ("-", "/dev/stdout")
+    if not to_stdout and (path.is_file() or not path.exists()):
         if not path.resolve().parent.is_dir():
             raise ValueError(f"there is no folder {path.parent}")
         with written_whole(path.resolve()) as file:
@@ -97,7 +99,7 @@ def _whole_output(output: str) -> Iterator[IO[bytes]]:
         return
     # A stream or device cannot be swapped into place, so it gets the table once that is complete.
     with (
-        nullcontext(sys.stdout.buffer) if output == "-" else path.open("wb") as stream,
+        nullcontext(sys.stdout.buffer) if to_stdout else path.open("wb") as stream,
         tempfile.TemporaryFile() as spool,
     ):
         yield spool

@@ -80,10 +80,12 @@ def test_errors_take_one_line(arguments, message, capsys):
     assert Path("in.fa").read_text() == FASTA
 
 
-def test_a_link_is_written_through():
+def test_a_link_is_written_through_and_a_private_file_stays_private():
+    Path("target").touch(0o600)
     Path("link").symlink_to("target")
     main(["predict", "in.fa", "-o", "link"])
     assert Path("link").is_symlink()
+    assert Path("target").stat().st_mode & 0o777 == 0o600
     assert Path("target").read_text().startswith("protein\t")
 
 

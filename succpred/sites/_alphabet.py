@@ -40,6 +40,7 @@ def clean_sequence(sequence: object) -> str:
         raise ValueError(
             f"the sequence has {len(sequence):,} residues; the limit is {MAX_PROTEIN_LENGTH:,}"
         )
-    if found := _NOT_A_RESIDUE.search(sequence):
+    is_clean = sequence.isascii() and sequence.encode().isalpha()  # far faster than the search
+    if not is_clean and (found := _NOT_A_RESIDUE.search(sequence)):
         raise ValueError(f"{found.group()!r} at position {found.start() + 1} is not a residue")
     return sequence.upper()

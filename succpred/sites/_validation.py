@@ -1,8 +1,8 @@
 """From what a user passes as X to validated sites."""
 
 import os
-import re
 from collections.abc import Mapping, Sequence
+from string import ascii_letters
 from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
@@ -16,7 +16,11 @@ SitesLike: TypeAlias = pd.DataFrame | pd.Series | np.ndarray | Sequence[str] | S
 COLUMNS = ["protein", "position", "sequence"]
 MAX_PEPTIDE_WIDTH = 201
 
-_PADDING_AS_X = str.maketrans("-_", "XX")
+# Letters to upper case, padding to X, and all else to a question mark.
+_TIDY = bytes(
+    ord(symbol.upper() if symbol in ascii_letters else "X" if symbol in "-_" else "?")
+    for symbol in map(chr, range(256))
+)
 _WHAT_X_IS = (
     "X must be a DataFrame with the columns protein, position and sequence (see lysine_sites "
     "and read_sites), or peptides centred on K, as a list or a column named peptide"
@@ -140,11 +144,11 @@ def _from_peptides(peptides: list[Any], labels: Sequence[Any]) -> Sites:
             f"a peptide has an odd length of up to {MAX_PEPTIDE_WIDTH} with K at its centre, but "
             f"this has {widths[bad.argmax()]} residues. For whole proteins, use lysine_sites",
         )
-    text, ends = "".join(peptides), np.cumsum(widths)
-    if found := re.search("[^A-Za-z_-]", text):
-        bad = (ends - widths <= found.start()) & (found.start() < ends)
-        _refuse(labels, bad, f"{found.group()!r} is not a residue or padding")
-    text = text.upper().translate(_PADDING_AS_X)
+    joined, ends = "".join(peptides), np.cumsum(widths)
+    text = joined.encode("ascii", "replace").translate(_TIDY).decode()
+    if (place := text.find("?")) >= 0:
+        bad = (ends - widths <= place) & (place < ends)
+        _refuse(labels, bad, f"{joined[place]!r} is not a residue or padding")
     sites = Sites(text, ends - widths, ends, np.arange(len(ends)), ends - widths // 2 - 1)
     if (bad := sites.codes[sites.offset] != LYSINE).any():
         _refuse(
