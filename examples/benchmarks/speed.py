@@ -1,6 +1,6 @@
 """Time succpred beside its peers, in one run. docs/speed.md says how to install them.
 
-python examples/benchmarks/speed.py PEERS_PYTHON [encoders sampler selector fit predict]
+python examples/benchmarks/speed.py PEERS_PYTHON [encoders sampler ifs coarse predict]
 """
 
 import subprocess
@@ -12,11 +12,9 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import NearestNeighbors
-from sklearn.pipeline import make_pipeline
 
 import succpred as sp
 from succpred.profiles._language_model import language_model
@@ -84,37 +82,35 @@ def sampler() -> None:
     print("rows that differ:", len(np.setxor1d(kept[ours.k_], ours.sample_indices_)))
 
 
-def dbptm_features() -> tuple:
-    X, y = sp.datasets.fetch_dbptm(return_X_y=True)
-    return sp.make_ifs_lightgbm()[:2].fit_transform(X), y
+def ifs() -> None:
+    """Time the steps of one default fit, so that the selector need not run twice."""
+    (X, y), model = sp.datasets.fetch_dbptm(return_X_y=True), sp.make_ifs_lightgbm()
+    began = time.perf_counter()
+    features = model[:2].fit_transform(X, y)
+    selector = seconds(partial(model["select"].fit, features, y))
+    model["classifier"].fit(model["select"].transform(features), y)
+    whole = time.perf_counter() - began
 
+    def validate(table: object, folds: int) -> float:
+        cv = sp.ProteinKFold(folds)
+        return seconds(partial(cross_val_score, LIGHTGBM, table, y, cv=cv, scoring="f1"))
 
-def selector() -> None:
-    features, y = dbptm_features()
-    ours = sp.IncrementalFeatureSelector()
-    taken, cv = seconds(partial(ours.fit, features, y)), sp.ProteinKFold(5)
-    sizes = [1, 100, 300, 600, 1200, 2501]
-    prefixes = (features.loc[:, ours.ranking_ <= size] for size in sizes)
-    each = [
-        seconds(partial(cross_val_score, LIGHTGBM, p, y, cv=cv, scoring="f1")) for p in prefixes
-    ]
+    report("one 10-fold cross-validation", validate(features, 10), "make_ifs_lightgbm().fit", whole)
+    sizes = [1, 200, 600, 2501]
+    each = [validate(features.loc[:, model["select"].ranking_ <= size], 5) for size in sizes]
     every = np.interp(np.arange(1, 2502), sizes, each).sum()
-    report("IncrementalFeatureSelector", taken, "every prefix, from six of them", every)
+    report("IncrementalFeatureSelector", selector, "every prefix, from four of them", every)
 
-    small, (train, test) = features.iloc[:, :80], next(cv.split(features, y))
+
+def coarse() -> None:
+    """Check that the coarse search chooses as well as the exhaustive one."""
+    X, y = sp.datasets.fetch_dbptm(return_X_y=True)
+    train, test = next(sp.ProteinKFold(5).split(X, y))
     for search in ("coarse_to_fine", "exhaustive"):
-        model = clone(make_pipeline(sp.IncrementalFeatureSelector(search=search), LIGHTGBM))
-        scores = model.fit(small.iloc[train], y[train]).predict_proba(small.iloc[test])[:, 1]
-        print(f"{search}: {model[0].n_features_} of 80, AUROC {roc_auc_score(y[test], scores):.4f}")
-
-
-def fit() -> None:
-    features, y = dbptm_features()
-    cv = sp.ProteinKFold(10)
-    one = seconds(partial(cross_val_score, LIGHTGBM, features, y, cv=cv, scoring="f1"))
-    sp.profiles._cache.memory.clear()
-    whole = seconds(partial(sp.make_ifs_lightgbm().fit, sp.datasets.fetch_dbptm().data, y))
-    report("one 10-fold cross-validation", one, "make_ifs_lightgbm().fit", whole)
+        model = sp.make_ifs_lightgbm(encoders=sp.PseAAC(), classifier=LIGHTGBM, tune=False)
+        model.set_params(select__search=search).fit(X.iloc[train], y[train])
+        auroc = roc_auc_score(y[test], model.predict_proba(X.iloc[test])[:, 1])
+        print(f"{search}: {model['select'].n_features_} of 40 features, held-out AUROC {auroc:.4f}")
 
 
 def command_seconds(name: str, sequences: list[str], repeats: int) -> float:
@@ -146,7 +142,7 @@ def predict() -> None:
     report("succpred predict", ours, peer, sum(map(len, proteome)) / rate)
 
 
-PARTS = {part.__name__: part for part in (encoders, sampler, selector, fit, predict)}
+PARTS = {part.__name__: part for part in (encoders, sampler, ifs, coarse, predict)}
 with tempfile.TemporaryDirectory() as folder:
     scratch = Path(folder)
     for part in sys.argv[2:] or PARTS:

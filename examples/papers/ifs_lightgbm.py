@@ -32,13 +32,14 @@ import succpred as sp
 
 REPEATS = 3
 BY_SITE = StratifiedKFold(10, shuffle=True, random_state=0)
-SIZES = [100, 351, 1000]
+SIZES = [100, 351]
 GRID = {"learning_rate": [0.03, 0.1], "num_leaves": [7, 31], "n_estimators": [100, 400]}
-RELIEF_ROWS = 1000
+RELIEF_ROWS = 400
 
 X, y = sp.datasets.fetch_dbptm(return_X_y=True)
 template = sp.make_ifs_lightgbm(cv=3)
 lightgbm, inner = template["classifier"].estimator, template["select"].cv
+binned = clone(lightgbm).set_params(max_bin=63)  # twice as fast, for the many comparisons
 # Encoders learn nothing, so they run once. The index of their output keeps the proteins.
 features = template[:2].fit_transform(X)
 encoder_of = features.columns.str.split("__").str[0]
@@ -128,25 +129,25 @@ def rankers() -> None:
 
     warnings.simplefilter("ignore", ConvergenceWarning)
     for name, ranker in {
-        "LightGBM": lightgbm,
+        "LightGBM": binned,
         "ANOVA": f_classif,
         "LinearSVR": make_pipeline(MinMaxScaler(), LinearSVR(random_state=0)),
         "XGBoost": XGBClassifier(max_bin=64),
         "ReliefF": relieff,
     }.items():
-        compare_selection(name, lightgbm, ranker=ranker, search=SIZES)
+        compare_selection(name, binned, ranker=ranker, search=SIZES)
     pca = PCA(100, random_state=0)
-    theirs = f_measures(lightgbm, pca.fit_transform(features), BY_SITE).mean()
-    report("PCA", theirs, f_measures(make_pipeline(pca, lightgbm), features, sp.ProteinKFold(3)))
+    theirs = f_measures(binned, pca.fit_transform(features), BY_SITE).mean()
+    report("PCA", theirs, f_measures(make_pipeline(pca, binned), features, sp.ProteinKFold(3)))
 
 
 def classifiers() -> None:
     from xgboost import XGBClassifier
 
-    # The sizes at which the paper's classifiers did best; the slow ones did best on few features.
-    few, many = [33, 94], [33, 94, 351, 805]
+    # Sizes at which some of the paper's classifiers did best; the slow ones did best on few features.
+    few, many = [33, 94], [33, 94, 351]
     for name, classifier, sizes in [
-        ("LightGBM", lightgbm, many),
+        ("LightGBM", binned, many),
         ("RF", RandomForestClassifier(random_state=0), few),
         ("ET", ExtraTreesClassifier(random_state=0), few),
         ("GBDT", GradientBoostingClassifier(random_state=0), few),
@@ -154,7 +155,7 @@ def classifiers() -> None:
         ("XGBoost", XGBClassifier(max_bin=64), many),
         ("NB", GaussianNB(), many),
     ]:
-        compare_selection(name, classifier, search=sizes)
+        compare_selection(name, classifier, ranker=binned, search=sizes)
 
 
 PARTS = {"model": model, "rankers": rankers, "classifiers": classifiers}

@@ -63,6 +63,7 @@ class CKSAAP(SiteEncoder):
             cells, shares = self._pairs(block)
             where = np.divmod(cells, parts[0].shape[1])
             parts.append(sp.csr_matrix((shares, where), shape=(len(block), parts[0].shape[1])))
+            parts[-1].sum_duplicates()
             parts[-1].eliminate_zeros()
             rows.append(numbers[block_rows])
         return sp.vstack(parts, format="csr")[np.argsort(np.concatenate([numbers[:0], *rows]))]

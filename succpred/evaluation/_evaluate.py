@@ -1,6 +1,5 @@
 """One call that compares models honestly."""
 
-import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,16 +7,17 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
-from sklearn.utils import check_consistent_length, check_random_state
+from sklearn.utils import check_consistent_length
 from sklearn.utils.parallel import Parallel, delayed
 
 from succpred._runtime import progress
-from succpred.evaluation._metrics import METRICS, WeightedMetrics
+from succpred.evaluation._leaks import checked_folds, refuse_overlap
+from succpred.evaluation._metrics import METRICS, WeightedMetrics, bootstrap
 from succpred.evaluation._report import Evaluation
 from succpred.models import make_detectability_baseline
 from succpred.models._parts import inner_folds
 from succpred.models._response import scores_and_calls
-from succpred.sites import SitesLike, as_sites, first_few, positive_mask, protein_groups
+from succpred.sites import SitesLike, as_frame, as_sites, positive_mask, protein_groups
 
 Response = tuple[np.ndarray, np.ndarray | None]  # scores, and calls if there is a threshold
 
@@ -78,15 +78,12 @@ def evaluate(
     """
     if not 0 < confidence < 1:
         raise ValueError(f"confidence is a fraction, such as 0.95; got {confidence}.")
-    X = X if isinstance(X, pd.DataFrame) else pd.DataFrame({"peptide": _column(X)})
     X_test, y_test = (X, y) if test is None else test
-    X_test = (
-        X_test if isinstance(X_test, pd.DataFrame) else pd.DataFrame({"peptide": _column(X_test)})
-    )
+    sites = as_sites(X_test)
+    X, X_test = as_frame(X), as_frame(X_test)
     check_consistent_length(X, y)
     check_consistent_length(X_test, y_test)
     labels, positive = np.asarray(y), positive_mask(y_test, pos_label)
-    sites = as_sites(X_test)
     groups = protein_groups(X_test, sites)
 
     named = _named(models)
@@ -108,9 +105,9 @@ def evaluate(
     }
     if refitted:
         if test is None:
-            folds = _checked_folds(inner_folds(cv, random_state), X, positive, groups)
+            folds = checked_folds(inner_folds(cv, random_state), X, positive, groups)
         else:
-            _refuse_overlap(X, X_test)
+            refuse_overlap(X, X_test)
             folds = [(np.arange(len(X)), np.arange(len(X_test)))]
         jobs = [
             delayed(_fit_and_score)(named[n], X.iloc[a], labels[a], X_test.iloc[b], pos_label)
@@ -134,13 +131,8 @@ def evaluate(
         calls=pd.DataFrame({name: responses[name][1] for name in named}, X_test.index),
         y=positive,
         confidence=confidence,
-        resamples=_bootstrap(metrics, groups, n_bootstrap, random_state),
+        resamples=bootstrap(metrics, groups, n_bootstrap, random_state),
     )
-
-
-def _column(peptides: Any) -> Any:
-    as_sites(peptides)
-    return peptides if isinstance(peptides, pd.Series) else np.asarray(peptides, object).ravel()
 
 
 def _named(models: Any) -> dict[str, Any]:
@@ -170,43 +162,3 @@ def _as_given(name: str, given: Any, X: Any, threshold: float | None, pos_label:
     if threshold is None and scores.min() >= 0 and scores.max() <= 1:
         threshold = 0.5
     return scores, None if threshold is None else scores >= threshold
-
-
-def _checked_folds(cv: Any, X: Any, positive: np.ndarray, groups: np.ndarray) -> list[Any]:
-    folds = list(cv.split(X, positive))
-    if not np.array_equal(np.sort(np.concatenate([b for _, b in folds])), np.arange(len(X))):
-        raise ValueError("cv must hold out each site exactly once, as ProteinKFold does.")
-    if any(np.isin(groups[held_out], groups[train]).any() for train, held_out in folds):
-        warnings.warn(
-            "These folds put sites of one protein on both sides, which inflates every score. "
-            "Use ProteinKFold.",
-            stacklevel=3,
-        )
-    return folds
-
-
-def _refuse_overlap(X: pd.DataFrame, X_test: pd.DataFrame) -> None:
-    if "sequence" in X and "sequence" in X_test:
-        sites, seen = as_sites(X_test), set(as_sites(X).sequences)
-        shared = X_test["protein"][np.array([s in seen for s in sites.sequences])[sites.owner]]
-    else:
-        column = "protein" if "protein" in X and "protein" in X_test else "peptide"
-        shared = pd.Series(X_test.get(column, []))
-        shared = shared[shared.isin(X.get(column, []))]
-    if len(shared):
-        raise ValueError(
-            f"These are in both the training and the test set: {first_few(shared.unique())}. "
-            "Remove them from training, for example with drop_homologues."
-        )
-
-
-def _bootstrap(
-    metrics: dict[str, WeightedMetrics], groups: np.ndarray, rounds: int, random_state: Any
-) -> dict[str, pd.DataFrame]:
-    rng, count = check_random_state(random_state), groups.max() + 1
-    rows: dict[str, list[list[float]]] = {name: [] for name in metrics}
-    for _ in range(rounds):
-        weights = np.bincount(rng.randint(count, size=count), minlength=count).astype(float)[groups]
-        for name, measure in metrics.items():
-            rows[name].append(measure(weights))
-    return {name: pd.DataFrame(found, columns=METRICS, dtype=float) for name, found in rows.items()}

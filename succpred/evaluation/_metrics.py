@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.utils import check_random_state
 
 METRICS = [
     "sensitivity",
@@ -69,3 +70,16 @@ class WeightedMetrics:
             2 * tp / (2 * tp + fp + fn),
             (tp * tn - fp * fn) / max(spread, 1),
         ]
+
+
+def bootstrap(
+    metrics: dict[str, WeightedMetrics], groups: np.ndarray, rounds: int, random_state: Any
+) -> dict[str, pd.DataFrame]:
+    """Resample whole groups, and score every model on the same resamples."""
+    rng, count = check_random_state(random_state), groups.max() + 1
+    rows: dict[str, list[list[float]]] = {name: [] for name in metrics}
+    for _ in range(rounds):
+        weights = np.bincount(rng.randint(count, size=count), minlength=count).astype(float)[groups]
+        for name, measure in metrics.items():
+            rows[name].append(measure(weights))
+    return {name: pd.DataFrame(found, columns=METRICS, dtype=float) for name, found in rows.items()}

@@ -30,6 +30,8 @@ def text_lines(source: TextSource) -> Iterator[str]:
         file: Any = source
         if isinstance(source, str | os.PathLike):
             file = stack.enter_context(Path(source).expanduser().open("rb"))
+        elif not hasattr(file, "read"):
+            raise TypeError(f"Expected a path or an open file; got {type(file).__name__}.")
         if not isinstance(file, io.TextIOBase):
             if not hasattr(file, "peek"):
                 file = io.BufferedReader(file)

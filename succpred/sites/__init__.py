@@ -13,7 +13,7 @@ from succpred.sites._groups import GROUP_INDEX, connected_groups, protein_groups
 from succpred.sites._indexer import SiteIndexer
 from succpred.sites._labels import positive_mask
 from succpred.sites._sites import Sites
-from succpred.sites._validation import SitesLike, as_sites, first_few, site_table, windows
+from succpred.sites._validation import SitesLike, as_frame, as_sites, first_few, site_table, windows
 
 __all__ = [
     "AMINO_ACIDS",
@@ -24,6 +24,7 @@ __all__ = [
     "SiteIndexer",
     "Sites",
     "SitesLike",
+    "as_frame",
     "as_sites",
     "clean_sequence",
     "connected_groups",

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from succpred.sites._groups import GROUP_INDEX, protein_groups
 from succpred.sites._labels import positive_mask
-from succpred.sites._validation import SitesLike, as_sites
+from succpred.sites._validation import SitesLike, as_frame, as_sites
 
 
 class SiteIndexer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
@@ -35,14 +35,14 @@ class SiteIndexer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         if y is not None:
             check_consistent_length(X, y)
             positive_mask(y, self.pos_label)
-        self.columns_ = _as_frame(X).columns.to_numpy(dtype=object)
+        self.columns_ = as_frame(X).columns.to_numpy(dtype=object)
         return self
 
     def transform(self, X: SitesLike) -> pd.DataFrame:
         """Return X as a DataFrame whose index is the protein group."""
         check_is_fitted(self)
         groups = protein_groups(X, as_sites(X))
-        return _as_frame(X).set_axis(pd.Index(groups, name=GROUP_INDEX))
+        return as_frame(X).set_axis(pd.Index(groups, name=GROUP_INDEX))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Return the columns seen in `fit`."""
@@ -57,9 +57,3 @@ class SiteIndexer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         tags = super().__sklearn_tags__()
         tags.input_tags.string = True
         return tags
-
-
-def _as_frame(X: SitesLike) -> pd.DataFrame:
-    if isinstance(X, pd.DataFrame):
-        return X
-    return pd.DataFrame({"peptide": np.asarray(X, dtype=object).ravel()})

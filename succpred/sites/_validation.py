@@ -90,6 +90,14 @@ def as_sites(X: SitesLike) -> Sites:
     return _from_peptides(values.ravel().tolist(), labels)
 
 
+def as_frame(X: SitesLike) -> pd.DataFrame:
+    """Put bare peptides in a `peptide` column."""
+    if isinstance(X, pd.DataFrame):
+        return X
+    index = X.index if isinstance(X, pd.Series) else None
+    return pd.DataFrame({"peptide": np.asarray(X, dtype=object).ravel()}, index)
+
+
 def _refuse(labels: Sequence[Any], bad: np.ndarray, cause: str) -> NoReturn:
     others = f" ({bad.sum():,} rows have this fault)" if bad.sum() > 1 else ""
     raise ValueError(f"Row {labels[int(bad.argmax())]} of X: {cause}{others}.")
