@@ -144,7 +144,7 @@ def rankers() -> None:
 def classifiers() -> None:
     from xgboost import XGBClassifier
 
-    # Sizes at which some of the paper's classifiers did best; the slow ones did best on few features.
+    # Sizes at which classifiers did best in the paper; the slow ones did best on few features.
     few, many = [33, 94], [33, 94, 351]
     for name, classifier, sizes in [
         ("LightGBM", binned, many),

@@ -49,6 +49,10 @@ class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEst
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Fit the estimator, its calibration and the threshold."""
         validate_data(self, X, y, skip_check_array=True)
+        if hasattr(X, "columns") and not len(X.columns):
+            raise ValueError(
+                "There are no features: encoders of whole proteins need whole proteins."
+            )
         y = column_or_1d(y, warn=True)
         check_classification_targets(y)
         if (kind := type_of_target(y, input_name="y")) != "binary":

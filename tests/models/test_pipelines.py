@@ -171,6 +171,11 @@ def test_sample_weight_through_the_sampler_raises(threshold, name, sites, routin
         small_success(threshold=threshold).fit(*sites, **{name: np.ones(len(sites[1]))})
 
 
+def test_the_protein_model_refuses_peptides():
+    with pytest.raises(ValueError, match="need whole proteins"):
+        sp.make_protein_model().fit(["AKA", "EKE"], [0, 1])
+
+
 def test_swapping_parts(sites, unseen):
     encoder = sp.OneHotWindow(2)
     for make in (sp.make_success, sp.make_ifs_lightgbm, sp.make_succpred):
