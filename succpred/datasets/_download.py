@@ -11,7 +11,7 @@ from importlib.resources import files
 from pathlib import Path
 from urllib.parse import quote
 
-import pooch
+from platformdirs import user_cache_path
 
 from succpred._runtime import written_whole
 
@@ -27,7 +27,9 @@ def _origins() -> dict[str, dict[str, str]]:
 
 def data_home() -> Path:
     """Return the folder of downloads: `$SUCCPRED_DATA`, or else the user's cache folder."""
-    return Path(os.environ.get("SUCCPRED_DATA") or pooch.os_cache("succpred") / "data").expanduser()
+    return Path(
+        os.environ.get("SUCCPRED_DATA") or user_cache_path("succpred") / "data"
+    ).expanduser()
 
 
 def fetch_file(name: str) -> Path:
@@ -40,6 +42,8 @@ def fetch_file(name: str) -> Path:
     path, sha256 = data_home() / name, _origins()[name]["sha256"]
     if _digest(path) == sha256:
         return path
+    import pooch  # only now: importing it prints a warning in notebooks without widgets
+
     url = BASE_URL + quote(_origins()[name]["origin"])
     state = "does not have the expected SHA-256 hash" if path.exists() else "is missing"
     with tempfile.TemporaryDirectory() as folder:

@@ -9,9 +9,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
-import pooch
 from filelock import FileLock, Timeout
 from joblib import Parallel, delayed
+from platformdirs import user_cache_path
 
 from succpred._runtime import progress, written_whole
 
@@ -24,7 +24,7 @@ DISK_FORMAT = "v1"
 
 def cache_folder() -> Path:
     """Return the folder of the disk cache."""
-    root = os.environ.get("SUCCPRED_CACHE") or pooch.os_cache("succpred") / "profiles"
+    root = os.environ.get("SUCCPRED_CACHE") or user_cache_path("succpred") / "profiles"
     return Path(root).expanduser().absolute() / DISK_FORMAT
 
 
