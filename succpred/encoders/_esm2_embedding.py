@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from succpred.encoders._base import SiteEncoder
-from succpred.encoders._scales import running_total
+from succpred.encoders._counting import running_total
 from succpred.profiles._cache import Tracks, cached_tracks
 from succpred.profiles._language_model import DEFAULT_MODEL, language_model
 from succpred.sites import LYSINE, Sites, SitesLike, to_codes

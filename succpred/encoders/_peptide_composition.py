@@ -3,15 +3,9 @@
 import numpy as np
 
 from succpred.encoders._base import SiteEncoder
+from succpred.encoders._counting import running_total, stretch_counts
 from succpred.encoders._digest import protease_named, site_peptides
-from succpred.encoders._scales import (
-    CHARGE,
-    RETENTION_TENTHS,
-    SIDE_CHAIN_MASS,
-    one_of,
-    running_total,
-    stretch_counts,
-)
+from succpred.encoders._scales import CHARGE, RETENTION_TENTHS, SIDE_CHAIN_MASS, one_of
 from succpred.sites import AMINO_ACIDS, Sites
 
 _BACKBONE_MASS = 56

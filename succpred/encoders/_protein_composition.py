@@ -3,13 +3,8 @@
 import numpy as np
 
 from succpred.encoders._base import SiteEncoder
-from succpred.encoders._scales import (
-    CHARGE,
-    HYDROPATHY_TENTHS,
-    one_of,
-    running_total,
-    stretch_counts,
-)
+from succpred.encoders._counting import running_total, stretch_counts
+from succpred.encoders._scales import CHARGE, HYDROPATHY_TENTHS, one_of
 from succpred.sites import AMINO_ACIDS, LYSINE, Sites
 
 _MEANS = {

@@ -3,7 +3,7 @@
 import numpy as np
 
 from succpred.encoders._base import SiteEncoder
-from succpred.encoders._scales import running_total
+from succpred.encoders._counting import running_total
 from succpred.sites import LYSINE, Sites
 
 

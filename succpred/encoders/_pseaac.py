@@ -6,12 +6,8 @@ import numpy as np
 from sklearn.utils import check_scalar
 
 from succpred.encoders._base import SiteEncoder
-from succpred.encoders._scales import (
-    HYDROPHILICITY,
-    HYDROPHOBICITY,
-    SIDE_CHAIN_MASS,
-    residue_counts,
-)
+from succpred.encoders._counting import residue_counts
+from succpred.encoders._scales import HYDROPHILICITY, HYDROPHOBICITY, SIDE_CHAIN_MASS
 from succpred.sites import AMINO_ACIDS, UNKNOWN, Sites
 
 _FRACTION_BITS = 32

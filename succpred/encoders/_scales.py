@@ -41,27 +41,3 @@ CHARGE = per_residue({"K": 1, "R": 1, "D": -1, "E": -1}).astype(np.int64)
 def one_of(residues: str) -> np.ndarray:
     """Make a table that is 1 for these residues and 0 for the rest."""
     return per_residue(dict.fromkeys(residues, 1)).astype(np.int64)
-
-
-def running_total(values: np.ndarray) -> np.ndarray:
-    """Return `total`, such that `total[b] - total[a]` is the sum of `values[a:b]`."""
-    total = np.zeros(len(values) + 1, dtype=np.int64)
-    np.cumsum(values, out=total[1:])
-    return total
-
-
-def residue_counts(codes: np.ndarray, row: np.ndarray, n_rows: int) -> np.ndarray:
-    """Count the 20 residues in each row, given each code's row number."""
-    cells = (row * len(CHARGE) + codes).ravel()
-    return np.bincount(cells, minlength=n_rows * len(CHARGE)).reshape(n_rows, -1)[:, :20]
-
-
-def stretch_counts(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """Count each code, unknown included, in each stretch. Stretches may overlap."""
-    edges, place = np.unique(np.concatenate([starts, ends]), return_inverse=True)
-    between = np.repeat(np.arange(1, len(edges)), np.diff(edges))
-    cells = between * len(CHARGE) + codes[edges[0] : edges[-1]]
-    running = (
-        np.bincount(cells, minlength=len(edges) * len(CHARGE)).reshape(len(edges), -1).cumsum(0)
-    )
-    return running[place[len(starts) :]] - running[place[: len(starts)]]

@@ -3,8 +3,9 @@
 import numpy as np
 
 from succpred.encoders._base import SiteEncoder
+from succpred.encoders._counting import stretch_counts
 from succpred.encoders._digest import protease_named, site_peptides
-from succpred.encoders._scales import HYDROPATHY_TENTHS, one_of, stretch_counts
+from succpred.encoders._scales import HYDROPATHY_TENTHS, one_of
 from succpred.sites import Sites
 
 _COUNTED = {"acids": "DE", "H": "H", "C": "C", "M": "M"}

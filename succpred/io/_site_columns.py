@@ -101,8 +101,8 @@ def parse_labels(cells: list[str], rows: list[Any], pos_label: Any) -> np.ndarra
 
 def label_value(cell: str) -> int | str:
     """Read a number or boolean as a whole number, and anything else as lower-case text."""
-    if (
-        number := _whole_number(re.sub(r"\.0+$", "", cell.replace("\N{MINUS SIGN}", "-")))
-    ) is not None:
+    # Unlike a position, a label of 1.000 cannot mean a thousand.
+    text = re.sub(r"\.0+$", "", cell.replace("\N{MINUS SIGN}", "-"))
+    if (number := _whole_number(text)) is not None:
         return number
     return {"true": 1, "false": 0}.get(cell.casefold(), cell.casefold())

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_consistent_length
 
-from succpred.encoders._scales import residue_counts
+from succpred.encoders._counting import residue_counts
 from succpred.plotting._axes import DOWN, NEUTRAL, UP, axes
 from succpred.sites import AMINO_ACIDS, SitesLike, positive_mask, windows
 

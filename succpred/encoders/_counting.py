@@ -1,0 +1,32 @@
+"""Counts and sums of residues in whole numbers, which are exact whatever else is in the batch."""
+
+import numpy as np
+
+from succpred.sites import UNKNOWN
+
+_N_CODES = UNKNOWN + 1
+
+
+def running_total(values: np.ndarray) -> np.ndarray:
+    """Return `total`, such that `total[b] - total[a]` is the sum of `values[a:b]`."""
+    total = np.zeros(len(values) + 1, dtype=np.int64)
+    np.cumsum(values, out=total[1:])
+    return total
+
+
+def residue_counts(codes: np.ndarray, row: np.ndarray, n_rows: int) -> np.ndarray:
+    """Count the 20 residues in each row, given each code's row number."""
+    return _code_counts(codes, row, n_rows)[:, :UNKNOWN]
+
+
+def stretch_counts(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Count each code, unknown included, in each stretch. Stretches may overlap."""
+    edges, place = np.unique(np.concatenate([starts, ends]), return_inverse=True)
+    between = np.repeat(np.arange(1, len(edges)), np.diff(edges))
+    running = _code_counts(codes[edges[0] : edges[-1]], between, len(edges)).cumsum(axis=0)
+    return running[place[len(starts) :]] - running[place[: len(starts)]]
+
+
+def _code_counts(codes: np.ndarray, row: np.ndarray, n_rows: int) -> np.ndarray:
+    cells = (row * _N_CODES + codes).ravel()
+    return np.bincount(cells, minlength=n_rows * _N_CODES).reshape(n_rows, _N_CODES)
