@@ -59,10 +59,7 @@ def chosen_words(without: tuple[str, ...]) -> tuple[np.ndarray, ...]:
     """
     pool, traits = proteins(), protein_traits()
     length = pool["sequence"].str.len().to_numpy(int)
-    ends, none = length.cumsum(), np.empty(0, int)
-    words, owner = ConservedWords.hashes(
-        Sites("".join(pool["sequence"]), ends - length, ends, none, none)
-    )
+    words, owner = ConservedWords.hashes(Sites.every_lysine(pool["sequence"].tolist()))
     words = words << (32 - SLOT_BITS) | words >> SLOT_BITS  # so that a sort is by slot
     pairs = (words.astype(np.uint64) << 32 | owner.astype(np.uint64))[
         ~pool["species"].isin(without).to_numpy()[owner]

@@ -1,7 +1,6 @@
 """Encoding each fold of proteins with a copy that never saw its labels."""
 
 from contextvars import copy_context
-from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -72,12 +71,12 @@ def cross_fit(
     """
 
     def encoded(transformer: Any, rows: np.ndarray) -> np.ndarray:
-        return dense(transformer.transform(rows_of(X, rows))).astype(float)
+        return dense(transformer.transform(take_rows(X, rows))).astype(float)
 
     parts = []
     for train, test in folds:
-        own = {k: rows_of(v, train) if k == "sample_weight" else v for k, v in params.items()}
-        copy = aside(clone(fitted).fit, rows_of(X, train), rows_of(y, train), **own)
+        own = {k: take_rows(v, train) if k == "sample_weight" else v for k, v in params.items()}
+        copy = aside(clone(fitted).fit, take_rows(X, train), take_rows(y, train), **own)
         sample = train[:: -(-len(train) // _ROWS_TO_COMPARE)]
         target, seen, values = encoded(fitted, sample), encoded(copy, sample), encoded(copy, test)
         if columns_vary:
@@ -94,13 +93,6 @@ def cross_fit(
 def aside(fit: Any, X: Any, y: Any, **params: Any) -> Any:
     """Make a trial fit, which must not replace the proteins that go with the real labels."""
     return copy_context().run(fit, X, y, **params)
-
-
-def rows_of(data: Any, rows: np.ndarray) -> Any:
-    """Take rows of a table, an array, a list or sites."""
-    if isinstance(data, Sites):
-        return replace(data, owner=data.owner[rows], offset=data.offset[rows])
-    return take_rows(data, rows)
 
 
 def dense(features: Any) -> np.ndarray:

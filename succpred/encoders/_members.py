@@ -14,8 +14,9 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from succpred.encoders._base import pass_on_proteins
-from succpred.encoders._cross_fitting import Folds, cross_fit, dense, protein_folds, rows_of
+from succpred.encoders._cross_fitting import Folds, cross_fit, dense, protein_folds
 from succpred.encoders._label_use import depends_on_labels, without_labels
+from succpred.sites import take_rows
 
 
 @dataclass
@@ -114,7 +115,7 @@ def _index(X: Any, length: int) -> pd.Index:
 
 def _like(features: Any, transformer: Any, X: Any) -> Any:
     """Put features in the container that the transformer gives, which the next step will expect."""
-    example = transformer.transform(rows_of(X, np.arange(1)))
+    example = transformer.transform(take_rows(X, np.arange(1)))
     if not isinstance(features, pd.DataFrame) and dense(example).dtype == np.float32:
         features = features.astype(np.float32)
     if isinstance(example, pd.DataFrame):

@@ -10,7 +10,7 @@ import pandas as pd
 from succpred.known._keys import KeyIndex
 from succpred.known._proteins import ProteinIndex
 from succpred.known._windows import FLANK, MIN_WIDTH, WindowIndex
-from succpred.sites import LYSINE, UNKNOWN, Sites
+from succpred.sites import UNKNOWN, Sites
 
 BLOCK_RESIDUES = 1_000_000
 BLOCK_WINDOWS = 30_000
@@ -20,18 +20,12 @@ WINDOWS_PER_SUBSTITUTION = 10
 OWN_PEPTIDE_IDENTITY = 0.9
 
 
-def joined(sequences: list[str], owner: np.ndarray, position: np.ndarray) -> Sites:
-    """Make sites from clean sequences, and 1-based positions in them."""
-    bounds = np.cumsum([0, *map(len, sequences)])
-    return Sites("".join(sequences), bounds[:-1], bounds[1:], owner, bounds[owner] + position - 1)
-
-
 class Search:
     """Known proteins and the reported lysines in them, indexed when first searched."""
 
     def __init__(self, proteins: pd.DataFrame, protein: np.ndarray, position: np.ndarray) -> None:
         self.proteins = proteins
-        self.sites = joined(proteins["sequence"].tolist(), protein, position)
+        self.sites = Sites.from_proteins(proteins["sequence"].tolist(), protein, position)
         self._species = pd.factorize(proteins["species"])[0]
         self._nameless = (proteins["species"] == "").to_numpy()
         self._whole = (proteins["extent"] == "whole").to_numpy()
@@ -60,11 +54,8 @@ class Search:
     def _in_proteins(self, sites: Sites) -> Iterator[pd.DataFrame]:
         cuts = np.flatnonzero(np.diff(sites.starts // BLOCK_RESIDUES)) + 1
         for first, last in pairwise([0, *cuts, len(sites.starts)]):
-            low, high = (sites.starts[first], sites.ends[last - 1]) if last else (0, 0)
-            starts, ends = sites.starts[first:last] - low, sites.ends[first:last] - low
-            offset = np.flatnonzero(sites.codes[low:high] == LYSINE)
-            owner = np.searchsorted(starts, offset, side="right") - 1
-            found = self._in_block(Sites(sites.text[low:high], starts, ends, owner, offset))
+            found = self._in_block(Sites.every_lysine(sites.sequences[first:last]))
+            low = sites.starts[first] if last else 0
             yield found.assign(owner=found["owner"] + first, offset=found["offset"] + low)
 
     def _in_block(self, sites: Sites) -> pd.DataFrame:

@@ -1,6 +1,5 @@
 """What a digest makes of each lysine, as columns of the table of predictions."""
 
-from dataclasses import replace
 from itertools import compress, product
 
 import numpy as np
@@ -20,7 +19,7 @@ def peptide_columns(sites: Sites, protease: str) -> pd.DataFrame:
 
     others = [name for name in _ALTERNATIVES if name != protease]
     hidden = ~own.observable
-    hidden_sites = replace(sites, owner=sites.owner[hidden], offset=sites.offset[hidden])
+    hidden_sites = sites.take(hidden)
     choice = np.zeros(len(sites), dtype=int)
     for name in others:
         choice[hidden] = 2 * choice[hidden] + site_peptides(hidden_sites, name).observable

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from succpred.sites._alphabet import LYSINE, UNKNOWN
+from succpred.sites._alphabet import UNKNOWN
 from succpred.sites._sites import Sites
 
 FLANK = 10
@@ -33,9 +33,7 @@ def site_fingerprints(sites: Sites, flank: int) -> np.ndarray:
 def sequence_fingerprints(sites: Sites, flank: int) -> tuple[np.ndarray, np.ndarray]:
     """Return a sequence's number and a fingerprint for each side of all its lysines."""
     if sites.peptide_flank is None:
-        offset = np.flatnonzero(sites.codes == LYSINE)
-        owner = np.searchsorted(sites.starts, offset, side="right") - 1
-        sites = Sites(sites.text, sites.starts, sites.ends, owner, offset)
+        sites = Sites.every_lysine(sites.sequences)
     return sites.owner.repeat(2), site_fingerprints(sites, flank).ravel()
 
 

@@ -1,6 +1,6 @@
 """Validated sites, in the form that encoders compute on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -45,6 +45,21 @@ class Sites:
     tracks: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
 
     @classmethod
+    def from_proteins(
+        cls, sequences: Sequence[str], owner: np.ndarray, position: np.ndarray
+    ) -> "Sites":
+        """Wrap clean sequences, and for each site its sequence's number and 1-based position."""
+        bounds = np.cumsum([0, *map(len, sequences)])
+        return cls("".join(sequences), bounds[:-1], bounds[1:], owner, bounds[owner] + position - 1)
+
+    @classmethod
+    def every_lysine(cls, sequences: Sequence[str]) -> "Sites":
+        """Wrap clean sequences, with a site at each of their lysines."""
+        text, bounds = "".join(sequences), np.cumsum([0, *map(len, sequences)])
+        offset = np.flatnonzero(np.frombuffer(text.encode(), dtype=np.uint8) == ord("K"))
+        return cls(text, bounds[:-1], bounds[1:], bounds.searchsorted(offset, "right") - 1, offset)
+
+    @classmethod
     def from_peptides(cls, text: str, flank: int) -> "Sites":
         """Wrap peptides of one width that stand end to end, padded with X."""
         width = 2 * flank + 1
@@ -56,6 +71,10 @@ class Sites:
 
     def __len__(self) -> int:
         return len(self.owner)
+
+    def take(self, rows: np.ndarray) -> "Sites":
+        """Keep the sites at these places, or under this mask, and all the sequences."""
+        return replace(self, owner=self.owner[rows], offset=self.offset[rows])
 
     @cached_property
     def codes(self) -> np.ndarray:

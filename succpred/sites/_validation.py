@@ -56,15 +56,12 @@ def windows(X: SitesLike, flank: int) -> np.ndarray:
 
 def site_table(sequences: Mapping[str, str]) -> pd.DataFrame:
     """Make a row for each lysine of these clean sequences."""
-    letters = np.frombuffer("".join(sequences.values()).encode(), dtype=np.uint8)
-    offset = np.flatnonzero(letters == ord("K"))
-    starts = np.cumsum([0, *map(len, sequences.values())])
-    owner = np.searchsorted(starts, offset, side="right") - 1
+    sites = Sites.every_lysine(texts := list(sequences.values()))
     return pd.DataFrame(
         {
-            "protein": pd.Series(list(sequences), dtype=str).array.take(owner),
-            "position": offset - starts[owner] + 1,
-            "sequence": pd.Categorical(list(sequences.values())).take(owner),
+            "protein": pd.Series(list(sequences), dtype=str).array.take(sites.owner),
+            "position": sites.before + 1,
+            "sequence": pd.Categorical(texts).take(sites.owner),
         }
     )
 
@@ -103,10 +100,10 @@ def is_table(X: Any) -> bool:
 
 
 def take_rows(X: Any, rows: np.ndarray) -> Any:
-    """Take rows by place from any table, matrix or list."""
+    """Take rows by place from any table, matrix, list or `Sites`."""
     if isinstance(X, list | tuple):
         return [X[row] for row in rows]
-    if isinstance(X, pd.DataFrame | pd.Series) or hasattr(X, "column_names"):
+    if isinstance(X, pd.DataFrame | pd.Series | Sites) or hasattr(X, "column_names"):
         return X.take(rows)
     return X.tocsr()[rows] if hasattr(X, "tocsr") else X[rows]
 
@@ -152,12 +149,9 @@ def _from_table(X: pd.DataFrame) -> Sites:
     if (bad := (position < 1) | (position > lengths[owner])).any():
         last = lengths[owner[bad.argmax()]]
         _refuse(X.index, bad, f"{site(bad)} is out of range; positions run from 1 to {last}")
-    ends = np.cumsum(lengths)
-    starts = ends - lengths
-    offset = starts[owner] + position.astype(np.intp) - 1
-    sites = Sites("".join(sequences), starts, ends, owner, offset)
-    if (bad := sites.codes[offset] != LYSINE).any():
-        residue = sites.text[offset[bad.argmax()]]
+    sites = Sites.from_proteins(sequences, owner, position.astype(np.intp))
+    if (bad := sites.codes[sites.offset] != LYSINE).any():
+        residue = sites.text[sites.offset[bad.argmax()]]
         _refuse(X.index, bad, f"{site(bad)} is {residue}, not K; positions are 1-based")
     return sites
 

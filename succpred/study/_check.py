@@ -2,7 +2,7 @@
 
 import html
 import textwrap
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
 
@@ -18,7 +18,6 @@ from succpred.sites import (
     protease_named,
     shares_with_intervals,
     site_peptides,
-    site_table,
     skipped_contexts,
     skipping_test,
 )
@@ -145,7 +144,7 @@ def check_study(
         check_aligned(X, y)
         positive = positive_mask(y, pos_label, both_classes=False)
     background = _observable_lysines(lysines, positive, protease)
-    verdict, n_sites, table = skipping_test(_rows(lysines, positive), protease, background)
+    verdict, n_sites, table = skipping_test(lysines.take(positive), protease, background)
     own = shares_with_intervals(skipped_contexts(background, protease))
     table = table.assign(lysines=own["share"], lysines_low=own["low"], lysines_high=own["high"])
     message = _message(verdict, n_sites, table, protease)
@@ -166,17 +165,13 @@ def check_study(
     return StudyCheck(verdict, message, n_sites, table, published if is_trypsin else published[:0])
 
 
-def _rows(sites: Sites, kept: np.ndarray) -> Sites:
-    return replace(sites, owner=sites.owner[kept], offset=sites.offset[kept])
-
-
 def _observable_lysines(lysines: Sites, positive: np.ndarray, protease: str) -> Sites:
     if lysines.peptide_flank is None:  # X need not list every lysine of its proteins
         owners = np.unique(lysines.owner[positive])
-        lysines = as_sites(site_table({str(n): lysines.sequences[n] for n in owners}))
+        lysines = Sites.every_lysine([lysines.sequences[number] for number in owners])
     else:
-        lysines = _rows(lysines, ~positive)
-    return _rows(lysines, site_peptides(lysines, protease).observable)
+        lysines = lysines.take(~positive)
+    return lysines.take(site_peptides(lysines, protease).observable)
 
 
 def _peptide_ends(X: Any, positive: np.ndarray) -> np.ndarray | None:

@@ -13,7 +13,7 @@ from succpred.io import ProteinsLike, read_proteins
 from succpred.known import accession
 from succpred.models import load_pretrained, model_facts, scores_and_calls
 from succpred.runtime import progress
-from succpred.sites import AMINO_ACIDS, Sites, first_few, protease_named, site_peptides, to_codes
+from succpred.sites import AMINO_ACIDS, Sites, first_few, protease_named, site_peptides
 
 NEAR = 10
 _NEGLIGIBLE = 0.1  # of the score
@@ -176,10 +176,11 @@ def _lysines(variant: _Variant, protease: str) -> dict[int, Any]:
     """For each lysine concerned, its peptide and whether that is observable, before and after."""
     digests = []
     for text in (variant.sequence, variant.with_residue(variant.new)):
-        offset = np.flatnonzero(to_codes(text) == AMINO_ACIDS.index("K"))
-        sites = Sites(text, np.array([0]), np.array([len(text)]), np.zeros_like(offset), offset)
+        sites = Sites.every_lysine([text])
         peptides = site_peptides(sites, protease)
-        found = zip(offset + 1, peptides.start, peptides.end, peptides.observable, strict=True)
+        found = zip(
+            sites.offset + 1, peptides.start, peptides.end, peptides.observable, strict=True
+        )
         digests.append({int(at): (text[a:b], bool(seen)) for at, a, b, seen in found})
     before, after = digests
     return {
