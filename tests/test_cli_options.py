@@ -43,7 +43,12 @@ def test_known(predict, monkeypatch):
 
 @pytest.mark.parametrize(
     "text",
-    ["protein\tppm\nA\t250.5\n", "\ufeffProtein, PPM\r\nA, 250.5\r\n", "protein;ppm\nA;250,5"],
+    [
+        "protein\tppm\nA\t250.5\n",
+        "\ufeffProtein, PPM\r\nA, 250.5\r\n",
+        "protein;ppm\nA;250,5",
+        "Table S2\n\nppm\tgene\tprotein\n250,5\ta\tA\n\t\t\n#N/A\tb\tB\n",
+    ],
 )
 def test_abundance(predict, tmp_path, text):
     (tmp_path / "ppm.csv").write_bytes(text.encode())
@@ -54,3 +59,10 @@ def test_an_abundance_table_without_its_columns_is_named(predict, tmp_path, caps
     (tmp_path / "ppm.csv").write_text("gene,iBAQ\nA,1\n")
     assert predict("--abundance", f"{tmp_path}/ppm.csv") is None
     assert "ppm.csv: it needs the columns protein and ppm" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("rows", ["A;1,234", "A;1,234\nB;0.5", "A;1.234,5", "A;high"])
+def test_an_abundance_that_is_no_certain_number_is_named(predict, tmp_path, capsys, rows):
+    (tmp_path / "ppm.csv").write_text(f"protein;ppm\n{rows}")
+    assert predict("--abundance", f"{tmp_path}/ppm.csv") is None
+    assert f"ppm.csv: A has '{rows.split()[0][2:]}' ppm" in capsys.readouterr().err

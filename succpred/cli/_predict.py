@@ -1,7 +1,6 @@
 """`succpred predict`."""
 
 import argparse
-import io
 import os
 import sys
 import threading
@@ -49,35 +48,19 @@ def run(options: argparse.Namespace) -> None:
 
         from succpred.cli._tables import write_table
         from succpred.datasets import fetch_known_sites
+        from succpred.io import read_abundance
         from succpred.models import load_model, scored_chunks
 
         source: Any = sys.stdin.buffer if options.fasta == "-" else Path(options.fasta)
         given = {
             "model": None if options.model is None else load_model(options.model),
-            "abundance": None if options.abundance is None else _abundance(options.abundance),
+            "abundance": None if options.abundance is None else read_abundance(options.abundance),
             "known": fetch_known_sites() if options.known else None,
             **{name: getattr(options, name) for name in ("top", "modification", "species")},
         }
         with parallel_config("loky", initializer=_end_with, initargs=(os.getpid(),)):
             pieces = scored_chunks(source, n_jobs=options.jobs, **given)
             write_table(pieces, options.output, file)
-
-
-def _abundance(path: str) -> Any:
-    import pandas as pd
-
-    from succpred.io import errors_name, text_lines
-
-    with errors_name(Path(path)):
-        text = io.StringIO("\n".join(line.rstrip("\r\n") for line in text_lines(Path(path))))
-        separator = max("\t,;", key=text.getvalue().partition("\n")[0].count)
-        table = pd.read_csv(text, sep=separator, dtype=str).rename(
-            columns=lambda n: n.strip().lower()
-        )
-        if not {"protein", "ppm"} <= set(table):
-            raise ValueError(f"it needs the columns protein and ppm, and has {list(table)}.")
-    ppm = table["ppm"].str.replace(",", ".") if separator == ";" else table["ppm"]
-    return ppm.set_axis(table["protein"].str.strip())
 
 
 def _end_with(parent: int) -> None:

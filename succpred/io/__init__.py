@@ -5,6 +5,7 @@ Each format of sites is translated into reports (`_sources`), which pass one set
 """
 
 from succpred._public import publish
+from succpred.io._abundance import read_abundance
 from succpred.io._fasta import fasta_records, record_name
 from succpred.io._modifications import modification_name
 from succpred.io._protein_table import label_proteins
@@ -23,6 +24,7 @@ __all__ = [
     "label_proteins",
     "lysine_sites",
     "modification_name",
+    "read_abundance",
     "read_proteins",
     "read_site_reports",
     "read_sites",
