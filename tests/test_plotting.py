@@ -162,3 +162,9 @@ def test_the_missing_extra_names_its_command(sites, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(ImportError, match=r"\.\[plot\]"):
         patch.setitem(sys.modules, "matplotlib.pyplot", None)
         plotting.plot_enrichment(*sites)
+
+
+def test_the_shipped_network_is_not_said_to_have_a_gain():
+    by_encoder = sp.plotting.plot_encoder_importance(sp.load_pretrained())
+    by_offset = sp.plotting.plot_position_importance(sp.load_pretrained())
+    assert by_encoder.get_xlabel() == by_offset.get_ylabel() == "Share of the model's importance"

@@ -50,7 +50,7 @@ def encoder_importances(
 
     See Also
     --------
-    feature_importances : LightGBM's gain for each feature, from the training data.
+    feature_importances : What the model made of each feature in training.
 
     References
     ----------

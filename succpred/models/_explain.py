@@ -137,7 +137,10 @@ def _pipeline(model: Any) -> Pipeline:
     """Find the one Pipeline of encoders inside a search, calibration or other wrapper."""
     pipelines = [part for part in parts(model) if isinstance(part, Pipeline)]
     if not pipelines or len(_scorers(model)) != 1:
-        raise TypeError(f"This needs a fitted Pipeline that ends in LightGBM, not {model!r:.60}.")
+        raise TypeError(
+            "This needs a fitted Pipeline that ends in LightGBM or a NetworkClassifier, "
+            f"not {model!r:.60}."
+        )
     return pipelines[0]
 
 

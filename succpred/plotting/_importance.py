@@ -10,16 +10,16 @@ from succpred.encoders import SiteEncoder
 from succpred.models import Explanation, feature_importances
 from succpred.plotting._axes import DOWN, UP, axes, plain
 
-_GAIN = "Share of LightGBM's gain"
+_SHARE = "Share of the model's importance"
 
 
 def plot_encoder_importance(model: Any, *, ax: Any = None) -> Any:
-    """Plot each encoder's share of LightGBM's gain.
+    """Plot each encoder's share of a model's `feature_importances`.
 
     Parameters
     ----------
     model : Pipeline
-        A fitted one that ends in LightGBM.
+        A fitted one that ends in LightGBM or a `NetworkClassifier`.
     ax : Axes, default=None
         Where to draw. By default a new figure.
 
@@ -41,17 +41,17 @@ def plot_encoder_importance(model: Any, *, ax: Any = None) -> Any:
     shares = feature_importances(model).groupby("encoder")["importance"].sum().sort_values()
     ax = axes(ax)
     ax.barh(range(len(shares)), shares, color=DOWN, tick_label=_in_words(shares.index))
-    ax.set(xlabel=_GAIN)
+    ax.set(xlabel=_SHARE)
     return ax
 
 
 def plot_position_importance(model: Any, *, ax: Any = None) -> Any:
-    """Plot the share of LightGBM's gain at each offset, from the features tied to one residue.
+    """Plot the share of `feature_importances` at each offset, from the features of one residue.
 
     Parameters
     ----------
     model : Pipeline
-        A fitted one that ends in LightGBM.
+        A fitted one that ends in LightGBM or a `NetworkClassifier`.
     ax : Axes, default=None
         Where to draw. By default a new figure.
 
@@ -75,7 +75,7 @@ def plot_position_importance(model: Any, *, ax: Any = None) -> Any:
         raise ValueError("None of this model's features belongs to one place in the window.")
     ax = axes(ax)
     ax.bar(shares.index.to_numpy(dtype=int), shares, color=DOWN)
-    ax.set(xlabel="Offset from the lysine", ylabel=_GAIN)
+    ax.set(xlabel="Offset from the lysine", ylabel=_SHARE)
     ax.locator_params(axis="x", integer=True)
     return ax
 
