@@ -2,10 +2,10 @@
 
 from succpred._public import publish
 from succpred.known._evidence import KnownSiteEvidence
-from succpred.known._known_sites import KnownSites
+from succpred.known._known_sites import KnownSites, check_known
 from succpred.known._placing import accession
 from succpred.known._species import species_name
 
-__all__ = ["KnownSiteEvidence", "KnownSites", "accession", "species_name"]
+__all__ = ["KnownSiteEvidence", "KnownSites", "accession", "check_known", "species_name"]
 
 publish(__name__)

@@ -10,7 +10,7 @@ from sklearn.utils import check_consistent_length, column_or_1d
 
 from succpred.encoders import SiteEncoder
 from succpred.io import modification_name
-from succpred.known._known_sites import KnownSites
+from succpred.known._known_sites import KnownSites, check_known
 from succpred.known._mentions import studies, with_copies
 from succpred.known._search import by_row
 from succpred.sites import Sites, SitesLike, as_sites
@@ -95,11 +95,7 @@ class KnownSiteEvidence(SiteEncoder):
         -------
         KnownSiteEvidence
         """
-        if not isinstance(self.known, KnownSites):
-            raise TypeError(
-                "known must be a KnownSites, such as datasets.fetch_known_sites(); "
-                f"got {type(self.known).__name__}."
-            )
+        check_known(self.known)
         if isinstance(self.modifications, str):
             raise TypeError(f"modifications is a list, such as [{self.modifications!r}].")
         sites = as_sites(X)

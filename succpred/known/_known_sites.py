@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping
 from difflib import get_close_matches
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -19,19 +18,18 @@ from succpred.io import (
 from succpred.known._mentions import (
     LABELS,
     in_whole_report,
-    listed,
     mentions_of,
     merged,
     with_copies,
 )
-from succpred.known._placing import PROTEIN_COLUMNS, placed
+from succpred.known._placing import placed
 from succpred.known._search import Search, by_row
 from succpred.known._species import species_name
+from succpred.known._storage import from_arrays, to_arrays
+from succpred.known._summary import summary
 from succpred.known._table import from_file, pubmed_ids, report_table
 from succpred.known._windows import FLANK
 from succpred.sites import MAX_PROTEIN_LENGTH, Sites, SitesLike, as_sites, first_few
-
-FORMAT = 1
 
 
 class KnownSites:
@@ -279,19 +277,7 @@ class KnownSites:
         ['Escherichia coli (86%)']
         """
         sites = as_sites(X)
-        found, size = self._found(sites, species), len(sites)
-        is_wanted = found["modification"] == modification_name(modification)
-        here, others = (found[found["same_site"] & kind] for kind in (is_wanted, ~is_wanted))
-        relatives = found[is_wanted & ~found["same_site"]]
-        table = pd.DataFrame(
-            {
-                "reported": np.bincount(here["row"], minlength=size) > 0,
-                "reported_in": listed(here["row"], _described(here, in_full=False), size),
-                "papers": listed(here["row"], here["pubmed"], size),
-                "relatives": listed(relatives["row"], _described(relatives, in_full=True), size),
-                "other_modifications": listed(others["row"], others["modification"], size),
-            }
-        )
+        table = summary(self._found(sites, species), len(sites), modification_name(modification))
         return table.set_axis(X.index) if isinstance(X, pd.DataFrame | pd.Series) else table
 
     def _found(self, sites: Sites, species: str | None) -> pd.DataFrame:
@@ -405,52 +391,16 @@ class KnownSites:
         return self  # so `clone` shares the index
 
     def __getstate__(self) -> dict[str, Any]:
-        """Return only numbers, text and arrays of them. The index is built again when needed."""
-        sites, proteins = self._search.sites, self._search.proteins
-        state = {
-            "format": FORMAT,
-            "description": self.description,
-            "residues": np.frombuffer(sites.text.encode(), dtype=np.uint8),
-            "ends": sites.ends,
-            "site_protein": sites.owner,
-            "site_position": sites.before + 1,
-            "site": self._mentions["site"].to_numpy(),
-            "suspect": self._mentions["suspect"].to_numpy(),
-        }
-        labels = {f"protein_{name}": proteins[name] for name in ("species", "extent", "name")}
-        for name, column in (labels | {name: self._mentions[name] for name in LABELS}).items():
-            values = pd.Categorical(column)
-            state |= {name: values.codes, f"{name}_values": np.array(values.categories, dtype=str)}
-        return state
+        return to_arrays(self._search, self._mentions, self.description)
 
     def __setstate__(self, state: Mapping[str, Any]) -> None:
-        if state["format"] != FORMAT:
-            raise ValueError("These known sites were stored by a newer version of succpred.")
+        self._search, self._mentions, self.description = from_arrays(state)
 
-        def labels(name: str) -> pd.Categorical:
-            return pd.Categorical.from_codes(state[name], state[f"{name}_values"].tolist())
 
-        text = state["residues"].tobytes().decode("ascii")
-        columns = {name: labels(f"protein_{name}") for name in ("species", "extent", "name")}
-        columns["sequence"] = [text[a:b] for a, b in pairwise([0, *state["ends"].tolist()])]
-        proteins = pd.DataFrame(columns, dtype=object)[PROTEIN_COLUMNS]
-        self._search = Search(proteins, state["site_protein"], state["site_position"])
-        self._mentions = pd.DataFrame(
-            {"site": state["site"], "suspect": state["suspect"]}
-            | {name: labels(name) for name in LABELS}
+def check_known(known: object) -> None:
+    """Refuse anything but a collection of known sites."""
+    if not isinstance(known, KnownSites):
+        raise TypeError(
+            "known must be a KnownSites, such as datasets.fetch_known_sites(); "
+            f"got {type(known).__name__}."
         )
-        self.description = str(state["description"])
-
-
-def _described(found: pd.DataFrame, in_full: bool) -> pd.Series:
-    """Write `Mus musculus`, or in full `Mus musculus P54071 K48 (95%)`."""
-    texts = []
-    columns = ["species", "protein", "position", "identity", "suspect"]
-    for species, protein, position, identity, suspect in found[columns].itertuples(index=False):
-        words, notes = [species], ["suspect study"] * suspect
-        if in_full:
-            words += [protein, "" if position is pd.NA else f"K{position}"]
-            notes.insert(0, f"{identity:.0%}")
-        words.append(f"({', '.join(notes)})" if notes else "")
-        texts.append(" ".join(filter(None, words)))
-    return pd.Series(texts, dtype=object)

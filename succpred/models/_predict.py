@@ -18,7 +18,7 @@ from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
 from succpred.io import ProteinsLike, modification_name, read_proteins
-from succpred.known import KnownSites, accession
+from succpred.known import KnownSites, accession, check_known
 from succpred.models._facts import model_facts
 from succpred.models._peptide_columns import peptide_columns
 from succpred.models._pretrained import load_proteome_model
@@ -172,11 +172,8 @@ class _Scorer:
     def __post_init__(self) -> None:
         if self.top is not None:
             check_scalar(self.top, "top", Integral, min_val=1)
-        if self.known is not None and not isinstance(self.known, KnownSites):
-            raise TypeError(
-                "known must be a KnownSites, such as datasets.fetch_known_sites(); "
-                f"got {type(self.known).__name__}."
-            )
+        if self.known is not None:
+            check_known(self.known)
         if self.species is not None and self.known is None:
             raise ValueError("species says whose reports are a protein's own, so it needs known.")
         own = [given for given in (self.model, self.protein_model) if given is not None]

@@ -12,7 +12,7 @@ from sklearn.base import clone
 
 from succpred.evaluation import Evaluation, evaluate
 from succpred.io import modification_name
-from succpred.known import KnownSites
+from succpred.known import KnownSites, check_known
 from succpred.models import make_succpred
 from succpred.runtime import written_whole
 from succpred.sites import (
@@ -179,11 +179,10 @@ def study_report(
     X = as_frame(X).reset_index(drop=True)
     modification = modification_name(modification or X.attrs.get("modification", "succinylation"))
     check = check_study(X, positive, protease=protease)
-    model = make_succpred(
-        protease=protease, modification=modification, cv=3, random_state=random_state
-    )
+    model = make_succpred(protease=protease, modification=modification, random_state=random_state)
     overlap = motifs = evaluation = missed = None
     if known is not None:
+        check_known(known)
         overlap = _overlap(known.lookup(X), positive, modification)
     if 0 < positive.sum() < len(positive):
         flank = min(7, sites.peptide_flank or 7)

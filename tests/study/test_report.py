@@ -122,3 +122,8 @@ def test_the_page_in_a_browser(report, tmp_path):
         "drawn": [True] * 4,
         "overflow": 0,
     }
+
+
+def test_known_sites_of_another_kind_are_refused():
+    with pytest.raises(TypeError, match=r"known must be a KnownSites.*got bool"):
+        sp.study_report(*sp.datasets.make_sites(5), known=True)
