@@ -14,13 +14,7 @@ from succpred.encoders import (
 from succpred.models._parts import site_pipeline
 from succpred.models._thresholds import CalibratedThresholdClassifier
 from succpred.splitting import as_splitter
-from succpred.trees import lightgbm_classifier
-
-_REGULARISED = {"learning_rate": 0.03, "min_child_samples": 40, "reg_lambda": 10, "max_bin": 63}
-_SITE_TREES = {**_REGULARISED, "n_estimators": 500, "num_leaves": 20, "colsample_bytree": 0.2}
-_SITE_TREES |= {"learning_rate": 0.04}
-_PROTEIN_TREES = {**_REGULARISED, "n_estimators": 300, "num_leaves": 12, "colsample_bytree": 0.3}
-_BASELINE_TREES = {**_REGULARISED, "n_estimators": 400, "num_leaves": 24, "colsample_bytree": 0.4}
+from succpred.trees import regularised_trees
 
 
 def _calibrated(
@@ -92,7 +86,9 @@ def make_succpred(
             ProteinComposition(),
         ]
     if classifier is None:
-        classifier = lightgbm_classifier(random_state, **_SITE_TREES)
+        classifier = regularised_trees(
+            random_state, n_estimators=500, num_leaves=20, learning_rate=0.04
+        )
     return _calibrated(
         encoders, classifier, cv, n_jobs, random_state, pos_label, protease, modification
     )
@@ -145,7 +141,9 @@ def make_protein_model(
     300
     """
     if classifier is None:
-        classifier = lightgbm_classifier(random_state, **_PROTEIN_TREES)
+        classifier = regularised_trees(
+            random_state, n_estimators=300, num_leaves=12, colsample_bytree=0.3
+        )
     encoders = [ProteinComposition()] if encoders is None else encoders
     return _calibrated(
         encoders, classifier, cv, n_jobs, random_state, pos_label, None, modification
@@ -202,7 +200,9 @@ def make_detectability_baseline(
     2
     """
     if classifier is None:
-        classifier = lightgbm_classifier(random_state, **_BASELINE_TREES)
+        classifier = regularised_trees(
+            random_state, n_estimators=400, num_leaves=24, colsample_bytree=0.4
+        )
     encoders = [TrypticContext(), ProteinSize()] if encoders is None else encoders
     return _calibrated(
         encoders, classifier, cv, n_jobs, random_state, pos_label, protease, modification

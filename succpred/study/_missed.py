@@ -24,16 +24,9 @@ from succpred.sites import (
     site_peptides,
 )
 from succpred.splitting import ProteinKFold
-from succpred.trees import lightgbm_classifier
+from succpred.trees import regularised_trees
 
 # Chosen on the development studies of examples/benchmarks/missed_sites.py.
-_TREES = {
-    "learning_rate": 0.03,
-    "min_child_samples": 40,
-    "reg_lambda": 10,
-    "max_bin": 63,
-    "colsample_bytree": 0.2,
-}
 _PRIOR_LYSINES = 4
 _PROTEIN_SPREAD = 1.0  # the standard deviation of the proteins' log-odds
 _NEIGHBOUR_LOG_ODDS = 0.25
@@ -133,10 +126,10 @@ def _resemblance(
     folds = ProteinKFold(_FOLDS).split(local, groups=proteins)
     held_out = np.zeros(len(positive))
     for train, test in progress(folds, "Ranking", total=_FOLDS):
-        trees = lightgbm_classifier(random_state, n_estimators=300, num_leaves=12, **_TREES)
+        trees = regularised_trees(random_state, n_estimators=300, num_leaves=12)
         trees.fit(local[train], positive[train], init_score=start[train])
         held_out[test] = trees.booster_.predict(local[test], raw_score=True)
-    trees = lightgbm_classifier(random_state, n_estimators=700, num_leaves=24, **_TREES)
+    trees = regularised_trees(random_state, n_estimators=700, num_leaves=24)
     fitted = trees.fit(whole, positive).booster_.predict(whole, raw_score=True)
     return (held_out + fitted - np.mean(fitted)) / 2
 
