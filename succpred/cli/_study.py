@@ -13,8 +13,15 @@ from typing import Any
 from succpred.cli._output import whole_output
 
 # Options that go to `read_sites` under their own names.
-_READING = ["fasta", "modification", "min_localization", "on_mismatch", "sheet", "format"]
-_READING += ["pos_label"]
+_READING = [
+    "fasta",
+    "modification",
+    "min_localization",
+    "on_mismatch",
+    "sheet",
+    "format",
+    "pos_label",
+]
 
 
 def add_parser(commands: Any) -> argparse.ArgumentParser:

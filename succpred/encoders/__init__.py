@@ -6,7 +6,7 @@ from succpred.encoders._cksaap import CKSAAP
 from succpred.encoders._classes import CTD, CTriad
 from succpred.encoders._composition import AAC, EAAC, EGAAC
 from succpred.encoders._counting import residue_counts
-from succpred.encoders._esm2_embedding import ESM2Embedding, LanguageModelEmbedding
+from succpred.encoders._embeddings import ESM2Embedding, LanguageModelEmbedding
 from succpred.encoders._label_scores import KNNScore, PositionPropensity
 from succpred.encoders._peptide_composition import PeptideComposition
 from succpred.encoders._protein_composition import ProteinComposition

@@ -76,7 +76,7 @@ def parse_probabilities(cell: str) -> tuple[float, ...]:
     return tuple(values)
 
 
-def pubmed_ids(cell: str) -> str:
+def joined_pubmed_ids(cell: str) -> str:
     """Join the PubMed ids of a cell with semicolons."""
     return ";".join(re.findall(r"(?<![\w./-])(\d+)(?:\.0)?(?![\w./-])", cell))
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from succpred.io._cells import (
     MISSING,
+    joined_pubmed_ids,
     parse_labels,
     parse_positions,
     parse_probabilities,
-    pubmed_ids,
 )
 from succpred.io._layouts import LAYOUTS, Columns, Roles
 from succpred.io._modifications import LABEL, modification_name
@@ -111,7 +111,7 @@ def _row_reports(
     for report in reports:
         if isinstance(report, Report):
             report.label, report.species = label, _ENTRY_NAME.sub("", row.get("species", ""))
-            report.study = pubmed_ids(row["study"]) if "study" in row else ""
+            report.study = joined_pubmed_ids(row["study"]) if "study" in row else ""
             report.modification = report.modification or _stated_modification(row)
         yield "labels" if isinstance(report, Report) and report.modification == LABEL else report
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from succpred.io import errors_name, fasta_records, text_lines
-from succpred.profiles._cache import cache_folder, digest, file_stamp
+from succpred.profiles._cache import cache_folder, file_stamp, hashed_name
 from succpred.runtime import run_program
 
 
@@ -53,12 +53,12 @@ def blast_database(database: str | os.PathLike[str]) -> BlastDatabase:
     volumes = [path.parent / line.strip() for line in report.partition("Volumes:")[2].splitlines()]
     parts = (Path(f"{v}.{end}") for v in [path, *volumes] for end in ("pal", "pin", "psq"))
     stamps = sorted({file_stamp(part) for part in parts if part.is_file()})
-    return BlastDatabase(path.parent, name, digest(repr(stamps)))
+    return BlastDatabase(path.parent, name, hashed_name(repr(stamps)))
 
 
 def _is_index_of(fasta: Path, name: str, stamps: list[object]) -> bool:
     """Compare a database's sequences with those of the FASTA file beside it, once."""
-    verdict = cache_folder() / "blast" / f"{digest(repr(stamps))}.same"
+    verdict = cache_folder() / "blast" / f"{hashed_name(repr(stamps))}.same"
     verdict.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(verdict.with_suffix(".lock")):
         if not verdict.is_file():

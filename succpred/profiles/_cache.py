@@ -31,7 +31,7 @@ def file_stamp(path: Path) -> tuple[object, ...]:
     return str(path.absolute()), status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def digest(text: str) -> str:
+def hashed_name(text: str) -> str:
     """Return a name for `text` that is safe as a file name."""
     return hashlib.sha256(text.encode()).hexdigest()[:40]
 
@@ -112,7 +112,7 @@ def stored(sequences: Sequence[str], key: str, compute: Compute, n_jobs: int = 1
 
 def entry_path(key: str, sequence: str) -> Path:
     """Return where the disk cache keeps a sequence's tracks."""
-    return cache_folder() / digest(key) / f"{digest(sequence)}.npz"
+    return cache_folder() / hashed_name(key) / f"{hashed_name(sequence)}.npz"
 
 
 def _through_disk(key: str, sequence: str, compute: Compute, wait: bool) -> Tracks | None:

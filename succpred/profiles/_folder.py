@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from succpred.profiles._cache import digest, file_stamp, memory
+from succpred.profiles._cache import file_stamp, hashed_name, memory
 from succpred.profiles._profile_file import read_profile_file
 
 _SEED = 20  # a fragment is found by this many of its first residues
@@ -32,7 +32,7 @@ class Folder:
     """The proteins in some files, by their `plain` residues, and why any file could not be read."""
 
     def __init__(self, stamps: tuple[tuple[Path, object], ...]) -> None:
-        self.key = f"files {digest(repr(stamps))}"
+        self.key = f"files {hashed_name(repr(stamps))}"
         self.entries: dict[str, list[Entry]] = {}
         self.problems: list[str] = []
         self.passed_over: list[str] = []

@@ -9,7 +9,7 @@ import pytest
 from helpers import random_protein, require
 
 import succpred as sp
-from succpred.encoders._esm2_embedding import LanguageModelEmbedding
+from succpred.encoders import LanguageModelEmbedding
 from succpred.profiles import language_model
 
 LETTERS = "ALGVSREDTIPKFQNYMHWCXBOUZ"
