@@ -102,17 +102,20 @@ def resolve_folds(cv: Any, X: Any, y: Any, groups: Any = None) -> list[Fold]:
 
 def known_groups(X: Any, y: Any = None) -> np.ndarray | None:
     """Number the rows by the protein that they must stay with. None if X is just numbers."""
-    if _holds_sites(X):
+    columns = _columns(X)
+    if {"peptide", "sequence"} & columns:
         return protein_groups(X, as_sites(X))
-    if is_table(X) and "protein" in (table := as_frame(X)):
-        return pd.factorize(table["protein"], sort=True)[0]
+    if "protein" in columns:
+        return pd.factorize(as_frame(X)["protein"], sort=True)[0]
     return carried_groups(X, y)
 
 
 def row_groups(X: Any, identity: float | None = None) -> np.ndarray:
     """Number the rows of X by the protein, or family, that they must stay with."""
+    columns = _columns(X)
+    holds_sites = bool({"peptide", "sequence"} & columns)
     if identity is not None:
-        if not _holds_sites(X):
+        if not holds_sites:
             raise ValueError("identity= needs the site table, so use it for the outer folds only.")
         proteins = _whole_proteins(sites := as_sites(X))
         return protein_groups(X, sites, homologous_pairs(proteins, proteins, identity))
@@ -122,7 +125,7 @@ def row_groups(X: Any, identity: float | None = None) -> np.ndarray:
             "or pass groups=. Inside a Pipeline, start with SiteIndexer() and call "
             'set_output(transform="pandas").'
         )
-    if _holds_sites(X) and "protein" not in as_frame(X):
+    if holds_sites and "protein" not in columns:
         warnings.warn(
             "These peptides name no proteins, so only near copies stay in one fold and scores "
             "may be optimistic. Pass a DataFrame with the columns protein and peptide.",
@@ -176,11 +179,12 @@ def drop_homologues(
     return as_frame(X)[kept], (y if isinstance(y, pd.Series) else np.asarray(y))[kept]
 
 
-def _holds_sites(X: Any) -> bool:
+def _columns(X: Any) -> set[str]:
+    """Name X's columns, without converting it. Bare text is peptides."""
     if is_table(X):
-        return bool({"peptide", "sequence"} & set(as_frame(X).columns))
+        return set(X.column_names if hasattr(X, "column_names") else X.columns)
     first = X.flat[:1] if isinstance(X, np.ndarray) else np.asarray(X, dtype=object).flat[:1]
-    return any(isinstance(value, str) for value in first)
+    return {"peptide" for value in first if isinstance(value, str)}
 
 
 def _whole_proteins(sites: Sites) -> list[str]:
