@@ -7,7 +7,7 @@ site. All the mentions of a site and a modification make one report.
 import numpy as np
 import pandas as pd
 
-from succpred.sites import Sites, skipping_test
+from succpred.sites import MIN_SITES_TO_JUDGE, Sites, skipping_test
 
 LABELS = ["modification", "protein", "species", "pubmed", "source"]
 REPORT = ["site", "modification"]
@@ -21,7 +21,7 @@ def mentions_of(table: pd.DataFrame, windows: np.ndarray) -> pd.DataFrame:
     suspect, site = np.zeros(len(mentions), dtype=bool), mentions["site"].to_numpy()
     by_study = mentions.groupby([studies(mentions), "species", "modification"], observed=True)
     for rows in by_study.indices.values():
-        if len(rows) >= 50:  # the test judges no fewer
+        if len(rows) >= MIN_SITES_TO_JUDGE:
             sites = Sites.from_peptides("".join(windows[site[rows]]), len(windows[0]) // 2)
             suspect[rows] = skipping_test(sites).suspect
     return mentions.assign(suspect=suspect).reset_index(drop=True)

@@ -19,6 +19,7 @@ from succpred.sites._indexer import SiteIndexer
 from succpred.sites._labels import check_aligned, checked_weights, positive_mask
 from succpred.sites._sites import Sites
 from succpred.sites._skipping import (
+    MIN_SITES_TO_JUDGE,
     Skipping,
     shares_with_intervals,
     skipped_contexts,
@@ -39,6 +40,7 @@ __all__ = [
     "AMINO_ACIDS",
     "LYSINE",
     "MAX_PROTEIN_LENGTH",
+    "MIN_SITES_TO_JUDGE",
     "PROTEASES",
     "UNKNOWN",
     "GroupedName",

@@ -10,7 +10,7 @@ from succpred.sites._alphabet import UNKNOWN, per_residue
 from succpred.sites._digest import protease_named
 from succpred.sites._sites import Sites
 
-MIN_SITES = 50
+MIN_SITES_TO_JUDGE = 50
 # Odds ratios to chance. The first is a margin, so that a slight real preference in a large study
 # is not an alarm. The second is the least excess that a study must rule out to be called ordinary.
 TOLERATED, RULED_OUT = 1.5, 2.0
@@ -141,7 +141,7 @@ def _in_contexts(codes: np.ndarray, contexts: dict[str, tuple[int, np.ndarray]])
 def _verdict(table: pd.DataFrame, n_sites: int) -> str:
     if table.empty:
         return "not applicable"
-    if n_sites < MIN_SITES:
+    if n_sites < MIN_SITES_TO_JUDGE:
         return "too few sites"
 
     def times_chance(odds_ratio: float) -> pd.Series:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from succpred.sites import (
+    MIN_SITES_TO_JUDGE,
     Sites,
     SitesLike,
     as_sites,
@@ -24,7 +25,7 @@ from succpred.sites import (
 
 LAST_RESIDUE = "on a peptide's last residue"
 # A few such sites are misplaced by any search. A quarter of all sites is another kind of study.
-_LAST_RESIDUE_LIMIT, _LAST_RESIDUE_SITES = 0.25, 50
+_LAST_RESIDUE_LIMIT = 0.25
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -154,7 +155,7 @@ def check_study(
         share, low = table.loc[LAST_RESIDUE, ["share", "low"]]
         count = f"{ends.sum():,} of {len(ends):,} sites ({share:.0%}) were seen only {LAST_RESIDUE}"
         count += f", where {protease} should not have cut."
-        if verdict != "suspect" and low > _LAST_RESIDUE_LIMIT and len(ends) >= _LAST_RESIDUE_SITES:
+        if verdict != "suspect" and low > _LAST_RESIDUE_LIMIT and len(ends) >= MIN_SITES_TO_JUDGE:
             verdict, message = "suspect", f"Suspect: {count} {_POSSIBLE_CAUSE}"
         else:
             message += f" {count}"
