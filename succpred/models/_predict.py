@@ -1,40 +1,25 @@
-"""From proteins to a table of scored lysines."""
+"""From proteins to a table of scored lysines, chunk by chunk."""
 
-import copy
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from itertools import islice
-from numbers import Integral
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs
-from sklearn.utils import check_scalar
 from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
-from succpred.io import ProteinsLike, modification_name, read_proteins
-from succpred.known import KnownSites, accession, check_known
-from succpred.models._facts import model_facts
-from succpred.models._peptide_columns import peptide_columns
-from succpred.models._pretrained import load_proteome_model
-from succpred.models._proteome import ProteomeModel, checked_abundance
-from succpred.models._response import positive_column, scores_and_calls, unwrapped
-from succpred.models._thresholds import CalibratedThresholdClassifier
+from succpred.io import ProteinsLike, read_proteins
+from succpred.known import KnownSites, accession
+from succpred.models._scorer import Scorer
 from succpred.runtime import progress
-from succpred.sites import as_sites, first_few, site_table
+from succpred.sites import first_few
 
 CHUNK_RESIDUES = 250_000
-MAX_ROWS_AT_ONCE = 20_000
 MAX_THREADS = 3  # each takes memory, and more would wait for Python's lock
-WINDOW_FLANK = 15
-
-# Private copies: what the loaders return is the caller's to change.
-shipped_model = cache(load_proteome_model)
 
 
 def predict_sites(
@@ -123,7 +108,7 @@ def scored_chunks(
     proteins: ProteinsLike, *, n_jobs: int | None = None, **options: Any
 ) -> Iterator[pd.DataFrame]:
     """Yield the table of `predict_sites`, which has the same options, reading as it goes."""
-    scorer = _Scorer(**options)
+    scorer = Scorer(**options)
     chunks = _chunks(proteins, scorer.abundance)
     is_plain = all(given is None for given in (scorer.model, scorer.protein_model, scorer.known))
     if is_plain and n_jobs is None and effective_n_jobs(None) == 1:
@@ -155,102 +140,6 @@ def _in_threads(score: Callable[[Any], Any], chunks: Iterator[Any]) -> Iterator[
         ):
             tables = list(threads.map(score, batch))
         yield from tables
-
-
-@dataclass
-class _Scorer:
-    """The checked options of `predict_sites`. A worker loads the shipped models by itself."""
-
-    top: int | None = None
-    modification: str | None = None
-    known: KnownSites | None = None
-    species: str | None = None
-    abundance: Any = None
-    model: Any = None
-    protein_model: Any = None
-
-    def __post_init__(self) -> None:
-        if self.top is not None:
-            check_scalar(self.top, "top", Integral, min_val=1)
-        if self.known is not None:
-            check_known(self.known)
-        if self.species is not None and self.known is None:
-            raise ValueError("species says whose reports are a protein's own, so it needs known.")
-        own = [given for given in (self.model, self.protein_model) if given is not None]
-        if self.protein_model is not None and not all(hasattr(m, "predict_proba") for m in own):
-            raise ValueError("Their probabilities are multiplied: both models need predict_proba.")
-        if self.model is not None:
-            learned = modification_name(model_facts(self.model).modification)
-            if self.modification is not None and modification_name(self.modification) != learned:
-                raise ValueError(f"This model predicts {learned}, not {self.modification}.")
-            self.modification = learned
-        self.modification = "succinylation" if self.modification is None else self.modification
-        model = self.whole_model()
-        if self.abundance is not None:
-            self.abundance = checked_abundance(self.abundance)
-            if getattr(model, "evidence_model", None) is None:
-                raise ValueError("Only the shipped models of succinylation can use abundance.")
-
-    def whole_model(self) -> Any:
-        model = shipped_model(modification=self.modification) if self.model is None else self.model
-        if self.protein_model is not None:
-            of_sites = getattr(model, "site_model", model)
-            threshold = _threshold(of_sites) or 0.5
-            return ProteomeModel(of_sites, self.protein_model, threshold=threshold)
-        if isinstance(unwrapped(model), ProteomeModel):
-            given = {"known": self.known, "abundance": self.abundance}
-            model = copy.copy(unwrapped(model))
-            vars(model).update({name: v for name, v in given.items() if v is not None})
-        return model
-
-    def table(self, proteins: dict[str, str]) -> tuple[int, pd.DataFrame]:
-        model, X = self.whole_model(), site_table(proteins)
-        of_sites = getattr(model, "site_model", model)
-        sites, facts = as_sites(X), model_facts(of_sites)
-        starts = range(0, max(len(X), 1), MAX_ROWS_AT_ONCE)
-        scores = pd.concat(_scores(model, X.iloc[at : at + MAX_ROWS_AT_ONCE]) for at in starts)
-        protein = pd.factorize(X["protein"])[0]
-        order = np.lexsort([-scores.iloc[:, 0], protein])
-        rank = np.empty(len(X), dtype=int)
-        rank[order] = np.arange(len(X)) - np.searchsorted(protein, protein) + 1
-        scores.insert(scores.shape[1] - 1, "rank", rank)
-
-        window = pd.array(sites.peptides(WINDOW_FLANK, "_"), dtype=str)
-        columns = [X[["protein", "position"]].assign(window=window), scores]
-        columns.append(peptide_columns(sites, facts.protease))
-        if facts.training:
-            columns.append(pd.DataFrame({"in_training": facts.in_training(sites)}))
-        if self.known is not None:
-            columns.append(self.known.annotate(X, facts.modification, species=self.species))
-        table = pd.concat(columns, axis=1)
-        if self.top is not None:
-            table = table.iloc[order[rank[order] <= self.top]]
-        thresholds = {"threshold": _threshold(model)}
-        if of_sites is not model:
-            thresholds["threshold_if_modified"] = _threshold(of_sites)
-        table.attrs = {name: value for name, value in thresholds.items() if value is not None}
-        return len(proteins), table
-
-
-def _scores(model: Any, X: pd.DataFrame) -> pd.DataFrame:
-    """Return the columns of scores, and last `predicted`."""
-    if isinstance(model, ProteomeModel):
-        scores = model.probabilities(X)
-        return scores.assign(predicted=scores["probability"] >= model.threshold)
-    values, calls = scores_and_calls(model, X) if len(X) else (np.empty(0), np.empty(0, bool))
-    column = "probability" if hasattr(model, "predict_proba") else "score"
-    return pd.DataFrame({column: values, "predicted": calls}, X.index)
-
-
-def _threshold(model: Any) -> float | None:
-    """Return the probability from which a model calls a site, if it has learned one."""
-    model = unwrapped(model)
-    if isinstance(model, ProteomeModel):
-        return model.threshold
-    last = unwrapped(model[-1]) if hasattr(model, "steps") else model
-    if not isinstance(last, CalibratedThresholdClassifier):
-        return None
-    return last.threshold_ if positive_column(model) else 1 - last.threshold_
 
 
 def _chunks(proteins: ProteinsLike, abundance: dict[str, float] | None) -> Iterator[dict[str, str]]:

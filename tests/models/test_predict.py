@@ -17,7 +17,7 @@ from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import succpred as sp
-from succpred.models import _predict
+from succpred.models import _predict, _scorer
 
 PROTEINS = {"A": "MKRAAAAAKEEEGRKRK", "none": "MAAA", "B": random_protein(300)}
 FIRST = ["protein", "position", "window", "probability"]
@@ -153,7 +153,7 @@ def test_bare_sequences_and_mistyped_paths():
 def test_chunks_and_workers_do_not_show(monkeypatch):
     expected = sp.predict_sites(PROTEINS)
     monkeypatch.setattr(_predict, "CHUNK_RESIDUES", 1)
-    monkeypatch.setattr(_predict, "MAX_ROWS_AT_ONCE", 7)
+    monkeypatch.setattr(_scorer, "MAX_ROWS_AT_ONCE", 7)
     for n_jobs in (None, 2):
         pd.testing.assert_frame_equal(sp.predict_sites(PROTEINS, n_jobs=n_jobs), expected)
 
