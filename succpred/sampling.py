@@ -13,6 +13,7 @@ from succpred.runtime import progress
 from succpred.sites import attach_to_labels, carried_groups, check_aligned, positive_mask
 
 _BLOCK_CELLS = 2**23
+_CACHED_ROWS = 64  # which fit in the processor's cache
 
 
 class KNNUndersampler(BaseCleaningSampler):
@@ -94,71 +95,74 @@ class KNNUndersampler(BaseCleaningSampler):
 
 def _ranks(X: np.ndarray, positive: np.ndarray) -> np.ndarray:
     """Rank each negative. Copies of a row are handled once, so they cost nothing."""
-    copy_of = pd.factorize(np.array([row.tobytes() for row in X], dtype=object))[0]
+    order = np.argsort(~positive, kind="stable")  # positives first, so that all blocks are slices
+    copy_of = pd.factorize(np.array([X[row].tobytes() for row in order], dtype=object))[0]
     first, copies = np.unique(copy_of, return_index=True, return_counts=True)[1:]
-    is_positive = np.bincount(copy_of, weights=positive) > 0
-    distances = _Distances(X[first])
-    negatives, positives = np.flatnonzero(~is_positive), np.flatnonzero(is_positive)
+    distances, n_positive = _Distances(X[order[first]]), np.count_nonzero(positive[order[first]])
     size = max(_BLOCK_CELLS // len(first), 64)
-    starts, radius = range(0, len(negatives), size), np.zeros(len(first))
-    for rows in (negatives[start : start + size] for start in starts):
-        radius[rows] = distances.to_nearest(rows, positives)
+    blocks = [slice(start, start + size) for start in range(n_positive, len(first), size)]
+    radius = np.zeros(len(first))
+    for rows in blocks:
+        radius[rows] = distances.to_nearest(rows, slice(0, n_positive))
     # A row is among those closer than its nearest positive: that is the rank's 1.
     ranks = np.zeros(len(first), dtype=np.intp)
-    for start in progress(starts, "Undersampling"):
-        # Distances are symmetric, so a block meets only the rows from its own on.
-        rows, others = negatives[start : start + size], negatives[start:]
-        lower = distances.lower_bounds(rows, others)
-        for pairs in [(lower, rows, others), (lower[:, size:].T, others[size:], rows)]:
-            row, other = distances.within(radius, *pairs)
-            np.add.at(ranks, row, copies[other])
-    return np.maximum(ranks, 1)[copy_of[~positive]]  # 1 is right where a positive is a copy
+    for rows in progress(blocks, "Undersampling"):
+        row, other = distances.within(radius, rows)
+        np.add.at(ranks, row, copies[other])
+    return np.maximum(ranks, 1)[copy_of[positive.sum() :]]  # 1 is right where a positive is a copy
 
 
 class _Distances:
     """Squared distances: bounded fast in float32, and computed exactly only where that is close."""
 
     def __init__(self, X: np.ndarray) -> None:
-        self._X = X
-        centred = X - X.mean(axis=0, dtype=np.float64)
-        self._scale = np.abs(centred).max() or 1.0
-        centred /= self._scale
-        norms = np.einsum("ij,ij->i", centred, centred)
+        self._X, mean = X, X.mean(axis=0, dtype=np.float64)
+        self._scale = np.abs([X.min(axis=0), X.max(axis=0)] - mean).max() or 1.0
+        # With two more columns, one product gives a lower bound on each squared distance.
+        self._rows, norms = np.ones((len(X), X.shape[1] + 2), dtype=np.float32), np.empty(len(X))
+        for part in gen_batches(len(X), _CACHED_ROWS):
+            self._rows[part, :-2] = centred = (X[part] - mean) / self._scale
+            norms[part] = np.vecdot(centred, centred)
         error = norms * (X.shape[1] + 8) * 2 * np.finfo(np.float32).eps + 1e-30
-        low, self._slack = norms - error, 2 * error
-        # With these two columns, one product gives a lower bound on each squared distance.
-        self._rows = np.column_stack([centred, low, np.ones(len(X))]).astype(np.float32)
+        self._rows[:, -2], self._slack = norms - error, 2 * error
 
-    def lower_bounds(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """Bound the scaled distance from each of `rows` to each of `others`."""
-        queries = self._rows[rows]
-        return np.hstack([-2 * queries[:, :-2], queries[:, :-3:-1]]) @ self._rows[others].T
-
-    def to_nearest(self, rows: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    def to_nearest(self, rows: slice, targets: slice) -> np.ndarray:
         """Return the exact distance from each of `rows` to its nearest target."""
-        lower = self.lower_bounds(rows, targets)
-        at_most = (lower + self._slack[targets]).min(axis=1) + self._slack[rows]
-        row, target = np.nonzero(lower <= at_most[:, None])
-        radius = np.full(len(rows), np.inf)
-        np.minimum.at(radius, row, self._exact(rows[row], targets[target]))
+        lower = self._lower_bounds(rows, targets)
+        at_most = lower.min(axis=1) + self._slack[rows] + self._slack[targets][lower.argmin(axis=1)]
+        row, target = _cells(lower <= at_most[:, None])
+        radius = np.full(len(lower), np.inf)
+        np.minimum.at(radius, row, self._exact(rows.start + row, targets.start + target))
         return radius
 
-    def within(
-        self, radius: np.ndarray, lower: np.ndarray, rows: np.ndarray, others: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Pair each of `rows` with the `others` that are closer than its radius."""
-        scaled = radius / self._scale**2
-        reach = np.nextafter(scaled[rows].astype(np.float32), np.float32(np.inf))
-        near = np.divmod(np.flatnonzero(lower <= reach[:, None]), lower.shape[1])
-        row, other = rows[near[0]], others[near[1]]
-        closer = lower[near] + self._slack[row] + self._slack[other] < scaled[row]
+    def within(self, radius: np.ndarray, rows: slice) -> tuple[np.ndarray, np.ndarray]:
+        """Pair rows with those that are closer than their radius, where the earlier is in `rows`.
+
+        Distances are symmetric, so one product serves the block's radii and the later rows'.
+        """
+        lower, scaled = self._lower_bounds(rows, slice(rows.start, None)), radius / self._scale**2
+        reach = np.nextafter(scaled[rows.start :].astype(np.float32), np.float32(np.inf))
+        size = len(lower)
+        own, near = _cells(lower <= reach[:size, None])
+        block, later = _cells(lower[:, size:] <= reach[size:])
+        bound = np.append(lower[own, near], lower[block, size + later])
+        row, other = rows.start + np.append(own, size + later), rows.start + np.append(near, block)
+        closer = bound + self._slack[row] + self._slack[other] < scaled[row]
         unsure = ~closer
         closer[unsure] = self._exact(row[unsure], other[unsure]) < radius[row[unsure]]
         return row[closer], other[closer]
 
+    def _lower_bounds(self, rows: slice, others: slice) -> np.ndarray:
+        queries = self._rows[rows]
+        return np.hstack([-2 * queries[:, :-2], queries[:, :-3:-1]]) @ self._rows[others].T
+
     def _exact(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         squares = np.empty(len(first))
-        for part in gen_batches(len(first) or 1, 1024):
+        for part in gen_batches(len(first) or 1, _CACHED_ROWS):
             gaps = self._X[first[part]].astype(np.float64) - self._X[second[part]]
             squares[part] = (gaps * gaps).sum(axis=1)
         return squares
+
+
+def _cells(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return np.divmod(np.flatnonzero(mask), mask.shape[1] or 1)  # np.nonzero is slow on a matrix

@@ -25,7 +25,8 @@ class MatrixSVC(SVC):
         rows = validate_data(self, X, dtype=np.float64)
         self.set_params(kernel="precomputed")
         try:
-            super().fit(self._kernel(rows, rows), y)
+            grid = self._on_grid(rows)
+            super().fit(_kernel(grid, grid), y)
         finally:
             self.set_params(kernel="rbf")
         validate_data(self, X, skip_check_array=True)  # the features are X's, not the kernel's
@@ -38,11 +39,11 @@ class MatrixSVC(SVC):
         if not self.by_matrix_:
             return super().decision_function(X)
         rows = validate_data(self, X, dtype=np.float64, reset=False)
-        parts = (
-            self._kernel(rows[part], self.support_vectors_) for part in gen_batches(len(rows), 2048)
-        )
-        sums = [(kernel * self.dual_coef_).sum(axis=1) for kernel in parts]
-        return np.concatenate(sums) + self.intercept_
+        vectors, sums = self._on_grid(self.support_vectors_), np.empty(len(rows))
+        for part in gen_batches(len(rows), 512):
+            kernel = _kernel(self._on_grid(rows[part]), vectors)
+            sums[part] = np.multiply(kernel, self.dual_coef_, out=kernel).sum(axis=1)
+        return sums + self.intercept_
 
     def predict(self, X: Any) -> np.ndarray:
         """Return each row's class."""
@@ -51,10 +52,14 @@ class MatrixSVC(SVC):
             return super().predict(X)
         return self.classes_[(self.decision_function(X) > 0).astype(int)]
 
-    def _kernel(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    def _on_grid(self, rows: np.ndarray) -> np.ndarray:
         # On a grid the products add up exactly, so a row's score ignores the rest of the batch.
-        first, second = (np.rint(x * (self.gamma**0.5 * _GRID)) / _GRID for x in (first, second))
-        kernel = first @ (2 * second.T)
-        kernel -= np.einsum("ij,ij->i", first, first)[:, None]
-        kernel -= np.einsum("ij,ij->i", second, second)
-        return np.exp(kernel, out=kernel)
+        return np.rint(rows * (self.gamma**0.5 * _GRID)) / _GRID
+
+
+def _kernel(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    kernel = first @ second.T
+    kernel *= 2
+    kernel -= np.vecdot(first, first)[:, None]
+    kernel -= np.vecdot(second, second)
+    return np.exp(kernel, out=kernel)
