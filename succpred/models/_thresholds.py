@@ -17,6 +17,7 @@ from succpred.sites import checked_weights, take_rows
 from succpred.splitting import known_groups, resolve_folds
 
 _MIN_SLOPE = 1e-3  # above 0, so that calibration never reverses or erases the ranking
+_COMMON_ROWS = 500
 _FEW_PROTEINS = 10
 _FEW_SITES = 20
 
@@ -51,12 +52,13 @@ class _OutOfFoldClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
 
         folds = resolve_folds(self.cv, X, y, groups)
         held_out = np.concatenate([test for _, test in folds])
-        common = take_rows(X, folds[0][1])
-        parts = Parallel(self.n_jobs)(
-            delayed(_held_out_scores)(self.estimator, X, labels, weights, *fold, common)
-            for fold in folds
-        )
-        scores, positive = np.concatenate(parts), labels[held_out] == self.classes_[1]
+        jobs = (delayed(_held_out)(self.estimator, X, labels, weights, *fold) for fold in folds)
+        fits, parts = zip(*Parallel(self.n_jobs)(jobs), strict=True)
+        # Evenly spread over the scores, so a few rows do, and their order does not matter.
+        spread = folds[0][1][np.argsort(parts[0])]
+        common = take_rows(X, spread[:: 1 + len(spread) // _COMMON_ROWS])
+        scores = np.concatenate([s - _offset(f, common) for f, s in zip(fits, parts, strict=True)])
+        positive = labels[held_out] == self.classes_[1]
         weights = np.ones(len(scores)) if weights is None else weights[held_out]
         order = np.lexsort([weights, positive, scores])  # sums then ignore the order of the rows
         scores, positive, weights = scores[order], positive[order], weights[order]
@@ -216,19 +218,13 @@ def _fitted(estimator: Any, X: Any, y: np.ndarray, weights: Any, rows: np.ndarra
     return clone(estimator).fit(X, y, **({} if weights is None else {"sample_weight": weights}))
 
 
-def _held_out_scores(
-    estimator: Any,
-    X: Any,
-    y: np.ndarray,
-    weights: Any,
-    train: np.ndarray,
-    test: np.ndarray,
-    common: Any,
-) -> np.ndarray:
+def _held_out(
+    estimator: Any, X: Any, y: np.ndarray, weights: Any, train: np.ndarray, test: np.ndarray
+) -> tuple[Any, np.ndarray]:
     if len(np.unique(y[train])) < 2:
         raise ValueError("There is too little data: an inner fold has only one class to learn.")
     fitted = _fitted(estimator, X, y, weights, train)
-    return _scores(fitted, take_rows(X, test)) - _offset(fitted, common)
+    return fitted, _scores(fitted, take_rows(X, test))
 
 
 def _offset(estimator: Any, common: Any) -> float:
