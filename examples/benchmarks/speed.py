@@ -5,6 +5,7 @@
 It needs a git clone, MMseqs2, the esm extra and a POSIX system. PARTS, at the end, has the names.
 """
 
+import compileall
 import os
 import shutil
 import subprocess
@@ -16,7 +17,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from sklearn.neighbors import NearestNeighbors
 
 import succpred as sp
@@ -93,6 +94,17 @@ print(f"AUROC {roc_auc_score(y_test, model.predict_proba(X_test)[:, 1]):.4f}")
 
 def success() -> None:
     both_versions("examples/success.py", ROOT / "examples/success.py")
+
+
+def inner_folds() -> None:
+    """Show what Success's threshold loses by being learned on two inner folds."""
+    X, y = sp.datasets.fetch_cplm(return_X_y=True)
+    train, test = next(sp.ProteinKFold(3).split(X, y))
+    for cv in (2, 3):
+        models = [sp.make_success(cv=cv, random_state=seed) for seed in range(5)]
+        calls = [model.fit(X.iloc[train], y[train]).predict(X.iloc[test]) for model in models]
+        found = [balanced_accuracy_score(y[test], called) for called in calls]
+        print(f"{cv} inner folds: balanced accuracy {np.mean(found):.4f} ± {np.std(found):.4f}")
 
 
 def ifs() -> None:
@@ -188,11 +200,12 @@ def language_model() -> None:
 
 
 PARTS = [start, predict, explain, fit, success, ifs, bootstrap, families]
-PARTS += [sampler, selector, language_model]
+PARTS += [inner_folds, sampler, selector, language_model]
 with tempfile.TemporaryDirectory() as temporary:
     scratch = Path(temporary)
     subprocess.run(["git", "archive", "-o", scratch / "old.zip", RELEASE], cwd=ROOT, check=True)
     shutil.unpack_archive(scratch / "old.zip", scratch / RELEASE)
-    subprocess.run([sys.executable, "-m", "compileall", "-q", scratch / RELEASE], check=True)
+    for folder in (scratch / RELEASE, ROOT):  # as an install would
+        compileall.compile_dir(folder / "succpred", quiet=1)
     for part in sys.argv[1:] or [part.__name__ for part in PARTS]:
         {part.__name__: part for part in PARTS}[part]()

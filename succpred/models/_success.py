@@ -23,7 +23,7 @@ def make_success(
     classifier: Any = None,
     threshold: Literal["learned", "paper"] = "learned",
     probability: bool = False,
-    cv: Any = 3,
+    cv: Any = 2,
     pos_label: Any = None,
     n_jobs: int | None = None,
     random_state: Any = 0,
@@ -48,7 +48,7 @@ def make_success(
     probability : bool, default=False
         Add `predict_proba`, calibrated around the sampler. With `threshold="paper"`, `predict`
         then cuts at a probability of 0.5.
-    cv : int or splitter, default=3
+    cv : int or splitter, default=2
         The inner folds. A number means `ProteinKFold`.
     pos_label : label, default=None
         The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
