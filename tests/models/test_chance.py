@@ -69,6 +69,22 @@ def test_the_models_own_inner_folds_are_by_protein():
     assert ifs["classifier"].best_score_ < 0.7
 
 
+def test_a_number_of_folds_set_on_the_search_means_by_protein():
+    def best_auroc(cv):
+        parts = {"encoders": sp.ProteinComposition(), "classifier": MEMORISER, "scoring": "roc_auc"}
+        ifs = sp.make_ifs_lightgbm(**parts, search_space={"p": (1, 2)}, n_iter=1)
+        return ifs.set_params(select__search=[30], classifier__cv=cv).fit(X, y)[-1].best_score_
+
+    assert best_auroc(4) < 0.7 < 0.9 < best_auroc(StratifiedKFold(4))
+
+
+def test_an_unseeded_search_scores_every_candidate_on_the_same_folds():
+    parts = {"encoders": sp.ProteinComposition(), "classifier": MEMORISER, "random_state": None}
+    ifs = sp.make_ifs_lightgbm(**parts, search_space={"leaf_size": (20, 40)}, n_iter=3)
+    scores = ifs.set_params(select__search=[30]).fit(X, y)[-1].cv_results_["mean_test_score"]
+    assert len(set(scores)) == 1  # the size of the leaves changes no neighbour
+
+
 @pytest.mark.parametrize("make", [sp.make_success, sp.make_succpred])
 def test_default_pipelines_score_at_chance_on_shuffled_labels(make):
     sites, labels = sp.datasets.make_sites(60, prevalence=0.3)
