@@ -1,14 +1,17 @@
 """Bayesian optimisation of a classifier."""
 
 import warnings
-from functools import partial
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Self
 
+from joblib import effective_n_jobs, parallel_config
 from skopt import BayesSearchCV
 from skopt.space import Categorical
 
-from succpred.runtime import progress
+from succpred.runtime import available_cores, progress
 from succpred.splitting import Fold, resolve_folds
+from succpred.trees import StableLGBMClassifier
 
 
 class Choice(Categorical):
@@ -53,10 +56,32 @@ class ProgressBayesSearchCV(BayesSearchCV):
         """Run the search."""
         given = [callback] if callable(callback) else list(callback or [])
         bar = progress(None, "Tuning", total=self.total_iterations)
-        with bar, warnings.catch_warnings():
+        with bar, warnings.catch_warnings(), self._folds_side_by_side():
             # It then draws a random point instead, and the user has nothing to act on.
             warnings.filterwarnings("ignore", "The objective has been evaluated at")
             return super().fit(X, y, callback=[SearchProgress(bar), *given], **params)
 
     def _run_search(self, evaluate_candidates: Any) -> None:  # scikit-learn's hook for subclasses
-        super()._run_search(partial(evaluate_candidates, cv=_SplitOnce(self.cv)))
+        folds = _SplitOnce(self.cv)
+
+        def evaluate(candidates: Any) -> Any:
+            with warnings.catch_warnings():  # threads can disturb the filters
+                return evaluate_candidates(candidates, cv=folds)
+
+        super()._run_search(evaluate)
+
+    @contextmanager
+    def _folds_side_by_side(self) -> Iterator[None]:
+        """Give each fold of our LightGBM a thread, since GOSS would leave the other cores idle."""
+        takes_all = isinstance(self.estimator, StableLGBMClassifier) and self.estimator.n_jobs == 0
+        if not takes_all or self.n_jobs or effective_n_jobs(None) > 1 or available_cores() < 2:
+            yield
+            return
+        self.estimator.set_params(n_jobs=1)  # LightGBM keeps one count for the whole process
+        try:
+            with parallel_config("threading", n_jobs=available_cores() + 1):  # 3 folds on 2 cores
+                yield
+        finally:
+            self.estimator.set_params(n_jobs=0)
+        if self.refit:
+            self.best_estimator_.set_params(n_jobs=0)

@@ -1,5 +1,7 @@
 """What must not change a fit: the order of the rows, the seed, the cores and the kind of table."""
 
+import threading
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -51,6 +53,23 @@ def test_goss_does_not_depend_on_the_cores():
     X, y = rng.normal(size=(5000, 5)), rng.integers(2, size=5000)
     one, two = (sampling_trees().set_params(n_jobs=n).fit(X, y).predict_proba(X) for n in (1, 2))
     assert np.array_equal(one, two)
+
+
+def test_a_search_in_threads_equals_one_without(monkeypatch):
+    def searched(cores):
+        def scoring(model, X, y):
+            threads.add(threading.current_thread())
+            return model.predict_proba(X)[y == 1, 1].mean()
+
+        threads, model = set(), sp.make_ifs_lightgbm(encoders=sp.OneHotWindow(2), n_iter=2)
+        monkeypatch.setenv("OMP_NUM_THREADS", cores)
+        model.set_params(select__search=[20], classifier__scoring=scoring).fit(*WEAK)
+        assert model[-1].estimator.n_jobs == model[-1].best_estimator_.n_jobs == 0
+        return model[-1].cv_results_["mean_test_score"].tolist(), threads
+
+    (alone, one), (shared, several) = searched("1"), searched("2")
+    assert alone == shared
+    assert one == {threading.current_thread()} and not one & several
 
 
 def test_ifs_lightgbm_calls_rare_sites_and_keeps_the_papers_cut_on_balanced_data(sites):
