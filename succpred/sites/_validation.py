@@ -85,8 +85,8 @@ def as_sites(X: SitesLike) -> Sites:
         if "peptide" not in X:
             raise ValueError(f"{_WHAT_X_IS}; its columns are {first_few(list(X.columns))}.")
         X = X["peptide"]
-    if isinstance(X, list) and (sites := _from_tidy_peptides(X)) is not None:
-        return sites
+    if isinstance(X, list) and X and isinstance(X[0], str):  # spared the trip through an array
+        return _from_peptides(X, range(len(X)))
     values = np.asarray(X, dtype=object)
     if values.ndim == 0 or values.shape[1:] not in [(), (1,)]:
         raise ValueError(f"{_WHAT_X_IS}; got an array of shape {values.shape}.")
@@ -154,21 +154,6 @@ def _from_table(X: pd.DataFrame) -> Sites:
         residue = sites.text[sites.offset[bad.argmax()]]
         _refuse(X.index, bad, f"{site(bad)} is {residue}, not K; positions are 1-based")
     return sites
-
-
-def _from_tidy_peptides(peptides: list[Any]) -> Sites | None:
-    """Take the usual input, faultless and of one width, without a step for each peptide."""
-    try:
-        lines, width = "\n".join([*peptides, ""]).encode("ascii"), len(peptides[0])
-    except (TypeError, UnicodeError, IndexError):
-        return None
-    count = len(peptides)
-    if width % 2 == 0 or width > MAX_PEPTIDE_WIDTH or lines[width :: width + 1] != b"\n" * count:
-        return None
-    text = lines.translate(_TIDY, delete=b"\n")
-    if len(text) != len(lines) - count or b"?" in text or text[width // 2 :: width] != b"K" * count:
-        return None
-    return Sites.from_peptides(text.decode(), width // 2) if len(text) == count * width else None
 
 
 def _from_peptides(peptides: list[Any], labels: Sequence[Any]) -> Sites:
