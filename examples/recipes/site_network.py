@@ -190,7 +190,7 @@ def site_model(
     ]
     biases = [
         np.concatenate([biases[0], [_PASS_THROUGH], -knots]),
-        np.append(biases[1], 0),
+        np.append(biases[1], [0]),
         biases[2] + intercept - _PASS_THROUGH,
     ]
 
@@ -233,7 +233,7 @@ def _logistic(
 ) -> tuple[np.ndarray, float]:
     """Fit a ridge logistic regression on top of an offset, by Newton's method."""
     design = np.column_stack([inputs, np.ones(len(y), np.float32)])
-    penalty = np.append(penalty, 0)
+    penalty = np.append(penalty, [0])
     line = np.append(np.zeros(inputs.shape[1]), np.log(y.mean() / np.exp(offset).mean()))
     for _ in range(7):
         chance = expit(design @ line.astype(np.float32) + offset)

@@ -54,7 +54,7 @@ class WeightedMetrics:
             values = np.broadcast_to(value, cell.shape)
             return csr_array((values, (cell, groups[rows])), shape=(n_cells, groups.max() + 1))
 
-        steps = np.append(np.unique(-scores[positive]), np.inf)
+        steps = np.append(np.unique(-scores[positive]), [np.inf])
         step = np.searchsorted(steps, -scores)
         kind = np.where(positive, 2, steps[step] == -scores)
         self._curve = tally(3 * step + kind, 3 * len(steps))
