@@ -6,6 +6,7 @@ Each format of sites is translated into reports (`_sources`), which pass one set
 
 from succpred._public import publish
 from succpred.io._abundance import read_abundance
+from succpred.io._cells import ungrouped_ids
 from succpred.io._fasta import fasta_records, record_name
 from succpred.io._modifications import modification_name
 from succpred.io._protein_table import label_proteins
@@ -30,6 +31,7 @@ __all__ = [
     "read_sites",
     "record_name",
     "text_lines",
+    "ungrouped_ids",
 ]
 
 publish(__name__)

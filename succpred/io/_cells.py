@@ -23,6 +23,7 @@ _SEVERAL = re.compile(r"\s*(?:;|,\s|,(?=[KL]))\s*", re.IGNORECASE)
 _LIST = re.compile(r"(?!\d\d?,\d{3}$)[1-9]\d*(?:,[1-9]\d*)+")
 _IN_PROTEIN = re.compile(r"(\S+?)[_:|-]([A-Z])(\d{1,9})(?:_M\d\w*)?")  # P12345_K27
 _WITH_MODIFICATION = re.compile(r"([A-Z])(\d{1,9})-?([a-z]+\d?)")  # K27-ac
+_IN_THOUSANDS = re.compile(r"\b([1-9]\d?)([,.'\s])(\d{3})\2(\d{3})\b")
 
 
 class Position(NamedTuple):
@@ -78,7 +79,12 @@ def parse_probabilities(cell: str) -> tuple[float, ...]:
 
 def joined_pubmed_ids(cell: str) -> str:
     """Join the PubMed ids of a cell with semicolons."""
-    return ";".join(re.findall(r"(?<![\w./-])(\d+)(?:\.0)?(?![\w./-])", cell))
+    return ";".join(re.findall(r"(?<![\w./-])(\d+)(?:\.0)?(?![\w./-])", ungrouped_ids(cell)))
+
+
+def ungrouped_ids(text: str) -> str:
+    """Undo a spreadsheet's thousands separators in PubMed ids, as in `23,954,790`."""
+    return _IN_THOUSANDS.sub(r"\1\3\4", text)
 
 
 def _whole_number(text: str) -> int | None:

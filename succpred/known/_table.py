@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_consistent_length
 
-from succpred.io import modification_name
+from succpred.io import modification_name, ungrouped_ids
 from succpred.known._species import species_name
 from succpred.known._windows import MIN_WIDTH
 from succpred.sites import (
@@ -82,7 +82,7 @@ def pubmed_ids(value: Any) -> list[str]:
     """Read one id or several, such as `23954790`, `"PMID:23954790; 23806337"` or a list."""
     if pd.api.types.is_list_like(value):
         return [one for item in value for one in pubmed_ids(item)]
-    text = re.sub(r"(?i)(pmid|pubmed)\s*:?|\.0\b", "", str(value))
+    text = re.sub(r"(?i)(pmid|pubmed)\s*:?|\.0\b", "", ungrouped_ids(str(value)))
     ids = re.findall(r"[^\s;,|]+", text)
     if not all(re.fullmatch("[0-9]+", one) for one in ids):
         raise ValueError(f"{value!r} is not a PubMed id. Name an unpublished study with source=.")

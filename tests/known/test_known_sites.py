@@ -156,3 +156,13 @@ def test_read_takes_only_sure_positives():
 def test_the_modification_follows_from_read_sites():
     table = WINDOWS[["protein", "position"]].assign(type="Glutarylation")
     assert sp.KnownSites(*sp.read_sites(table, {"P1": PROTEIN})).modifications == ["glutarylation"]
+
+
+@pytest.mark.parametrize("mark", [",", ".", " ", "\N{NO-BREAK SPACE}", "'"])
+def test_thousands_separators_do_not_split_a_pubmed_id(mark):
+    proteins = {"A": "MSVIKMTDLDLAGKRVFIRADLNVPV"}
+    cell = mark.join(["23", "954", "790"]) + "; 9054564,23806337"
+    table = pd.DataFrame({"protein": ["A"], "position": 14, "pubmed": cell})
+    with_sequence = table.assign(sequence=proteins["A"])
+    for known in (sp.KnownSites.read(table, proteins), sp.KnownSites(with_sequence)):
+        assert known.reports["pubmed"].item() == "23954790; 9054564; 23806337"
