@@ -57,7 +57,8 @@ def make_ifs_lightgbm(
     """Make IFS-LightGBM (BO): 2,501 features, incremental selection and a tuned LightGBM.
 
     On balanced data, as in the paper, `predict` cuts at a probability of 0.5. Where a class is
-    under 40% of the training rows, it cuts at the share of sites.
+    under 40% of the training rows, it cuts at the share of sites. After a search, whose trees can
+    be far too sure, that is the share on a scale calibrated in the inner folds.
 
     Parameters
     ----------

@@ -6,9 +6,11 @@ from contextlib import contextmanager
 from typing import Any, Self
 
 from joblib import effective_n_jobs, parallel_config
+from scipy.special import expit, logit
 from skopt import BayesSearchCV
 from skopt.space import Categorical
 
+from succpred.models._thresholds import PlattClassifier
 from succpred.runtime import available_cores, progress
 from succpred.splitting import Fold, resolve_folds
 from succpred.trees import StableLGBMClassifier
@@ -59,7 +61,14 @@ class ProgressBayesSearchCV(BayesSearchCV):
         with bar, warnings.catch_warnings(), self._folds_side_by_side():
             # It then draws a random point instead, and the user has nothing to act on.
             warnings.filterwarnings("ignore", "The objective has been evaluated at")
-            return super().fit(X, y, callback=[SearchProgress(bar), *given], **params)
+            super().fit(X, y, callback=[SearchProgress(bar), *given], **params)
+        best = getattr(self, "best_estimator_", None)
+        if isinstance(best, StableLGBMClassifier) and best.threshold_ != 0.5:
+            # It cuts at the share of sites, which overconfident trees would seldom reach.
+            line = PlattClassifier(best, cv=self.cv, n_jobs=self.n_jobs)
+            line.fit(X, y, params.get("groups"), params.get("sample_weight"))
+            best.threshold_ = expit((logit(line.mean_probability_) - line.intercept_) / line.slope_)
+        return self
 
     def _run_search(self, evaluate_candidates: Any) -> None:  # scikit-learn's hook for subclasses
         folds = _SplitOnce(self.cv)

@@ -13,6 +13,7 @@ from lightgbm import train
 from lightgbm.basic import Dataset
 from sklearn.metrics import recall_score
 from sklearn.model_selection import cross_val_score
+from skopt.space import Integer, Real
 
 import succpred as sp
 from succpred.models import scores_and_calls
@@ -70,6 +71,17 @@ def test_a_search_in_threads_equals_one_without(monkeypatch):
     (alone, one), (shared, several) = searched("1"), searched("2")
     assert alone == shared
     assert one == {threading.current_thread()} and not one & several
+
+
+def test_a_search_that_picks_overconfident_trees_still_calls_rare_sites():
+    sure = {"learning_rate": Real(0.4, 0.5), "n_estimators": Integer(150, 200)}
+    model = sp.make_ifs_lightgbm(
+        encoders=sp.OneHotWindow(6), search_space=sure, n_iter=1, scoring="roc_auc"
+    )
+    calls = model.set_params(select__search=[200]).fit(*WEAK).predict(NEW[0])
+    at_the_share = model.predict_proba(NEW[0])[:, 1] > WEAK[1].mean()
+    assert recall_score(NEW[1], at_the_share) < 0.45 < 0.55 < recall_score(NEW[1], calls)
+    assert recall_score(NEW[1], calls, pos_label=0) > 0.65
 
 
 def test_ifs_lightgbm_calls_rare_sites_and_keeps_the_papers_cut_on_balanced_data(sites):
