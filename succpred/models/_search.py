@@ -57,7 +57,8 @@ class ProgressBayesSearchCV(BayesSearchCV):
     def fit(self, X: Any, y: Any = None, *, callback: Any = None, **params: Any) -> Self:
         """Run the search."""
         given = [callback] if callable(callback) else list(callback or [])
-        bar = progress(None, "Tuning", total=self.total_iterations)
+        is_one_space = isinstance(self.search_spaces, dict)  # whose keys skopt counts as spaces
+        bar = progress(None, "Tuning", total=self.n_iter if is_one_space else self.total_iterations)
         with bar, warnings.catch_warnings(), self._folds_side_by_side():
             # It then draws a random point instead, and the user has nothing to act on.
             warnings.filterwarnings("ignore", "The objective has been evaluated at")

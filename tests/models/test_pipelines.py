@@ -1,5 +1,6 @@
 """The models as scikit-learn users meet them. Every warning is an error here."""
 
+import io
 import pickle
 import subprocess
 import sys
@@ -14,9 +15,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.svm import SVC
+from tqdm import tqdm
 
 import succpred as sp
-from succpred.models import MatrixSVC, _svm, scores_and_calls
+from succpred.models import MatrixSVC, _search, _svm, scores_and_calls
 from succpred.models._ifs_lightgbm import PAPER_OPTIMUM, default_search_space
 from succpred.sites import as_sites
 
@@ -244,3 +246,15 @@ def test_the_fast_svm_is_scikit_learns(options, max_rows, monkeypatch):
     assert np.array_equal(ours.predict(X), theirs.predict(X))
     assert ours.get_params() == theirs.get_params()
     assert scores.tolist() == [ours.decision_function([row]).item() for row in X]
+
+
+def test_the_searchs_bar_ends_full(monkeypatch, sites):
+    bars = []
+
+    def shown(steps, description, total):
+        bars.append(tqdm(total=total, file=io.StringIO()))
+        return bars[-1]
+
+    monkeypatch.setattr(_search, "progress", shown)
+    small_ifs(search_space={"num_leaves": (3, 9), "max_depth": (2, 4)}).fit(*sites)
+    assert [(bar.n, bar.total) for bar in bars] == [(2, 2)]
