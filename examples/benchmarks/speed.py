@@ -199,8 +199,8 @@ def language_model() -> None:
     report("predict_sites", seconds(partial(sp.predict_sites, proteins), 3), "ESM-2 8M", fastest)
 
 
-PARTS = [start, predict, explain, fit, success, ifs, bootstrap, families]
-PARTS += [inner_folds, sampler, selector, language_model]
+BESIDE_RELEASE = [start, predict, explain, fit, success, ifs, bootstrap, families]
+PARTS = [*BESIDE_RELEASE, inner_folds, sampler, selector, language_model]
 with tempfile.TemporaryDirectory() as temporary:
     scratch = Path(temporary)
     subprocess.run(["git", "archive", "-o", scratch / "old.zip", RELEASE], cwd=ROOT, check=True)
