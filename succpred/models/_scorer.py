@@ -18,7 +18,7 @@ from succpred.models._pretrained import load_proteome_model
 from succpred.models._proteome import ProteomeModel, checked_abundance
 from succpred.models._response import positive_column, scores_and_calls, unwrapped
 from succpred.models._thresholds import CalibratedThresholdClassifier
-from succpred.sites import as_sites, site_table
+from succpred.sites import Sites, site_table
 
 MAX_ROWS_AT_ONCE = 20_000
 WINDOW_FLANK = 15
@@ -76,13 +76,12 @@ class Scorer:
     def table(self, proteins: dict[str, str]) -> tuple[int, pd.DataFrame]:
         model, X = self.whole_model(), site_table(proteins)
         of_sites = getattr(model, "site_model", model)
-        sites, facts = as_sites(X), model_facts(of_sites)
+        sites, facts = Sites.every_lysine(list(proteins.values())), model_facts(of_sites)
         starts = range(0, max(len(X), 1), MAX_ROWS_AT_ONCE)
         scores = pd.concat(_scores(model, X.iloc[at : at + MAX_ROWS_AT_ONCE]) for at in starts)
-        protein = pd.factorize(X["protein"])[0]
-        order = np.lexsort([-scores.iloc[:, 0], protein])
+        order = np.lexsort([-scores.iloc[:, 0], sites.owner])
         rank = np.empty(len(X), dtype=int)
-        rank[order] = np.arange(len(X)) - np.searchsorted(protein, protein) + 1
+        rank[order] = np.arange(len(X)) - np.searchsorted(sites.owner, sites.owner) + 1
         scores.insert(scores.shape[1] - 1, "rank", rank)
 
         window = pd.array(sites.peptides(WINDOW_FLANK, "_"), dtype=str)
