@@ -129,7 +129,8 @@ class _Distances:
     def to_nearest(self, rows: slice, targets: slice) -> np.ndarray:
         """Return the exact distance from each of `rows` to its nearest target."""
         lower = self._lower_bounds(rows, targets)
-        at_most = lower.min(axis=1) + self._slack[rows] + self._slack[targets][lower.argmin(axis=1)]
+        best = lower.argmin(axis=1)
+        at_most = lower[np.arange(len(best)), best] + self._slack[rows] + self._slack[targets][best]
         row, target = _cells(lower <= at_most[:, None])
         radius = np.full(len(lower), np.inf)
         np.minimum.at(radius, row, self._exact(rows.start + row, targets.start + target))
