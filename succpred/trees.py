@@ -92,9 +92,14 @@ def lightgbm_classifier(random_state: Any, **parameters: Any) -> StableLGBMClass
 
 def regularised_trees(random_state: Any, **parameters: Any) -> StableLGBMClassifier:
     """Make the slow-learning trees of our own models, which differ mostly in number and size."""
-    shared = {"min_child_samples": 40, "reg_lambda": 10, "max_bin": 63}
-    usual = {"learning_rate": 0.03, "colsample_bytree": 0.2}
-    return lightgbm_classifier(random_state, **shared, **(usual | parameters))
+    defaults = {
+        "learning_rate": 0.03,
+        "min_child_samples": 40,
+        "reg_lambda": 10,
+        "max_bin": 63,
+        "colsample_bytree": 0.2,
+    }
+    return lightgbm_classifier(random_state, **defaults | parameters)
 
 
 def check_lightgbm_names(names: Iterable[str]) -> None:

@@ -7,6 +7,7 @@ from site_data import (
     HUMAN,
     LABELLED,
     MOUSE,
+    SHIPPED,
     SUCCINYLATION,
     cached,
     first_lysines,
@@ -27,8 +28,7 @@ TREES = {"learning_rate": 0.06, "min_child_samples": 100, "reg_lambda": 30, "max
 PROTEIN_TREES = {**TREES, "n_estimators": 300, "num_leaves": 12, "colsample_bytree": 0.3}
 PROTEIN_TREES |= {"learning_rate": 0.08, "extra_trees": True}
 EVIDENCE_TREES = {**TREES, "n_estimators": 120, "num_leaves": 10, "colsample_bytree": 0.6}
-EVIDENCE = [SUCCINYLATION, "acetylation", "malonylation", "crotonylation", "ubiquitination"]
-EVIDENCE += ["2-hydroxyisobutyrylation", "glutarylation"]
+EVIDENCE = [*SHIPPED, "2-hydroxyisobutyrylation", "glutarylation"]
 # How much the word table knows of a protein's species, and the weight of each case in training.
 CASES = {"own species": 1.0, "relatives": 1.0, "no mammals": 0.3, "no labels": 0.2}
 # A word's count of labelled proteins changes when a species' own sites join the table.

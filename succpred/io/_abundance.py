@@ -60,9 +60,9 @@ def _numbers(cells: pd.Series) -> pd.Series:
     if not (with_comma.str.fullmatch(_MAY_BE_THOUSANDS).all() or cells.str.contains(r"\.").any()):
         cells = cells.str.replace(",", ".")
     ppm = pd.to_numeric(cells, errors="coerce").astype(float)
-    for name, cell in cells[ppm.isna()].items():
+    if len(wrong := cells[ppm.isna()]):
         raise ValueError(
-            f"{name} has {cell[:40]!r} ppm; write a number such as 1234.5, with no thousands "
-            "separator"
+            f"{wrong.index[0]} has {wrong.iloc[0][:40]!r} ppm; write a number such as 1234.5, "
+            "with no thousands separator"
         )
     return ppm
