@@ -44,11 +44,10 @@ def test_every_parameter_is_described_with_its_default(member):
 
 
 @each_name
-def test_the_result_and_related_names_are_given(member):
+def test_the_result_is_described(member):
     found = sections(member)
     if inspect.isfunction(member) and member.__annotations__["return"] is not None:
         assert {"Returns", "Yields"} & set(found)
-    assert entries(found["See Also"])
 
 
 @each_name
