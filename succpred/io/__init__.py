@@ -8,23 +8,28 @@ from succpred._public import publish
 from succpred.io._abundance import read_abundance
 from succpred.io._cells import ungrouped_ids
 from succpred.io._fasta import fasta_records, record_name
-from succpred.io._modifications import modification_name
+from succpred.io._modifications import is_of_other_residues, modification_name
+from succpred.io._names import NameIndex, accession
 from succpred.io._protein_table import label_proteins
 from succpred.io._proteins import ProteinsLike, clean_proteins, lysine_sites, read_proteins
-from succpred.io._read_sites import read_site_reports, read_sites
+from succpred.io._read_sites import passing_reports, read_site_reports, read_sites
 from succpred.io._sources import SITE_FORMATS
 from succpred.io._text import TextSource, errors_name, text_lines
 
 __all__ = [
     "SITE_FORMATS",
+    "NameIndex",
     "ProteinsLike",
     "TextSource",
+    "accession",
     "clean_proteins",
     "errors_name",
     "fasta_records",
+    "is_of_other_residues",
     "label_proteins",
     "lysine_sites",
     "modification_name",
+    "passing_reports",
     "read_abundance",
     "read_proteins",
     "read_site_reports",

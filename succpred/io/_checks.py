@@ -120,7 +120,7 @@ def _resolve_names(reports: list[Report], sequences: Mapping[str, str]) -> None:
     faults = {}
     for name in {*by_name, *(other for report in reports for other, _ in report.others)}:
         try:
-            versions = index.find(name)
+            versions = index.versions(name)
         except ValueError as error:
             faults[name], versions = str(error), []
         if len(versions) > 1:  # the first version in which the most reports fit

@@ -47,6 +47,12 @@ _LABEL_NAMES = re.compile(
     r"(?:label|silac|tmt|itraq|mtraq|heavy|medium|light|dimethlys|dimethyl2h|lys\d|13c|[nc]term).*"
     r"|unimod(?:188|199|214|259|330|481|510|730|737|738|739|888|889|1302|2016|2017)"
 )
+_OF_OTHER_RESIDUES = re.compile(
+    r"^(?:[nocs]-(?:linked|glyc|nitros|palmit|acyl|sulf|myrist|manno|fuco)|o-|glycosyl|oxidation)"
+    r"|phospho(?!glyc)|glcnac|galnac|nitros?yl|nitrat|sul(?:f|ph)|citrullin|deamid|glutathion"
+    r"|farnesyl|geranyl|prenyl|pyro-?glu|carbamidomethyl|succination|gpi.anchor"
+    r"|serine|threonine|tyrosine|cysteine|arginine|histidine|methionine|proline|asparagine"
+)
 _TERMINAL = re.compile(r"\((?:protein |peptide |any )?[nc][- ]?term[a-z]*\)")
 _HEAVY_LYSINE = [4.025107, 6.020129, 8.014199]
 _TAGS = [229.162932, 304.207146, 224.152478, 225.155833, 144.102063, 140.094963, 148.109162]
@@ -99,6 +105,12 @@ def modification_name(text: str) -> str:
     names = {_by_spelling(part) for part in re.split(r"\+(?=[a-z])", text)}
     names = names - {LABEL} or names
     return (names.pop() if len(names) == 1 else "") or text
+
+
+def is_of_other_residues(text: str) -> bool:
+    """Tell a modification of other residues, such as phosphorylation, from any of lysine."""
+    name = modification_name(text)
+    return "lys" not in name and bool(_OF_OTHER_RESIDUES.search(name))
 
 
 def _by_spelling(text: str) -> str:

@@ -53,4 +53,6 @@ def label_proteins(
     labels = np.isin(np.arange(len(proteins)), closest_versions(sites, as_sites(proteins))[owners])
     if not labels.any():
         raise ValueError("No protein with a modified site has its sequence in this proteome.")
+    if name := getattr(X, "attrs", {}).get("modification"):
+        proteins.attrs["modification"] = name
     return proteins, labels.astype(int)

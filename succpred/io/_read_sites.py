@@ -41,6 +41,16 @@ _REPORT_COLUMNS = {
 _NO_SEQUENCES = "it gives no whole sequences, so pass the proteins with fasta="
 
 
+class _Shared(tuple[Any, ...]):
+    """A long tuple for `attrs`, which pandas would otherwise copy item by item at every slice."""
+
+    def __deepcopy__(self, memo: Any) -> "_Shared":
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, (tuple(self),)
+
+
 def read_sites(
     source: TextSource | pd.DataFrame,
     fasta: ProteinsLike | None = None,
@@ -80,7 +90,8 @@ def read_sites(
     pos_label : object, default=None
         The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
     modification : str, default=None
-        The modification to keep, in any spelling. Needed where the file has several.
+        The modification to keep, in any spelling. Needed where the file has several. Where
+        the file names none, this says what its sites are.
     min_localization : float, default=None
         Sites localised with a lower probability are left out, not labelled negative. None means
         0.75, or 0.5 for the probability that PEAKS' AScore stands for.
@@ -111,8 +122,6 @@ def read_sites(
     ([2, 6, 8], [0, 1, 0], 'succinylation')
     """
     options = Options(format, dict(columns or {}), pos_label, sheet)
-    if min_localization is not None and not 0 <= min_localization <= 1:
-        raise ValueError(f"min_localization is a probability; got {min_localization}.")
     listing = _checked_listing(source, fasta, negatives, options, on_mismatch)
     with errors_name(source):
         has_sequences = fasta is not None or any(report.sequence for report in listing.reports)
@@ -133,7 +142,7 @@ def read_sites(
     if name:
         X.attrs["modification"] = name
     if (ends := only_on_peptide_ends(sure)) is not None:
-        X.attrs["peptide_end"] = ends
+        X.attrs["peptide_end"] = _Shared(ends)
     _tell_left_out(X, listing, dropped, f"{source_name(source)}: kept {y.sum():,} modified sites")
     return X, y
 
@@ -198,6 +207,46 @@ def read_site_reports(
     with errors_name(source):
         reports, dropped = _fitting(listing, listing.reports, on_mismatch)
         _refuse_if_none(listing, reports)
+    return _report_table(reports, listing, dropped, source)
+
+
+def passing_reports(
+    source: TextSource | pd.DataFrame,
+    fasta: ProteinsLike | None = None,
+    *,
+    modification: str | None = None,
+    min_localization: float | None = None,
+    on_mismatch: Literal["raise", "drop"] = "raise",
+    **options: Any,
+) -> pd.DataFrame:
+    """Return the rows of `read_site_reports` that `read_sites` would make positive.
+
+    With no `modification`, those of every modification that the file names pass.
+    """
+    options = dict.fromkeys(["format", "pos_label", "sheet"]) | options
+    chosen = Options(columns=dict(options.pop("columns", None) or {}), **options)
+    listing = _checked_listing(source, fasta, None, chosen, on_mismatch)
+    with errors_name(source):
+        reports = [r for r in listing.reports if r.modification or r.fault]
+        if modification is not None:
+            name, reports, _ = _of_one_modification(listing, modification)
+            for report in reports:
+                report.modification = name
+        elif any(report.modification for report in reports):
+            listing.left_out["rows of no named modification"] = len(listing.reports) - len(reports)
+        else:
+            reports = listing.reports
+        fitting, dropped = _fitting(listing, reports, on_mismatch)
+        sure = [r for r in _localized(listing, fitting, min_localization)[0] if r.label]
+        _refuse_if_none(listing, sure)
+        if not all(report.sequence or report.window for report in sure):
+            raise ValueError(_NO_SEQUENCES)
+    return _report_table(sure, listing, dropped, source)
+
+
+def _report_table(
+    reports: list[Report], listing: Listing, dropped: list[str], source: Any
+) -> pd.DataFrame:
     table = pd.DataFrame(
         {
             name: pd.Series([getattr(report, name) for report in reports], dtype=dtype)
@@ -259,9 +308,9 @@ def _of_one_modification(
         if len(kinds) > 1:
             raise ValueError(f"it lists {kinds[:12]}. Choose one with modification=")
         return next(iter(counts), ""), listing.reports, []
-    if set(counts) == {""}:
-        raise ValueError("it does not name its modifications, so modification= does not apply")
     name = modification_name(wanted)
+    if set(counts) == {""}:
+        return name, listing.reports, []
     reports: list[Report] = []
     unnamed: list[Report] = []
     for report in listing.reports:
@@ -294,6 +343,8 @@ def _localized(
     listing: Listing, reports: list[Report], lowest: float | None
 ) -> tuple[list[Report], list[Report]]:
     """Part the sure reports from the others. One sure report is enough for a site."""
+    if lowest is not None and not 0 <= lowest <= 1:
+        raise ValueError(f"min_localization is a probability; got {lowest}.")
     if lowest and reports and all(math.isnan(report.localization) for report in reports):
         raise ValueError("it gives no localisation, so min_localization= does not apply")
     lowest = listing.min_localization if lowest is None else lowest
@@ -316,6 +367,6 @@ def _counts(listing: Listing) -> str:
 
 def _tell_left_out(table: pd.DataFrame, listing: Listing, dropped: list[str], kept: str) -> None:
     if left_out := dict(+listing.left_out):
-        table.attrs.update(left_out=left_out, dropped=tuple(dropped))
+        table.attrs.update(left_out=left_out, dropped=_Shared(dropped))
         details = f" ({first_few(dropped)})" if dropped else ""
         warnings.warn(f"{kept}; left out {_counts(listing)}{details}.", stacklevel=3)

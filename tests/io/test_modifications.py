@@ -1,6 +1,6 @@
 import pytest
 
-from succpred.io import modification_name
+from succpred.io import is_of_other_residues, modification_name
 
 SPELLINGS = {
     "succinylation": [
@@ -32,3 +32,10 @@ SPELLINGS = {
 def test_one_name_however_it_is_written(name):
     texts = [name, *SPELLINGS[name]]
     assert {text: modification_name(text) for text in texts} == dict.fromkeys(texts, name)
+
+
+def test_modifications_of_other_residues():
+    others = ["phosphorylation", "Phospho (STY)", "UniMod:21", "O-GlcNAc", "S-nitrosylation"]
+    others += ["N-linked glycosylation", "citrullination", "Oxidation (M)", "arginine methylation"]
+    of_lysine = ["succ", "isonicotinylation", "glycation", "5-hydroxylysine", "my adduct", "+77.7"]
+    assert list(filter(is_of_other_residues, others + of_lysine)) == others

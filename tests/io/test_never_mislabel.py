@@ -144,7 +144,6 @@ SITES = "Protein,Position\nA,17\n"
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        (SITES, {"modification": "succ"}, "modification= does not apply"),
         (SITES, {"min_localization": 0.9}, "min_localization= does not apply"),
         (SITES, {"sheet": "one"}, "sheet= does not apply"),
         (SITES, {"pos_label": 1}, "pos_label= does not apply"),

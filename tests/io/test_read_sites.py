@@ -1,11 +1,13 @@
 import gzip
 import io
+import pickle
 
 import pandas as pd
 import pytest
 from helpers import real_data
 
 import succpred as sp
+from succpred.io import passing_reports
 
 A, B = "MKVLAKEEKG", "MSTKPLKA"
 FASTA = {"sp|P11111|ONE_HUMAN": A, "sp|P22222|TWO_HUMAN": B, "unlisted": "MKK"}
@@ -218,3 +220,24 @@ def test_real_files(name, proteins, sites):
 def test_real_file_marked_in_the_sequence():
     path = real_data("plmd/Escherichia_coli_test.fasta")
     assert sp.read_sites(path)[1].sum() == path.read_text().count("#")
+
+
+def test_the_modification_is_told_if_the_file_or_the_caller_names_it():
+    assert "modification" not in sp.read_sites(io.StringIO(CSV), FASTA)[0].attrs
+    X, y = sp.read_sites(io.StringIO(CSV), FASTA, modification="Kglu")
+    assert (X.attrs["modification"], y.sum()) == ("glutarylation", 3)
+    assert sp.label_proteins(FASTA, X, y)[0].attrs == {"modification": "glutarylation"}
+
+
+def test_slices_share_the_long_attrs():
+    X, _ = sp.read_sites(pd.DataFrame({"Modified sequence": ["VLAK(su)"]}), FASTA)
+    assert X[:1].attrs["peptide_end"] is X.attrs["peptide_end"]
+    assert b"succpred" not in pickle.dumps(X)
+
+
+@pytest.mark.filterwarnings("ignore:.*left out")
+def test_the_reports_that_pass_are_the_positives():
+    text = "Accession,Peptide,-10lgP,AScore\nP11111,VLAK(+100.02)EEK,9,K4:Succ:4.5\n"
+    text += "P22222,STK(+100.02)PLK,9,K3:Succ:1"
+    assert passing_reports(io.StringIO(text), FASTA)["position"].tolist() == [6]
+    assert [at for _, at, label in read(text) if label] == [6]
