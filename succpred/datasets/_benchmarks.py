@@ -16,8 +16,15 @@ from succpred.sites import site_table
 Subset = Literal["train", "test"]
 
 
-def result(X: pd.DataFrame, y: np.ndarray, credit: str, return_X_y: bool) -> Any:
-    """Return a data set in the form that was asked for."""
+def result(
+    X: pd.DataFrame,
+    y: np.ndarray,
+    credit: str,
+    return_X_y: bool,
+    modification: str = "succinylation",
+) -> Any:
+    """Return a data set in the form that was asked for, with what its labels are."""
+    X.attrs["modification"] = modification
     return (X, y) if return_X_y else Bunch(data=X, target=y, DESCR=credit)
 
 

@@ -22,7 +22,7 @@ TIMEOUT = 120  # seconds of silence
 @cache
 def origins() -> dict[str, dict[str, str]]:
     """For each file, its origin and the hash of its uncompressed content."""
-    lines = (files("succpred.datasets") / "origins.tsv").read_text().splitlines()
+    lines = (files("succpred.datasets") / "origins.tsv").read_text(encoding="utf-8").splitlines()
     return {row["file"]: row for row in csv.DictReader(lines, delimiter="\t")}
 
 

@@ -15,16 +15,18 @@ from succpred.datasets._sources import HUMAN, MOUSE
 from succpred.known import KnownSites, accession
 from succpred.runtime import cache_home, written_whole
 
-RECIPE = 1  # raise it whenever the same files would give another collection
+RECIPE = 2  # raise it whenever the same files would give another collection
 DOCUMENTED_RELEASES = {HUMAN: "2020", MOUSE: "2014"}
 CREDIT = (
     "dbPTM, Huang et al. 2019; PLMD, Xu et al. 2017; DeepAcet, Wu et al. 2019, from CPLM; Hansen "
-    "et al. 2021, through Bludau et al. 2022; the BiLSTM-Kcr benchmark; PlantPTM, Dou et al. 2025."
+    "et al. 2021, through Bludau et al. 2022; the BiLSTM-Kcr benchmark; PlantPTM, Dou et al. 2025; "
+    "MSTL-Kace, Wang et al. 2023; CPLM 4.0; SLAM, Qin et al. 2024; Auto-Kla, Lai and Gao 2023, "
+    "from Yang et al. 2022."
 )
 
 
 def fetch_known_sites() -> KnownSites:
-    """Load the published sites of nine lysine modifications, from six public sources.
+    """Load the published sites of eleven lysine modifications, from ten public sources.
 
     The first call downloads the sources and builds the collection, which is then kept in the
     user's cache, or under `$SUCCPRED_CACHE`.
@@ -44,7 +46,7 @@ def fetch_known_sites() -> KnownSites:
     Examples
     --------
     >>> len(fetch_known_sites().modifications)  # doctest: +SKIP
-    9
+    11
     """
     path = _cache_path()
     known = KnownSites.__new__(KnownSites)
@@ -91,6 +93,10 @@ def _build() -> KnownSites:
         _sources.hansen(human | proteomes[HUMAN]),
         *(_sources.bilstm_kcr(species, proteomes[species]) for species in (HUMAN, MOUSE)),
         *map(_sources.plantptm, _sources.PLANTPTM.split()),
+        *(_sources.mstl_kace(species, proteomes[species]) for species in _sources.MSTL),
+        _sources.auto_kla(proteomes[HUMAN]),
+        _sources.cplm4(),
+        _sources.slam(proteomes),
     ]
     return KnownSites(pd.concat(tables, ignore_index=True), proteomes=proteomes)
 

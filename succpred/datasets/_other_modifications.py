@@ -40,7 +40,7 @@ def fetch_lactylation(subset: Subset = "train", *, return_X_y: bool = False) -> 
     382
     """
     X, y = _labelled_by_title("lactylation", subset)
-    return result(X, y, "Yang et al. 2022; files from Auto-Kla.", return_X_y)
+    return result(X, y, "Yang et al. 2022; files from Auto-Kla.", return_X_y, "lactylation")
 
 
 def fetch_crotonylation(subset: Subset = "train", *, return_X_y: bool = False) -> Any:
@@ -74,7 +74,7 @@ def fetch_crotonylation(subset: Subset = "train", *, return_X_y: bool = False) -
     2989
     """
     X, y = _labelled_by_title("crotonylation", subset)
-    return result(X, y, "Lv et al. 2021; files from Auto-Kla.", return_X_y)
+    return result(X, y, "Lv et al. 2021; files from Auto-Kla.", return_X_y, "crotonylation")
 
 
 def fetch_hydroxybutyrylation(subset: Subset = "train", *, return_X_y: bool = False) -> Any:
@@ -115,7 +115,8 @@ def fetch_hydroxybutyrylation(subset: Subset = "train", *, return_X_y: bool = Fa
     table = pd.DataFrame(rows, columns=["protein", "label", "part", "peptide"])
     table = table[table["part"] == f"{subset}ing"].reset_index(drop=True)
     y = table["label"].to_numpy(dtype=int)
-    return result(table[["protein", "peptide"]], y, "SLAM, Qin et al. 2024.", return_X_y)
+    X = table[["protein", "peptide"]]
+    return result(X, y, "SLAM, Qin et al. 2024.", return_X_y, "beta-hydroxybutyrylation")
 
 
 def _labelled_by_title(name: str, subset: str) -> tuple[pd.DataFrame, np.ndarray]:

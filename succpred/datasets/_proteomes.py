@@ -12,9 +12,12 @@ from succpred.sites import clean_sequence
 UNIPROT_URL = "https://rest.uniprot.org/uniprotkb/stream"
 
 PINNED = {
-    "Escherichia coli": "ecoli_K12_UP000000625",
-    "Mycobacterium tuberculosis": "mtuberculosis_UP000001584",
-    "Saccharomyces cerevisiae": "yeast_UP000002311",
+    "Corynebacterium glutamicum": "bacteria/cglutamicum_CDS.fna.gz",
+    "Escherichia coli": "proteomes/ecoli_K12_UP000000625.fasta.gz",
+    "Mycobacterium tuberculosis": "proteomes/mtuberculosis_UP000001584.fasta.gz",
+    "Saccharomyces cerevisiae": "proteomes/yeast_UP000002311.fasta.gz",
+    "Salmonella typhimurium": "proteomes/UP000001014-S.typhimurium.fasta.gz",
+    "Vibrio parahaemolyticus": "bacteria/vparahaemolyticus_UP000002493.fasta.gz",
 }
 # The start of the file's name, which ends in the release, and the NCBI taxon.
 CURRENT = {
@@ -25,16 +28,18 @@ CURRENT = {
 
 
 def fetch_proteome(species: str) -> dict[str, str]:
-    """Load a species' proteins from UniProt (CC BY 4.0).
+    """Load a species' proteins.
 
-    The three microbes' reference proteomes are pinned files. Of the other species, the reviewed
-    entries are downloaded once from UniProt's current release, which `proteome_release` names.
+    The microbes' proteomes are pinned files. Of the other species, the reviewed entries are
+    downloaded once from UniProt's current release, which `proteome_release` names. All are from
+    UniProt (CC BY 4.0) but C. glutamicum's, which is translated from RefSeq's coding sequences.
 
     Parameters
     ----------
     species : str
-        "Homo sapiens", "Mus musculus", "Arabidopsis thaliana", "Escherichia coli",
-        "Mycobacterium tuberculosis" or "Saccharomyces cerevisiae".
+        "Homo sapiens", "Mus musculus", "Arabidopsis thaliana", "Saccharomyces cerevisiae",
+        "Escherichia coli", "Mycobacterium tuberculosis", "Corynebacterium glutamicum",
+        "Salmonella typhimurium" or "Vibrio parahaemolyticus".
 
     Returns
     -------
@@ -50,7 +55,20 @@ def fetch_proteome(species: str) -> dict[str, str]:
     >>> len(fetch_proteome("Mycobacterium tuberculosis"))  # doctest: +SKIP
     3993
     """
-    return dict(read_proteins(proteome_file(species)))
+    path = proteome_file(species)
+    return _translated(path) if ".fna" in path.suffixes else dict(read_proteins(path))
+
+
+def _translated(path: Path) -> dict[str, str]:
+    """Translate a bacterium's coding sequences, less the pseudogenes."""
+    from Bio.Seq import translate
+
+    proteins = {
+        title.split()[0]: "M" + translate(gene[3:], table="Bacterial").removesuffix("*")
+        for title, gene in fasta_records(text_lines(path))
+        if len(gene) % 3 == 0
+    }
+    return {name: protein for name, protein in proteins.items() if "*" not in protein}
 
 
 def proteome_release(species: str) -> str:
@@ -84,7 +102,7 @@ def proteome_release(species: str) -> str:
 def proteome_file(species: str) -> Path:
     """Return the path of a proteome, downloading it if there is none."""
     if species in PINNED:
-        return fetch_file(f"proteomes/{PINNED[species]}.fasta.gz")
+        return fetch_file(PINNED[species])
     if species not in CURRENT:
         raise ValueError(f"species is one of {[*CURRENT, *PINNED]}; got {species!r}.")
     (stem, taxon), folder = CURRENT[species], data_home() / "proteomes"

@@ -1,18 +1,33 @@
 """The pinned lists of published sites, each as a table with the columns of `KnownSites`."""
 
-import re
 from collections.abc import Iterator, Mapping
 from zipfile import ZipFile
 
+import numpy as np
 import pandas as pd
 
 from succpred.datasets._download import fetch_file
 from succpred.io import fasta_records, text_lines
 from succpred.known import species_name
+from succpred.sites import Sites
 
 DBPTM = "Succinylation Malonylation Glutarylation Crotonylation Sumoylation Methylation"
 PLANTPTM = "2-Hydroxyisobutyrylation Acetylation Crotonylation Malonylation Ubiquitination"
-HUMAN, MOUSE = "Homo sapiens", "Mus musculus"
+HUMAN, MOUSE, SMUT = "Homo sapiens", "Mus musculus", "Ustilaginoidea virens"
+MSTL = {
+    "Corynebacterium glutamicum": "CG",
+    "Escherichia coli": "EC",
+    "Mycobacterium tuberculosis": "MT",
+    "Salmonella typhimurium": "ST",
+}
+# Papers on acetylation or ubiquitination, two with a digit missing, that dbPTM cites for other
+# modifications. PLMD has none of the 143 succinylation and glutarylation sites that cite only
+# these, and over 99% and 94% of the others.
+OFF_TOPIC = {
+    "265581", "2189047", "2190698", "10911985", "15509584", "15525528", "16196087", "16307923",
+    "16713563", "17370265", "19608861", "19836360", "20972266", "21139048", "21890473", "21906983",
+    "22053931", "22790023",
+}  # fmt: skip
 
 
 def pinned_records(name: str) -> Iterator[tuple[str, str]]:
@@ -21,17 +36,20 @@ def pinned_records(name: str) -> Iterator[tuple[str, str]]:
 
 
 def dbptm(modification: str) -> pd.DataFrame:
-    """Read one of dbPTM's lists, less its sites on other residues."""
+    """Read one of dbPTM's lists, less its sites on other residues and those with no support."""
     names = ["entry", "protein", "position", "modification", "pubmed", "peptide"]
     path = fetch_file(f"known/dbptm/{modification}.txt.gz")
     table = pd.read_csv(path, sep="\t", names=names, dtype={"pubmed": str})
     table = table[table["peptide"].str.fullmatch(".{10}K.{10}")]
-    return table.drop(columns="entry").assign(
-        species=table["entry"].str.split("_").str[-1].map(species_name),
-        # Some methylation sites cite numbers that are too long for PubMed ids.
-        pubmed=table["pubmed"].str.replace(r"\d{9,}", "", regex=True),
-        source="dbPTM",
-    )
+    species = table["entry"].str.split("_").str[-1].map(species_name)
+    papers = table["pubmed"].str.findall(r"\d+").map(lambda ids: sorted(set(ids) - OFF_TOPIC))
+    table = table.assign(species=species, pubmed=papers.str.join(";"), source="dbPTM")
+    table = table[table["pubmed"] != ""].drop(columns="entry")
+    if modification == "Methylation":
+        # Many human sites have a serial number in place of a paper. It can look like a PubMed id.
+        once = table["pubmed"].map(papers.explode().value_counts()) == 1
+        table.loc[once & (table["species"] == HUMAN), "pubmed"] = ""
+    return table
 
 
 def plmd() -> pd.DataFrame:
@@ -99,14 +117,62 @@ def bilstm_kcr(species: str, proteins: Mapping[str, str]) -> pd.DataFrame:
     word = {HUMAN: "human", MOUSE: "mouse"}[species]
     with ZipFile(fetch_file("known/crotonyl/MS-benchmark_human_mouse.zip")) as folder:
         text = folder.read(f"MS-benchmark_human_mouse/{word}/MS-benchmark_{word}_positive.txt")
-    places: dict[str, list[tuple[str, int]]] = {peptide: [] for peptide in text.decode().split()}
-    for name, sequence in proteins.items():
-        for lysine in re.compile("K").finditer(sequence, 15):
-            if (peptide := sequence[lysine.start() - 15 : lysine.end() + 15]) in places:
-                places[peptide].append((name, lysine.end()))
-    rows = [(key, *(at[0] if len(at) == 1 else (None, None))) for key, at in places.items()]
-    table = pd.DataFrame(rows, columns=["peptide", "protein", "position"])
+    table = _located(text.decode().split(), proteins)
     return table.assign(modification="crotonylation", species=species, source="BiLSTM-Kcr")
+
+
+def mstl_kace(species: str, proteins: Mapping[str, str]) -> pd.DataFrame:
+    """Place a bacterium's acetylated 21-mers on its proteins."""
+    peptides = [
+        peptide.replace("O", "X")
+        for part in ("", "-Ind")
+        for title, peptide in pinned_records(f"bacteria/acetylation/{MSTL[species]}{part}.fasta.gz")
+        if title.startswith("Positive")
+    ]
+    table = _located(peptides, proteins)
+    return table.assign(modification="acetylation", species=species, source="MSTL-Kace")
+
+
+def auto_kla(human: Mapping[str, str]) -> pd.DataFrame:
+    """Place the lactylation benchmark's positive 51-mers on human proteins."""
+    files = [f"benchmarks/lactylation_{part}.fasta.gz" for part in ("train", "test")]
+    peptides = [text for file in files for label, text in pinned_records(file) if label == "1"]
+    table = _located(peptides, human)
+    return table.assign(modification="lactylation", species=HUMAN, source="Auto-Kla")
+
+
+def cplm4() -> pd.DataFrame:
+    """Read CPLM 4.0's β-hydroxybutyrylation sites."""
+    names = ["protein", "position", "modification", "species", "sequence", "pubmed"]
+    path = fetch_file("known/cplm4/beta-Hydroxybutyrylation.txt.gz")
+    table = pd.read_csv(path, sep="\t", names=names, usecols=[1, 2, 3, 5, 6, 8], dtype=str)
+    return table.astype({"position": int}).assign(source="CPLM 4.0")
+
+
+def slam(proteomes: Mapping[str, Mapping[str, str]]) -> pd.DataFrame:
+    """Read SLAM's β-hydroxybutyrylation sites, whose three species only the accessions tell."""
+    species = {name: of for of in (HUMAN, MOUSE) for name in proteomes[of]}
+    rows = []
+    for title, text in pinned_records("benchmarks/kbhb_ratio_1.fa.gz"):
+        name, label, _, position, length = title.split("|")
+        of = SMUT if name.startswith("A0A063") else species.get(name.split("-")[0])
+        if of and label == "1":
+            # SLAM pads with residues from the other side.
+            before, after = min(int(position) - 1, 25), min(int(length) - int(position), 25)
+            peptide = "X" * (25 - before) + text[25 - before : 26 + after] + "X" * (25 - after)
+            rows.append((name, int(position), of, peptide))
+    table = pd.DataFrame(rows, columns=["protein", "position", "species", "peptide"])
+    return table.assign(modification="beta-hydroxybutyrylation", source="SLAM")
+
+
+def _located(peptides: list[str], proteins: Mapping[str, str]) -> pd.DataFrame:
+    """Name the protein and position of each peptide that only one lysine has."""
+    sites = Sites.every_lysine(list(proteins.values()))
+    windows = pd.Series(sites.peptides(len(peptides[0]) // 2, "X"), dtype=object)
+    names = np.array(list(proteins), dtype=object)[sites.owner]
+    places = pd.DataFrame({"peptide": windows, "protein": names, "position": sites.before + 1})
+    places = places[windows.isin(peptides)].drop_duplicates("peptide", keep=False)
+    return pd.DataFrame({"peptide": peptides}, dtype=object).merge(places, how="left")
 
 
 def _on_human(table: pd.DataFrame, human: Mapping[str, str]) -> pd.DataFrame:

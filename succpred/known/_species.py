@@ -20,6 +20,7 @@ _ALIASES = {
     "Rattus norvegicus": "RAT",
     "Saccharomyces cerevisiae": "YEAST",
     "Saccharopolyspora erythraea": "SACEN",
+    "Salmonella typhimurium": "SALTY",
     "Solanum lycopersicum": "SOLLC tomato",
     "Sulfolobus islandicus": "SULIR",
     "Sus scrofa": "PIG",

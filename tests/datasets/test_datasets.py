@@ -18,6 +18,7 @@ def test_real_counts(name, arguments, counts):
     real_data(name)
     X, y = getattr(sp.datasets, f"fetch_{name}")(*arguments, return_X_y=True)
     assert (X.protein.nunique(), len(X), y.sum()) == counts
+    assert X.attrs["modification"] == "succinylation"
 
 
 def test_make_sites_plants_its_motif():
@@ -59,3 +60,17 @@ def test_benchmarks_of_other_modifications(name, subset, counts):
     real_data("benchmarks")
     X, y = getattr(sp.datasets, f"fetch_{name}")(subset, return_X_y=True)
     assert (len(X), y.sum(), sp.sites.as_sites(X).peptide_flank) == counts
+    assert X.attrs["modification"] == name.replace("hydroxy", "beta-hydroxy")
+
+
+@pytest.mark.parametrize(
+    ("species", "count"), [("Corynebacterium glutamicum", 2974), ("Vibrio parahaemolyticus", 4821)]
+)
+def test_bacterial_proteomes_have_their_succinylation_sites(species, count):
+    real_data("bacteria")
+    proteins = sp.datasets.fetch_proteome(species)
+    X, y = sp.datasets.fetch_plmd(return_X_y=True)
+    sites = sp.sites.as_sites(X[(X.species == species) & (y == 1)]).peptides(5)
+    text = " ".join(proteins.values())
+    assert len(proteins) == count
+    assert sum(site.strip("-") not in text for site in sites) <= 1

@@ -24,10 +24,37 @@ def human(known):
 
 def test_counts(known):
     reports = known.reports
-    assert (len(reports), len(known.modifications)) == (172100, 9)
+    assert (len(reports), len(known.modifications)) == (188945, 11)
     assert (reports.source == "dbPTM; PLMD").sum() > 17000
     assert reports.species[reports.suspect].unique().tolist() == ["Rattus norvegicus"]
     assert reports.suspect[reports.pubmed == "26843850"].all()
+
+
+@pytest.mark.parametrize(
+    ("modification", "species", "count", "placed"),
+    [
+        ("acetylation", "Corynebacterium glutamicum", 1135, 1129),
+        ("acetylation", "Escherichia coli", 6953, 6911),
+        ("acetylation", "Mycobacterium tuberculosis", 933, 932),
+        ("acetylation", "Salmonella typhimurium", 208, 208),
+        ("lactylation", "Homo sapiens", 1912, 1864),
+        ("beta-hydroxybutyrylation", "Mus musculus", 692, 692),
+    ],
+)
+def test_peptides_are_placed_on_their_proteome(known, modification, species, count, placed):
+    reports = known.reports.query("modification == @modification and species == @species")
+    whole = reports.dropna(subset="sequence")
+    assert (len(reports), len(whole)) == (count, placed)
+    assert sp.sites.as_sites(whole).peptides(10, "_") == whole.window.tolist()
+
+
+def test_no_paper_on_another_subject_is_cited(known, human):
+    reports = known.reports
+    assert not reports.pubmed.str.contains("19608861|21906983|21890473|22790023|15525528").any()
+    assert not reports.pubmed.str.contains(r"\d{9}|\b(?:30582699|28640069|70501)\b").any()
+    # dbPTM gives IDH2 K256 on the word of an acetylome alone, and PLMD does not list it.
+    X = sp.lysine_sites({"IDH2": human[IDH2]}).query("position == 256")
+    assert known.annotate(X).reported.tolist() == [False]
 
 
 def test_cps1_shows_its_sites_as_a_construct_too(known, human):
