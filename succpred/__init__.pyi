@@ -1,4 +1,5 @@
 from . import datasets, encoders, plotting
+from .classifiers import CalibratedThresholdClassifier
 from .encoders import (
     AAC,
     BLOSUM62,
@@ -47,7 +48,6 @@ from .io import (
 )
 from .known import KnownSiteEvidence, KnownSites
 from .models import (
-    CalibratedThresholdClassifier,
     Explanation,
     ModelFacts,
     explain_sites,
@@ -55,14 +55,16 @@ from .models import (
     load_model,
     load_pretrained,
     load_protein_model,
+    model_facts,
+    predict_sites,
+    save_model,
+)
+from .pipelines import (
     make_detectability_baseline,
     make_ifs_lightgbm,
     make_protein_model,
     make_success,
     make_succpred,
-    model_facts,
-    predict_sites,
-    save_model,
 )
 from .profiles import ESM2Profiles, PredictedProfiles, ProfileFiles, PsiBlast
 from .sampling import KNNUndersampler

@@ -13,11 +13,11 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from succpred._public import publish
+from succpred.classifiers import lightgbm_classifier
 from succpred.runtime import progress
 from succpred.sites import checked_weights, positive_mask
 from succpred.splitting import resolve_folds
-from succpred.trees import lightgbm_classifier
+from succpred.stored import publish
 
 __all__ = ["FMeasure", "IncrementalFeatureSelector"]
 

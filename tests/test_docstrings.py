@@ -51,6 +51,11 @@ def test_the_result_is_described(member):
 
 
 @each_name
+def test_a_notebook_can_show_the_source(member):
+    assert member.__name__ in inspect.getsource(member)
+
+
+@each_name
 def test_papers_stand_under_references(member):
     references = sections(member).get("References", "")
     assert member.__doc__.count("doi:") == references.count("doi:")

@@ -6,15 +6,16 @@ import sys
 from helpers import ROOT
 
 LAYERS = [
-    {"runtime", "_public"},
+    {"runtime", "stored"},
     {"_mmseqs", "sites"},
-    {"io", "trees"},
+    {"io"},
     {"profiles"},
     {"splitting"},
-    {"encoders"},
+    {"classifiers", "encoders"},
     {"known"},
     {"sampling", "selection"},
     {"models"},
+    {"pipelines"},
     {"evaluation"},
     {"datasets"},
     {"plotting"},

@@ -15,7 +15,6 @@ import pytest
 from helpers import ROOT, require_program, small_ifs, small_success, small_succpred
 
 import succpred as sp
-from succpred._public import RENAMED, V1_PATHS
 from succpred.io import read_proteins
 from succpred.models import scores_and_calls
 
@@ -75,19 +74,16 @@ def test_peptide_masses_are_true_unless_a_v1_model_was_fitted_on_the_old_ones():
     assert old.fit_transform(X)["peptide_mass"].item() == pytest.approx(633.3711, abs=1e-3)
 
 
-def test_every_path_of_format_v1_leads_to_its_public_name():
+def test_every_path_that_a_release_could_store_still_leads_to_its_class():
     script = """
 import pickle, sys
 for path in sys.argv[1:]:
-    found = pickle.loads("c{}\\n{}\\n.".format(*path.split(":")).encode())
-    print(f"{found.__module__}.{found.__name__}")
+    print(pickle.loads("c{}\\n{}\\n.".format(*path.split(":")).encode()).__name__)
 """
-    pairs = [(f"succpred.{path}", name) for path, names in V1_PATHS.items() for name in names]
-    found = subprocess.check_output(
-        [sys.executable, "-c", script, *map(":".join, pairs)], text=True
-    )
-    public = [f"{path.rpartition('.')[0]}.{RENAMED.get(name, name)}" for path, name in pairs]
-    assert found.replace("trees.StoredTrees", "models.StoredTrees").split() == public
+    paths = (STORED / "paths.txt").read_text().split()
+    found = subprocess.check_output([sys.executable, "-c", script, *paths], text=True).split()
+    names = [path.partition(":")[2].replace("_Advance", "SearchProgress") for path in paths]
+    assert [name for name, kind in zip(names, found, strict=True) if name not in kind] == []
 
 
 @pytest.mark.parametrize("make", [small_success, small_ifs, small_succpred, sp.load_pretrained])

@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.pipeline import make_pipeline
 
 import succpred as sp
+from succpred.classifiers import lightgbm_classifier
 from succpred.sites import as_sites, site_peptides
-from succpred.trees import lightgbm_classifier
 
 X, y = sp.datasets.fetch_hasan("train", return_X_y=True)
 observable = site_peptides(as_sites(X)).observable

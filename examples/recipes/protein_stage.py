@@ -21,8 +21,8 @@ from sklearn.base import clone
 from word_table import LEARNED, protein_traits, word_encoder
 
 import succpred as sp
+from succpred.classifiers import lightgbm_classifier
 from succpred.models import ProteomeModel
-from succpred.trees import lightgbm_classifier
 
 TREES = {"learning_rate": 0.06, "min_child_samples": 100, "reg_lambda": 30, "max_bin": 63}
 PROTEIN_TREES = {**TREES, "n_estimators": 300, "num_leaves": 12, "colsample_bytree": 0.3}

@@ -19,8 +19,8 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 import succpred as sp
-from succpred.models import NetworkClassifier, best_expected_mcc
-from succpred.models._network import INPUT_STEP
+from succpred.classifiers import NetworkClassifier, best_expected_mcc
+from succpred.classifiers._network import INPUT_STEP
 from succpred.sites import TrainingSet, as_sites
 
 PEPTIDE_FLANK = 15

@@ -1,6 +1,5 @@
 """Public data sets, downloaded on first use, and synthetic data."""
 
-from succpred._public import publish
 from succpred.datasets._benchmarks import fetch_cplm, fetch_dbptm, fetch_hasan, fetch_plmd
 from succpred.datasets._download import data_home, fetch_file
 from succpred.datasets._known import fetch_known_sites
@@ -11,6 +10,7 @@ from succpred.datasets._other_modifications import (
 )
 from succpred.datasets._proteomes import fetch_proteome, proteome_release
 from succpred.datasets._synthetic import make_sites
+from succpred.stored import publish
 
 __all__ = [
     "data_home",

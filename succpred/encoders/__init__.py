@@ -1,6 +1,5 @@
 """Transformers from sites to numbers."""
 
-from succpred._public import publish
 from succpred.encoders._base import SiteEncoder
 from succpred.encoders._cksaap import CKSAAP
 from succpred.encoders._classes import CTD, CTriad
@@ -18,6 +17,7 @@ from succpred.encoders._tracks import PSSM, Disorder, PSSMBigram, StructureBigra
 from succpred.encoders._tryptic_context import TrypticContext
 from succpred.encoders._union import EncoderColumns, EncoderUnion, encoder_union
 from succpred.encoders._window_properties import WindowProperties
+from succpred.stored import publish
 
 __all__ = [
     "AAC",

@@ -1,6 +1,5 @@
 """Metrics and reports."""
 
-from succpred._public import publish
 from succpred.evaluation._evaluate import evaluate
 from succpred.evaluation._importance import encoder_importances
 from succpred.evaluation._report import Evaluation
@@ -10,6 +9,7 @@ from succpred.evaluation._scorers import (
     within_protein_auroc,
     within_protein_auroc_scorer,
 )
+from succpred.stored import publish
 
 __all__ = [
     "Evaluation",

@@ -13,7 +13,8 @@ from succpred.evaluation._folds import outer_folds
 from succpred.evaluation._leaks import clear_of_test, unseen_rows
 from succpred.evaluation._metrics import METRICS, WeightedMetrics, bootstrap
 from succpred.evaluation._report import Evaluation
-from succpred.models import make_detectability_baseline, model_facts, scores_and_calls
+from succpred.models import model_facts, scores_and_calls
+from succpred.pipelines import make_detectability_baseline
 from succpred.runtime import progress
 from succpred.sites import (
     SitesLike,

@@ -4,7 +4,6 @@ Each format of sites is translated into reports (`_sources`), which pass one set
 (`_checks`) and are then labelled (`_labels`).
 """
 
-from succpred._public import publish
 from succpred.io._abundance import read_abundance
 from succpred.io._cells import ungrouped_ids
 from succpred.io._fasta import fasta_records, record_name
@@ -15,6 +14,7 @@ from succpred.io._proteins import ProteinsLike, clean_proteins, lysine_sites, re
 from succpred.io._read_sites import passing_reports, read_site_reports, read_sites
 from succpred.io._sources import SITE_FORMATS
 from succpred.io._text import TextSource, errors_name, text_lines
+from succpred.stored import publish
 
 __all__ = [
     "SITE_FORMATS",

@@ -1,10 +1,10 @@
 """Published sites, found again by their residues."""
 
-from succpred._public import publish
 from succpred.known._evidence import KnownSiteEvidence
 from succpred.known._known_sites import KnownSites, check_known
 from succpred.known._placing import accession
 from succpred.known._species import species_name
+from succpred.stored import publish
 
 __all__ = ["KnownSiteEvidence", "KnownSites", "accession", "check_known", "species_name"]
 

@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
+from succpred.classifiers import CalibratedThresholdClassifier, NetworkClassifier
 from succpred.models._facts import parts
-from succpred.models._network import NetworkClassifier
 from succpred.models._pretrained import load_pretrained
 from succpred.models._response import last_step, positive_column
-from succpred.models._thresholds import CalibratedThresholdClassifier
 from succpred.sites import SitesLike, as_sites
 
 

@@ -72,6 +72,7 @@ def model_facts(model: Any) -> ModelFacts:
     Examples
     --------
     >>> from sklearn.model_selection import GridSearchCV
+    >>> from succpred import make_succpred
     >>> model_facts(GridSearchCV(make_succpred(protease="glu-c"), {})).protease
     'glu-c'
     """

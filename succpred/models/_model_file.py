@@ -21,10 +21,11 @@ from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
+from succpred.classifiers import StoredTrees
 from succpred.models._facts import model_facts
 from succpred.models._response import unwrapped
 from succpred.runtime import written_whole
-from succpred.trees import StoredTrees
+from succpred.stored import package_of
 
 FORMAT = 2  # as tests/stored counts them: format 1 had only pickles
 MAX_BYTES = 2**30  # unpacked
@@ -149,7 +150,7 @@ def _described(value: Any, arrays: list[np.ndarray]) -> Any:
 def _described_object(value: Any, arrays: list[np.ndarray]) -> dict[str, Any]:
     kind = type(value)
     is_ours = kind.__module__.startswith("succpred.")
-    name = f"{kind.__module__ if is_ours else _FOREIGN.get(kind.__name__)}.{kind.__name__}"
+    name = f"{package_of(kind) if is_ours else _FOREIGN.get(kind.__name__)}.{kind.__name__}"
     is_allowed = kind in (_class_named(name), Pipeline) and not issubclass(kind, ColumnTransformer)
     if not is_allowed or (isinstance(value, Pipeline) and isinstance(value[-1], LGBMClassifier)):
         raise TypeError(
@@ -173,7 +174,7 @@ def _class_named(name: str) -> type | None:
     if not re.fullmatch(r"succpred\.[a-z]+", module):
         return None
     kind = getattr(importlib.import_module(module), short, None)
-    return kind if inspect.isclass(kind) and kind.__module__ == module else None
+    return kind if inspect.isclass(kind) and kind.__module__.startswith("succpred.") else None
 
 
 def _parameters(kind: type) -> dict[str, Any]:

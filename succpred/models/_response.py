@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
+from succpred.classifiers import CalibratedThresholdClassifier
 from succpred.models._facts import model_facts
-from succpred.models._thresholds import CalibratedThresholdClassifier
 
 
 def unwrapped(model: Any) -> Any:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_scalar
 
+from succpred.classifiers import CalibratedThresholdClassifier
 from succpred.io import modification_name
 from succpred.known import KnownSites, check_known
 from succpred.models._facts import model_facts
@@ -17,7 +18,6 @@ from succpred.models._peptide_columns import peptide_columns
 from succpred.models._pretrained import load_proteome_model
 from succpred.models._proteome import ProteomeModel, checked_abundance
 from succpred.models._response import positive_column, scores_and_calls, unwrapped
-from succpred.models._thresholds import CalibratedThresholdClassifier
 from succpred.sites import Sites, site_table
 
 MAX_ROWS_AT_ONCE = 20_000

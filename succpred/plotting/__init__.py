@@ -1,6 +1,5 @@
 """Plots, each drawn on `ax` if one is given and returning its Axes. They need the `plot` extra."""
 
-from succpred._public import publish
 from succpred.plotting._fitting import plot_convergence, plot_ifs_curve
 from succpred.plotting._importance import (
     plot_encoder_importance,
@@ -11,6 +10,7 @@ from succpred.plotting._motifs import plot_enrichment, plot_motifs
 from succpred.plotting._performance import plot_precision_recall, plot_roc
 from succpred.plotting._protein import plot_protein_scores
 from succpred.plotting._study import plot_study_check
+from succpred.stored import publish
 
 __all__ = [
     "plot_convergence",

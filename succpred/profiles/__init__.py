@@ -1,6 +1,5 @@
 """Sources of per-residue tracks: networks, PSI-BLAST, language models and other programs' files."""
 
-from succpred._public import publish
 from succpred.profiles._base import Source, checked_track, pinned
 from succpred.profiles._esm2 import ESM2Profiles, PinnedESM2Profiles
 from succpred.profiles._files import ProfileFiles
@@ -10,6 +9,7 @@ from succpred.profiles._predicted import PinnedPredictedProfiles, PredictedProfi
 from succpred.profiles._profile_file import read_profile_file
 from succpred.profiles._psiblast import PsiBlast
 from succpred.profiles._tracks import BACKGROUND
+from succpred.stored import publish
 
 __all__ = [
     "BACKGROUND",

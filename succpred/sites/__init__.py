@@ -1,6 +1,5 @@
 """What X and y are: their validation, and sites as integer-coded windows."""
 
-from succpred._public import publish
 from succpred.sites._alphabet import (
     AMINO_ACIDS,
     LYSINE,
@@ -35,6 +34,7 @@ from succpred.sites._validation import (
     take_rows,
     windows,
 )
+from succpred.stored import publish
 
 __all__ = [
     "AMINO_ACIDS",

@@ -1,6 +1,6 @@
 """From a new study to a checked report, and from one protein to an experiment."""
 
-from succpred._public import publish
+from succpred.stored import publish
 from succpred.study._check import StudyCheck, check_study
 from succpred.study._missed import rank_missed_sites
 from succpred.study._motifs import find_motifs

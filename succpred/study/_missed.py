@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
+from succpred.classifiers import regularised_trees
 from succpred.encoders import (
     PeptideComposition,
     ProteinComposition,
@@ -24,7 +25,6 @@ from succpred.sites import (
     site_peptides,
 )
 from succpred.splitting import ProteinKFold
-from succpred.trees import regularised_trees
 
 # Chosen on the development studies of examples/benchmarks/missed_sites.py.
 _PRIOR_LYSINES = 4

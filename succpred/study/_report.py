@@ -13,7 +13,7 @@ from sklearn.base import clone
 from succpred.evaluation import Evaluation, evaluate
 from succpred.io import modification_name
 from succpred.known import KnownSites, check_known
-from succpred.models import make_succpred
+from succpred.pipelines import make_succpred
 from succpred.runtime import written_whole
 from succpred.sites import (
     SitesLike,

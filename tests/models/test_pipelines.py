@@ -18,8 +18,9 @@ from sklearn.svm import SVC
 from tqdm import tqdm
 
 import succpred as sp
-from succpred.models import MatrixSVC, _search, _svm, scores_and_calls
-from succpred.models._ifs_lightgbm import PAPER_OPTIMUM, default_search_space
+from succpred.classifiers import MatrixSVC, _search, _svm
+from succpred.models import scores_and_calls
+from succpred.pipelines._ifs_lightgbm import PAPER_OPTIMUM, default_search_space
 from succpred.sites import as_sites
 
 MODELS = {"success": small_success, "ifs": small_ifs, "succpred": small_succpred}
@@ -207,7 +208,7 @@ def test_pickles_score_the_same_in_a_new_process(sites):
     models = [make().fit(*sites) for make in MODELS.values()] + [sp.load_pretrained()]
     script = """
 import pickle, sys
-from succpred.models import MatrixSVC, _svm, scores_and_calls
+from succpred.models import scores_and_calls
 models, X = pickle.load(sys.stdin.buffer)
 pickle.dump([scores_and_calls(model, X)[0] for model in models], sys.stdout.buffer)
 """

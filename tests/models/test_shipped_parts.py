@@ -8,7 +8,8 @@ from helpers import ROOT, random_protein, require
 from sklearn.frozen import FrozenEstimator
 
 import succpred as sp
-from succpred.models import ConservedWords, NetworkClassifier, load_proteome_model
+from succpred.classifiers import NetworkClassifier
+from succpred.models import ConservedWords, load_proteome_model
 from succpred.sites import as_sites
 
 X = sp.lysine_sites({str(seed): random_protein(400, seed) for seed in range(5)})

@@ -16,8 +16,9 @@ from sklearn.model_selection import cross_val_score
 from skopt.space import Integer, Real
 
 import succpred as sp
+from succpred.classifiers import lightgbm_classifier
+from succpred.classifiers._trees import TUNABLE
 from succpred.models import scores_and_calls
-from succpred.trees import TUNABLE, lightgbm_classifier
 
 WEAK = sp.datasets.make_sites(200, signal=0.25, prevalence=0.1)
 NEW = sp.datasets.make_sites(200, signal=0.25, prevalence=0.1, random_state=1)

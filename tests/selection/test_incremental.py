@@ -10,7 +10,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
 import succpred as sp
-from succpred.trees import lightgbm_classifier
+from succpred.classifiers import lightgbm_classifier
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(300, 30))

@@ -6,13 +6,18 @@ from imblearn.pipeline import Pipeline
 from lightgbm import LGBMClassifier
 from skopt.space import Integer, Real
 
+from succpred.classifiers import (
+    Choice,
+    ProgressBayesSearchCV,
+    StableLGBMClassifier,
+    check_lightgbm_names,
+    lightgbm_classifier,
+)
 from succpred.encoders import CKSAAP, PSSM, Disorder, PseAAC
-from succpred.models._parts import refuse_unused_sources, site_pipeline
-from succpred.models._search import Choice, ProgressBayesSearchCV
+from succpred.pipelines._compose import refuse_unused_sources, site_pipeline
 from succpred.profiles import Source
 from succpred.selection import FMeasure, IncrementalFeatureSelector
 from succpred.splitting import as_splitter
-from succpred.trees import StableLGBMClassifier, check_lightgbm_names, lightgbm_classifier
 
 PAPER_OPTIMUM = {
     "learning_rate": 0.0274,

@@ -10,10 +10,10 @@ from scipy.special import expit, logit
 from skopt import BayesSearchCV
 from skopt.space import Categorical
 
-from succpred.models._thresholds import PlattClassifier
+from succpred.classifiers._thresholds import PlattClassifier
+from succpred.classifiers._trees import StableLGBMClassifier
 from succpred.runtime import available_cores, progress
 from succpred.splitting import Fold, resolve_folds
-from succpred.trees import StableLGBMClassifier
 
 
 class Choice(Categorical):

@@ -6,7 +6,7 @@ from imblearn.pipeline import Pipeline
 from sklearn.base import clone
 
 from succpred.encoders import encoder_union
-from succpred.models._facts import parts
+from succpred.models import parts
 from succpred.sites import SiteIndexer
 
 

@@ -5,10 +5,9 @@ from typing import Any, Literal
 from imblearn.pipeline import Pipeline
 from sklearn.preprocessing import MinMaxScaler
 
+from succpred.classifiers import BalancedThresholdClassifier, MatrixSVC, PlattClassifier
 from succpred.encoders import PSSMBigram, StructureBigram, StructureWindow
-from succpred.models._parts import refuse_unused_sources, site_pipeline
-from succpred.models._svm import MatrixSVC
-from succpred.models._thresholds import BalancedThresholdClassifier, PlattClassifier
+from succpred.pipelines._compose import refuse_unused_sources, site_pipeline
 from succpred.profiles import Source
 from succpred.sampling import KNNUndersampler
 from succpred.splitting import as_splitter

@@ -4,6 +4,7 @@ from typing import Any
 
 from imblearn.pipeline import Pipeline
 
+from succpred.classifiers import CalibratedThresholdClassifier, regularised_trees
 from succpred.encoders import (
     PeptideComposition,
     ProteinComposition,
@@ -11,10 +12,8 @@ from succpred.encoders import (
     TrypticContext,
     WindowProperties,
 )
-from succpred.models._parts import site_pipeline
-from succpred.models._thresholds import CalibratedThresholdClassifier
+from succpred.pipelines._compose import site_pipeline
 from succpred.splitting import as_splitter
-from succpred.trees import regularised_trees
 
 
 def _calibrated(

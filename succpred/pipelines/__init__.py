@@ -1,0 +1,17 @@
+"""Functions that return Pipelines, ready to be fitted."""
+
+from succpred.pipelines._ifs_lightgbm import make_ifs_lightgbm
+from succpred.pipelines._success import make_success
+from succpred.pipelines._succpred import (
+    make_detectability_baseline,
+    make_protein_model,
+    make_succpred,
+)
+
+__all__ = [
+    "make_detectability_baseline",
+    "make_ifs_lightgbm",
+    "make_protein_model",
+    "make_success",
+    "make_succpred",
+]

@@ -1,0 +1,85 @@
+"""The names under which pickles and model files know our classes.
+
+They name only the package that exports a class, so its module is free to move. Released files hold
+this module's name too, and the paths in `OLD_PATHS`.
+"""
+
+import copyreg
+import inspect
+import sys
+from functools import partial
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+# What earlier formats name, and is no longer there: v1 has private modules, and v2 packages.
+OLD_PATHS = {
+    "encoders._disorder": ["Disorder"],
+    "encoders._esm2_embedding": ["ESM2Embedding"],
+    "encoders._one_hot_window": ["OneHotWindow"],
+    "encoders._pssm": ["PSSM"],
+    "encoders._pssm_bigram": ["PSSMBigram"],
+    "encoders._structure_bigram": ["StructureBigram"],
+    "encoders._structure_window": ["StructureWindow"],
+    "models": [
+        "BalancedThresholdClassifier",
+        "CalibratedThresholdClassifier",
+        "Choice",
+        "MatrixSVC",
+        "NetworkClassifier",
+        "PlattClassifier",
+        "ProgressBayesSearchCV",
+        "SearchProgress",
+        "StoredTrees",
+    ],
+    "models._calibration": ["CalibratedThresholdClassifier"],
+    "models._pretrained": ["StoredTrees"],
+    "models._search": ["ProgressBayesSearchCV", "_Advance"],
+    "selection._incremental": ["IncrementalFeatureSelector"],
+    "trees": ["StableLGBMClassifier", "StoredTrees"],
+}
+_NEW_PACKAGES = {"models": "classifiers", "trees": "classifiers"}
+_NEW_NAMES = {"_Advance": "SearchProgress"}
+
+
+def publish(package: str) -> None:
+    """Have pickles name a package for all that it exports, and lead its old paths there."""
+    module = sys.modules[package]
+    for member in (getattr(module, name) for name in module.__all__):
+        if inspect.isclass(member) and member.__module__.startswith(f"{package}._"):
+            copyreg.pickle(member, _reduced)  # a new `__module__` would hide its source
+        elif inspect.isfunction(member) and member.__module__.startswith(f"{package}._"):
+            member.__module__ = package
+    keep_old_paths(package)
+
+
+def keep_old_paths(package: str) -> None:
+    """Let the old paths in this package be imported. Their classes are found when asked for."""
+    for path in OLD_PATHS:
+        if (name := f"succpred.{path}").partition("._")[0] == package:
+            module = sys.modules.setdefault(name, ModuleType(name))
+            vars(module)["__getattr__"] = partial(_moved, path)
+
+
+def package_of(kind: type) -> str:
+    """Name the package that exports one of our classes."""
+    return kind.__module__.partition("._")[0]
+
+
+def blank(package: str, name: str, *arguments: Any) -> Any:
+    """Make the object that a pickle then fills."""
+    kind = getattr(import_module(package), name)
+    return kind.__new__(kind, *arguments)
+
+
+def _reduced(instance: Any) -> Any:
+    _, (kind, *arguments), *state = instance.__reduce_ex__(2)
+    return blank, (package_of(kind), kind.__name__, *arguments), *state
+
+
+def _moved(path: str, name: str) -> Any:
+    if name not in OLD_PATHS[path]:
+        raise AttributeError(f"module 'succpred.{path}' has no attribute {name!r}")
+    package = path.partition(".")[0]
+    home = import_module(f"succpred.{_NEW_PACKAGES.get(package, package)}")
+    return getattr(home, _NEW_NAMES.get(name, name))
