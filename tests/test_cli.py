@@ -13,6 +13,7 @@ from helpers import random_protein, small_succpred
 
 import succpred as sp
 from succpred.cli import main
+from succpred.cli._tables import write_table
 from succpred.models import _predict
 
 FASTA = f">A\n{random_protein(200)}\n>B\nMKAEK\n"
@@ -75,7 +76,7 @@ def test_a_late_error_leaves_nothing(output, capsys, monkeypatch):
     [
         (["absent.fa"], "absent.fa: No such file"),
         (["in.fa", "-o", "./in.fa"], "is the input file"),
-        (["in.fa", "-o", "absent/o.tsv"], "no folder absent"),
+        (["in.fa", "-o", "absent/o.tsv"], "absent/o.tsv: There is no folder"),
         (["in.fa", "-o", "."], "succpred: .: "),
         (["in.fa", "--top", "0"], "top"),
         (["in.fa", "-o", "o.parquet"], "cannot write .parquet"),
@@ -190,3 +191,53 @@ def test_names_with_separators_and_quotes_stay_one_cell():
     Path("in.fa").write_text('>a,b\nMKAAA\n>"c"\nMKAAE\n')
     assert main(["predict", "in.fa", "-o", "o.csv"]) == 0
     assert pd.read_csv("o.csv").protein.tolist() == ["a,b", '"c"']
+
+
+def test_a_workbook_opens_whatever_a_name_holds():
+    names = [
+        "a\ufffeb",
+        "c\uffffd",
+        "e\x01f",
+        "g\udc80h",
+        "<i>&amp;",
+        " \U0001f9ec\n",
+        "K" * 40_000,
+    ]
+    table = pd.DataFrame({"name": pd.Series(names, dtype=object), "score": float("nan")})
+    table["reported"] = pd.array([None, True, *[False] * 5], dtype="boolean")
+    write_table([table[:2], table[:0], table[2:]], "o.xlsx", file := io.BytesIO())
+    header, *rows = openpyxl.load_workbook(file)["sites"].values
+    assert header == ("name", "score", "reported")
+    assert rows[:2] == [("a\ufffdb", None, None), ("c\ufffdd", None, True)]
+    assert [row[0] for row in rows[2:]] == ["e\ufffdf", "g\ufffdh", *names[4:6], "K" * 32_767]
+
+
+@pytest.mark.parametrize("separator", ",\t")
+def test_text_is_what_pandas_would_write(separator):
+    texts = ["a,b", "c\td", 'e"f', "g\nh", "", None]
+    table = pd.DataFrame({"text": texts, "score": [0.5, None] * 3, "number": range(6)})
+    table["reported"] = pd.array([None, True, False] * 2, dtype="boolean")
+    write_table([table], "o.csv" if separator == "," else "o.tsv", file := io.BytesIO())
+    expected = table.to_csv(sep=separator, index=False, lineterminator="\n")
+    assert file.getvalue().decode() == expected
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ('"$@" in.fa >&-', "standard output is closed"),
+        ('"$@" - <&-', "standard input is closed"),
+        ('"$@" absent.fa 2>&-', ""),
+        ('ulimit -f 1; "$@" in.fa -o o.xlsx', "File too large"),
+        ('ulimit -f 8; "$@" in.fa -o o.xlsx', "File too large"),
+        ('"$@" in.fa --top 1 1<other', "Bad file descriptor"),
+    ],
+)
+def test_a_closed_stream_or_a_full_disk_takes_one_line(line, said):
+    Path("other").touch()
+    command = ["sh", "-c", line, "sh", *COMMAND]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", bool(said))
+    assert said in done.stderr
+    assert sorted(path.name for path in Path().iterdir()) == ["in.fa", "other"]

@@ -1,6 +1,8 @@
 """The `succpred` command. It imports the library only once the arguments are good."""
 
 import argparse
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -31,12 +33,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser.parse_args(arguments)
     # Unwind on `kill` as on Ctrl-C, so that no partial file stays behind.
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Searching the imported libraries for garbage, as they load and at exit, finds none.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         with warnings.catch_warnings(action="always", category=UserWarning):
             warnings.showwarning = _tell
             options.run(options)
     except BrokenPipeError:  # as under `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_unwritten_output()
         return 141
     except KeyboardInterrupt:
         _tell("interrupted")
@@ -44,11 +50,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (OSError, ValueError, ImportError) as error:
         names_file = isinstance(error, OSError) and error.filename
         _tell(f"{error.filename}: {error.strerror}" if names_file else error)  # type: ignore[union-attr]
+        _drop_unwritten_output()
         return 1
     finally:
         signal.signal(signal.SIGTERM, before)
+        gc.set_threshold(*thresholds)
     return 0
 
 
 def _tell(message: object, *_: Any, **__: Any) -> None:
-    print("succpred:", *str(message).split(), file=sys.stderr)
+    if sys.stderr is not None:  # or `print` would write into the table
+        print("succpred:", *str(message).split(), file=sys.stderr)
+
+
+def _drop_unwritten_output() -> None:
+    """Keep Python from failing on it again at exit."""
+    try:
+        print(end="", flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -2,13 +2,11 @@
 
 import argparse
 import os
-import sys
 import threading
 import time
-from pathlib import Path
 from typing import Any
 
-from succpred.cli._output import whole_output
+from succpred.cli._output import path_or_stream, whole_output
 
 
 def add_parser(commands: Any) -> argparse.ArgumentParser:
@@ -51,7 +49,7 @@ def run(options: argparse.Namespace) -> None:
         from succpred.io import read_abundance
         from succpred.models import load_model, scored_chunks
 
-        source: Any = sys.stdin.buffer if options.fasta == "-" else Path(options.fasta)
+        source = path_or_stream(options.fasta, "input")
         given = {
             "model": None if options.model is None else load_model(options.model),
             "abundance": None if options.abundance is None else read_abundance(options.abundance),

@@ -1,7 +1,6 @@
 """`succpred study`."""
 
 import argparse
-import io
 import re
 import tempfile
 import textwrap
@@ -64,9 +63,7 @@ def run(options: argparse.Namespace) -> None:
             kind: stack.enter_context(whole_output(name, options.sites, options.fasta))
             for kind, name in names.items()
         }
-        from pandas import DataFrame
-
-        from succpred.cli._tables import write_table
+        from succpred.cli._tables import table_format, write_table
         from succpred.datasets import fetch_known_sites
         from succpred.models import save_model
         from succpred.sites import protease_named
@@ -74,8 +71,7 @@ def run(options: argparse.Namespace) -> None:
 
         require_page_libraries()
         protease_named(options.protease)
-        if "missed" in files:  # refuses an unknown format
-            write_table([DataFrame()], options.missed, io.BytesIO())
+        table_format(options.missed or "")
         X, y = _read(options)
         if len(files) > 1 and (reason := why_no_model(X, y)):
             raise ValueError(f"{reason} Leave out --missed and --save-model to get the rest.")
@@ -96,7 +92,7 @@ def run(options: argparse.Namespace) -> None:
             save_model(report.model, path)
             files["model"].write(path.read_bytes())
     if "-" not in names.values():
-        print(textwrap.fill(report.check.message, 96))
+        print(textwrap.fill(report.check.message, 96), flush=True)
 
 
 def _read(options: argparse.Namespace) -> Any:

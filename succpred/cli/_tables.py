@@ -1,77 +1,107 @@
 """Writing a table, piece by piece, in the format that a file's name promises."""
 
+import csv
 import gzip
+import html
+import io
+import math
 import re
 from collections.abc import Iterable
 from contextlib import nullcontext
 from pathlib import Path
-from typing import IO
+from types import SimpleNamespace
+from typing import IO, Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import pandas as pd
 
-MAX_SHEET_ROWS = 2**20 - 1
+MAX_SHEET_ROWS, MAX_CELL_LENGTH = 2**20 - 1, 2**15 - 1
 
 _OTHER_FORMATS = {
     *(".xls", ".xlsm", ".ods", ".parquet", ".feather", ".json", ".html", ".pdf", ".pkl", ".h5"),
     *(".zip", ".bz2", ".xz", ".zst", ".tar"),
 }
+_NOT_XML = re.compile("[^\t\n\r -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+_SHEET = "xl/worksheets/sheet1.xml"
+_SPREADSHEET_ML = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
+
+
+def table_format(name: str) -> str:
+    """Return the suffix that decides the format, or refuse one that promises another."""
+    suffix = Path(name.lower().removesuffix(".gz")).suffix
+    if suffix in _OTHER_FORMATS:
+        raise ValueError(f"cannot write {suffix} files; name the output .tsv, .csv, .xlsx or .gz")
+    return suffix
 
 
 def write_table(pieces: Iterable[pd.DataFrame], name: str, file: IO[bytes]) -> None:
     """Write tab-separated text, unless the name ends in .csv, .xlsx or .gz."""
-    is_gzip = name.lower().endswith(".gz")
-    suffix = Path(name.lower().removesuffix(".gz")).suffix
-    if suffix in _OTHER_FORMATS:
-        raise ValueError(f"cannot write {suffix} files; name the output .tsv, .csv, .xlsx or .gz")
+    suffix, is_gzip = table_format(name), name.lower().endswith(".gz")
     with gzip.GzipFile("", "wb", 6, file) if is_gzip else nullcontext(file) as stream:
         if suffix == ".xlsx":
-            _write_workbook(pieces, stream)
+            stream.write(_as_workbook(pieces))
         else:
             for number, table in enumerate(pieces):
                 stream.write(_as_text(table, "," if suffix == ".csv" else "\t", not number))
 
 
+def _values(column: pd.Series) -> list[Any]:
+    """List a column's values, with empty text for the missing ones."""
+    return (column.astype(object).where(column.notna(), "") if column.hasnans else column).tolist()
+
+
 def _as_text(table: pd.DataFrame, separator: str, with_header: bool) -> bytes:
-    columns = [_cells(column, separator) for _, column in table.items()]
+    # csv.writer takes four times as long over whole rows, so it gets only what may need quotes.
+    columns = [_text_cells(column, separator) for _, column in table.items()]
     lines = [separator.join(table.columns)] * with_header
-    lines += map(separator.join, zip(*columns, strict=True))  # to_csv takes four times as long
-    return "\n".join([*lines, ""]).encode()
+    lines += map(separator.join, zip(*columns, strict=True))
+    return "\n".join([*lines, ""]).encode(errors="replace")
 
 
-def _cells(column: pd.Series, separator: str) -> list[str]:
+def _text_cells(column: pd.Series, separator: str) -> list[str]:
     if column.dtype.kind == "f":
-        return [f"{value:.4g}" for value in column.tolist()]
-    if column.dtype.kind != "O":
-        return list(map(str, column.tolist()))
-    texts = column.fillna("").tolist()
-    if not any(map("".join(texts).__contains__, f'=+-@"\n\r{separator}')):
+        return ["" if math.isnan(value) else f"{value:.4g}" for value in column.tolist()]
+    texts = list(map(str, _values(column)))
+    if column.dtype.kind != "O" or not any(
+        map("".join(texts).__contains__, f'=+-@"\n\r{separator}')
+    ):
         return texts
     # The apostrophe makes a spreadsheet read it as text.
     texts = ["'" + text if text.startswith(("=", "+", "-", "@")) else text for text in texts]
-    needs_quotes = re.compile(f'["\n\r{separator}]').search
-    return ['"' + text.replace('"', '""') + '"' if needs_quotes(text) else text for text in texts]
+    writer = csv.writer(SimpleNamespace(write=str), delimiter=separator)  # which returns each line
+    return [text and writer.writerow([text]).removesuffix("\r\n") for text in texts]
 
 
-def _write_workbook(pieces: Iterable[pd.DataFrame], stream: IO[bytes] | gzip.GzipFile) -> None:
+def _as_workbook(pieces: Iterable[pd.DataFrame]) -> bytes:
+    """Put the rows into an empty workbook: openpyxl takes ten times as long to write them."""
     from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
 
-    def cell(value: object) -> object:
-        if not isinstance(value, str):
-            return value
-        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", value))
-        text.data_type = "s"  # or "=1+1" would be a formula
-        return text
+    workbook, empty, filled = Workbook(), io.BytesIO(), io.BytesIO()
+    workbook.worksheets[0].title = "sites"
+    workbook.save(empty)
+    with ZipFile(empty) as parts, ZipFile(filled, "w", ZIP_DEFLATED, compresslevel=3) as archive:
+        for part in parts.namelist():
+            if part != _SHEET:
+                archive.writestr(part, parts.read(part))
+        with archive.open(_SHEET, "w") as sheet:
+            sheet.write(f'<worksheet xmlns="{_SPREADSHEET_ML}"><sheetData>'.encode())
+            count = 0
+            for number, table in enumerate(pieces):
+                if (count := count + len(table)) > MAX_SHEET_ROWS:
+                    raise ValueError(f"a sheet holds {MAX_SHEET_ROWS:,} rows; use --top, or .tsv")
+                cells = [map(_sheet_cell, _values(column)) for _, column in table.items()]
+                rows: list[Any] = [map(_sheet_cell, table.columns)] * (not number)
+                rows += zip(*cells, strict=True)
+                sheet.write("".join(f"<row>{''.join(row)}</row>" for row in rows).encode())
+            sheet.write(b"</sheetData></worksheet>")
+    return filled.getvalue()
 
-    tables = []
-    for table in pieces:
-        tables.append(table)
-        if sum(map(len, tables)) > MAX_SHEET_ROWS:
-            raise ValueError(f"a sheet holds {MAX_SHEET_ROWS:,} rows; use --top, or write .tsv")
-    workbook = Workbook(write_only=True)
-    sheet = workbook.create_sheet("sites")
-    sheet.append(list(tables[0].columns))
-    for table in tables:
-        for row in table.itertuples(index=False):
-            sheet.append([cell(value) for value in row])
-    workbook.save(stream)
+
+def _sheet_cell(value: Any) -> str:
+    if isinstance(value, bool):
+        return f'<c t="b"><v>{value:d}</v></c>'
+    if isinstance(value, int | float) and math.isfinite(value):
+        return f"<c><v>{value}</v></c>"
+    # Declared as text, so that "=1+1" is no formula.
+    text = html.escape(_NOT_XML.sub("\ufffd", str(value)[:MAX_CELL_LENGTH]), quote=False)
+    return f'<c t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>' if text else "<c/>"

@@ -2,14 +2,21 @@
 
 import errno
 import os
+import re
 import shutil
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import cache
 from pathlib import Path
-from typing import BinaryIO
+from tempfile import TemporaryFile
+from typing import IO
 
 from platformdirs import user_cache_path
+
+_MAX_LINKS = 40
+_ABANDONED_SECONDS = 3600
 
 
 def cache_home() -> Path:
@@ -19,17 +26,66 @@ def cache_home() -> Path:
 
 
 @contextmanager
-def written_whole(path: Path) -> Iterator[BinaryIO]:
-    """Open a file that takes the place of `path` only once it is complete."""
-    # Renaming would get past the file's own protection. Root has access even without the mode.
-    if path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
-        raise PermissionError(errno.EACCES, "The file is read-only", str(path))
+def written_whole(target: Path | IO[bytes]) -> Iterator[IO[bytes]]:
+    """Open a file whose content reaches a path, through any link, or a stream once it is complete.
+
+    Until then it has no name, so a process that is killed leaves nothing behind.
+    """
+    if not isinstance(target, Path):
+        with TemporaryFile() as spool:
+            yield spool
+            _copy(spool, target)
+    elif opened := _stream(target):
+        with opened as stream, written_whole(stream) as spool:
+            yield spool
+    else:
+        path = Path(os.path.realpath(target))
+        if not path.parent.is_dir():
+            raise FileNotFoundError(errno.ENOENT, f"There is no folder {path.parent}", str(target))
+        # Renaming would get past the file's own protection. Root has access even without the mode.
+        if path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+            raise PermissionError(errno.EACCES, "The file is read-only", str(target))
+        _clear_abandoned(path.parent)
+        with TemporaryFile(dir=path.parent) as spool:
+            yield spool
+            _replace(path, spool)
+
+
+def _stream(path: Path) -> AbstractContextManager[IO[bytes]] | None:
+    """Open what is no file of its own: a device, a pipe, or a descriptor such as /dev/fd/1."""
+    link = path
+    for _ in range(_MAX_LINKS):
+        link = Path(os.path.realpath(link.parent), link.name)
+        if descriptor := re.fullmatch(r"/(?:dev|proc/.+)/fd/(\d+)", link.as_posix()):
+            return os.fdopen(os.dup(int(descriptor[1])), "wb")  # opening its path would empty it
+        if not link.is_symlink():
+            return path.open("wb") if path.exists() and not path.is_file() else None
+        link = link.parent / link.readlink()
+    raise OSError(errno.ELOOP, os.strerror(errno.ELOOP), str(path))
+
+
+def _copy(spool: IO[bytes], stream: IO[bytes]) -> None:
+    spool.seek(0)
+    shutil.copyfileobj(spool, stream)
+    stream.flush()
+
+
+def _replace(path: Path, spool: IO[bytes]) -> None:
     draft = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
         with draft.open("xb") as file:
             if path.exists():
                 shutil.copymode(path, draft)
-            yield file
+            _copy(spool, file)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@cache  # once a process, since the cache of profiles is a large folder that is written often
+def _clear_abandoned(folder: Path) -> None:
+    """Delete our drafts that are too old to be in use: a live one lasts only while it is copied."""
+    for draft in folder.glob(f".{'[0-9a-f]' * 32}.part"):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
+                draft.unlink()

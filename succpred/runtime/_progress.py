@@ -9,6 +9,6 @@ from tqdm import tqdm
 
 def progress(steps: Iterable[Any] | None, description: str, **options: Any) -> tqdm:
     """Make a bar that shows once a job has run for a while, in a terminal or a notebook."""
-    hidden = False if "ipykernel" in sys.modules else None  # None: hidden unless on a terminal
+    is_watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
     options.setdefault("delay", 2)
-    return tqdm(steps, desc=description, leave=False, disable=hidden, **options)
+    return tqdm(steps, desc=description, leave=False, disable=not is_watched, **options)

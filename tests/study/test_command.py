@@ -66,7 +66,7 @@ def test_one_modification_of_several_under_unusual_headers(folder):
         ([*STUDY, "--save-model", "proteins.fasta"], "is the input file"),
         ([*STUDY, "--save-model", "./report.html"], "a different file each"),
         ([*STUDY, "--save-model", "mine.succpred"], "needs sites in 15 proteins"),
-        ([*STUDY, "--missed", "nowhere/missed.tsv"], "no folder nowhere"),
+        ([*STUDY, "--missed", "nowhere/missed.tsv"], "missed.tsv: There is no folder"),
         ([*STUDY, "--missed", "missed.parquet"], "cannot write .parquet"),
         ([*STUDY, "--protease", "pepsi"], "protease is one of"),
         ([*STUDY, "--column", "Who"], "ROLE=NAME"),
