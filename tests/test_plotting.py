@@ -6,6 +6,9 @@ import pandas as pd
 import pytest
 from helpers import random_protein, small_ifs, small_succpred
 from matplotlib import pyplot
+from sklearn.metrics import make_scorer, matthews_corrcoef
+from sklearn.model_selection import GridSearchCV
+from sklearn.naive_bayes import GaussianNB
 
 import succpred as sp
 from succpred import plotting
@@ -24,8 +27,8 @@ def test_plots_of_a_fitted_model(sites):
     curve = plotting.plot_ifs_curve(model).lines[0]
     assert np.array_equal(curve.get_ydata(), model["select"].cv_results_["mean_test_score"])
     assert plotting.plot_convergence(model).lines[1].get_ydata()[-1] == model[-1].best_score_
-    bars = plotting.plot_encoder_importance(model).patches
-    assert sum(bar.get_width() for bar in bars) == pytest.approx(1)
+    for plot in (plotting.plot_ifs_curve, plotting.plot_convergence):
+        assert plot(model).get_ylabel() == "Cross-validated F-measure"
     places = [bar.get_center()[0] for bar in plotting.plot_position_importance(model).patches]
     assert set(np.round(places)) <= {-2, -1, 0, 1, 2}
     with pytest.raises(ValueError, match="fitted IncrementalFeatureSelector"):
@@ -105,7 +108,7 @@ def test_reports_regions_and_the_threshold_share_the_axis():
     )
     table.attrs["threshold"] = 0.45
     options = {"marks": {"$Mine^$": [20]}, "regions": {"Repeats": [(1, 8), (40, 90)]}}
-    ax = plotting.plot_protein_scores(table, "P1", **options)
+    ax = plotting.plot_protein_scores(table, "a", **options)
     names = {tick.get_position()[1]: tick.get_text() for tick in ax.get_yticklabels()}
     marked = [line.get_data() for line in ax.lines if line.get_marker() == "D"]
     assert {names[y[0]]: list(x) for x, y in marked} == {
@@ -123,12 +126,60 @@ def test_reports_regions_and_the_threshold_share_the_axis():
             plotting.plot_protein_scores(table, **options)
 
 
-def test_colours_follow_the_threshold_of_the_drawn_column():
-    table = sp.predict_sites({"A": random_protein(600)})
-    lines = {line.get_label(): line for line in plotting.plot_protein_scores(table).lines}
-    threshold, scores = table.attrs["threshold_if_modified"], table["probability_if_modified"]
-    assert lines["Threshold"].get_ydata()[0] == threshold
-    assert lines["Above threshold"].get_ydata().tolist() == scores[scores >= threshold].tolist()
+@pytest.mark.parametrize("best", [0, 0.013, 0.41, 0.599, 0.601, 1])
+def test_the_ticks_reach_the_best_score(best):
+    ticks = plotting.plot_protein_scores(scored([1, 2]).assign(probability=[0, best])).get_yticks()
+    assert ticks[0] == 0 <= best <= ticks[-1] <= 1
+
+
+def test_neighbouring_marks_stay_apart():
+    ax = plotting.plot_protein_scores(scored([5, 1500]), marks={"Close": [704, 700, 702, 730]})
+    ax.figure.canvas.draw()
+    (line,) = (line for line in ax.lines if line.get_marker() == "D")
+    points = ax.transData.transform(line.get_xydata()) * 72 / ax.figure.dpi
+    assert line.get_xdata().tolist() == [700, 702, 704, 730]
+    assert min(np.hypot(*(a - b)) for a, b in combinations(points, 2)) > line.get_markersize()
+
+
+@pytest.mark.parametrize(
+    ("reported", "rows"), [([None, None], []), ([False, False], ["Reported by 2019"])]
+)
+def test_no_row_is_empty_only_because_nothing_could_be_found(reported, rows):
+    table = scored([10, 20]).assign(reported=pd.array(reported, dtype="boolean"))
+    table.attrs["published_until"] = 2019
+    names = [tick.get_text() for tick in plotting.plot_protein_scores(table).get_yticklabels()]
+    assert [name for name in names if "Reported" in name] == rows
+
+
+@pytest.mark.parametrize(
+    ("options", "name"),
+    [
+        ({}, "accuracy"),
+        ({"scoring": "roc_auc"}, "AUROC"),
+        ({"scoring": make_scorer(matthews_corrcoef)}, "MCC"),
+        ({"scoring": sp.specificity_scorer}, "specificity"),
+        ({"scoring": ["f1", "average_precision"], "refit": "average_precision"}, "AUPRC"),
+    ],
+)
+def test_the_axis_names_the_metric(options, name):
+    X, y = np.random.default_rng(0).random((20, 2)), [0, 1] * 10
+    search = GridSearchCV(GaussianNB(), {"var_smoothing": [0.1, 1]}, cv=2, **options).fit(X, y)
+    ax = plotting.plot_convergence(search)
+    assert ax.get_ylabel() == f"Cross-validated {name}"
+    assert ax.lines[1].get_ydata()[-1] == search.best_score_
+
+
+def test_the_ablation_is_drawn_as_its_table_has_it():
+    columns = {"auroc": [0.2, -0.01], "auprc": [0.1, 0.3], "auroc_std": 0.02, "auprc_std": 0.05}
+    table = pd.DataFrame(columns, ["a", "b"])
+    for metric, widths in {"auroc": [-0.01, 0.2], "auprc": [0.1, 0.3]}.items():
+        ax = plotting.plot_encoder_importance(table, metric=metric)
+        assert [bar.get_width() for bar in ax.patches] == widths
+        assert metric.upper() in ax.get_xlabel()
+        spread = np.ptp(ax.collections[0].get_segments()[0][:, 0])
+        assert spread == pytest.approx(2 * columns[f"{metric}_std"])
+    with pytest.raises(TypeError, match="encoder_importances"):
+        plotting.plot_encoder_importance(sp.make_succpred())
 
 
 def test_encoders_are_named_in_words(sites):
@@ -138,7 +189,8 @@ def test_encoders_are_named_in_words(sites):
     encoders = [sp.ProteinComposition(), sp.CKSAAP(), NetCharge(flank=1), NetCharge(flank=2)]
     model = small_succpred(encoders=encoders).fit(*sites)
     explanation = sp.explain_sites(sites[0][:1], model)
-    for ax in (plotting.plot_encoder_importance(model), plotting.plot_explanation(explanation)):
+    table = sp.encoder_importances(model, *sp.datasets.make_sites(10, random_state=1), n_repeats=1)
+    for ax in (plotting.plot_encoder_importance(table), plotting.plot_explanation(explanation)):
         names = sorted(tick.get_text() for tick in ax.get_yticklabels())
         assert names == ["CKSAAP", "Net charge 1", "Net charge 2", "Protein composition"]
 
@@ -165,6 +217,5 @@ def test_the_missing_extra_names_its_command(sites, monkeypatch):
 
 
 def test_the_shipped_network_is_not_said_to_have_a_gain():
-    by_encoder = sp.plotting.plot_encoder_importance(sp.load_pretrained())
     by_offset = sp.plotting.plot_position_importance(sp.load_pretrained())
-    assert by_encoder.get_xlabel() == by_offset.get_ylabel() == "Share of the model's importance"
+    assert by_offset.get_ylabel() == "Share of the model's importance"

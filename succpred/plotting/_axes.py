@@ -5,6 +5,13 @@ from typing import Any
 from succpred.runtime import import_extra
 
 UP, DOWN, NEUTRAL = "#c0392b", "#2b6cb0", "#8a8f98"
+_METRICS = {
+    **dict.fromkeys(["auroc", "roc_auc"], "AUROC"),
+    **dict.fromkeys(["auprc", "average_precision"], "AUPRC"),
+    **dict.fromkeys(["f1", "FMeasure"], "F-measure"),
+    "matthews_corrcoef": "MCC",
+    "within_protein_auroc": "AUROC within a protein",
+}
 
 
 def axes(ax: Any, size: tuple[float, float] = (6, 4)) -> Any:
@@ -21,9 +28,7 @@ def plain(text: object) -> str:
     return str(text).replace("$", r"\$")
 
 
-def step_with(model: Any, attribute: str, wanted: str) -> Any:
-    """Return the model, or the step of a Pipeline, that has a fitted attribute."""
-    for step in [*getattr(model, "named_steps", {}).values(), model]:
-        if hasattr(step, attribute):
-            return step
-    raise ValueError(f"This plot needs a fitted {wanted}, or a Pipeline that holds one.")
+def metric_in_words(name: str) -> str:
+    """Write a metric's name, ours or scikit-learn's, as a paper would."""
+    name = name.removesuffix("_scorer").removesuffix("_score")
+    return _METRICS.get(name, name.replace("_", " "))

@@ -5,43 +5,38 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 
 from succpred.encoders import SiteEncoder
 from succpred.models import Explanation, feature_importances
-from succpred.plotting._axes import DOWN, UP, axes, plain
-
-_SHARE = "Share of the model's importance"
+from succpred.plotting._axes import DOWN, UP, axes, metric_in_words, plain
 
 
-def plot_encoder_importance(model: Any, *, ax: Any = None) -> Any:
-    """Plot each encoder's share of a model's `feature_importances`.
+def plot_encoder_importance(
+    importances: pd.DataFrame, *, metric: Literal["auroc", "auprc"] = "auroc", ax: Any = None
+) -> Any:
+    """Plot how far a score falls without each encoder, with its standard deviation.
 
     Parameters
     ----------
-    model : Pipeline
-        A fitted one that ends in LightGBM or a `NetworkClassifier`.
+    importances : DataFrame
+        The result of `encoder_importances`.
+    metric : {"auroc", "auprc"}, default="auroc"
+        The score.
     ax : Axes, default=None
         Where to draw. By default a new figure.
 
     Returns
     -------
     Axes
-
-    See Also
-    --------
-    succpred.feature_importances : The numbers, by feature.
-
-    Examples
-    --------
-    >>> from succpred import load_pretrained
-    >>> bars = plot_encoder_importance(load_pretrained()).patches
-    >>> round(float(sum(bar.get_width() for bar in bars)), 6)
-    1.0
     """
-    shares = feature_importances(model).groupby("encoder")["importance"].sum().sort_values()
-    ax = axes(ax)
-    ax.barh(range(len(shares)), shares, color=DOWN, tick_label=_in_words(shares.index))
-    ax.set(xlabel=_SHARE)
+    if not isinstance(importances, pd.DataFrame):
+        raise TypeError("This plot draws the table of encoder_importances(model, X, y).")
+    if f"{metric}_std" not in importances:
+        raise ValueError(f"The table has no {metric!r} with its standard deviation.")
+    table, ax = importances.sort_values(metric), axes(ax)
+    _bars(ax, table[metric], color=DOWN, xerr=table[f"{metric}_std"])
+    ax.set(xlabel=f"Fall in {metric_in_words(metric)} when the encoder is shuffled")
     return ax
 
 
@@ -59,10 +54,6 @@ def plot_position_importance(model: Any, *, ax: Any = None) -> Any:
     -------
     Axes
 
-    See Also
-    --------
-    plot_enrichment : Which residues the sites themselves favour.
-
     Examples
     --------
     >>> from succpred import OneHotWindow, datasets, make_succpred
@@ -75,7 +66,7 @@ def plot_position_importance(model: Any, *, ax: Any = None) -> Any:
         raise ValueError("None of this model's features belongs to one place in the window.")
     ax = axes(ax)
     ax.bar(shares.index.to_numpy(dtype=int), shares, color=DOWN)
-    ax.set(xlabel="Offset from the lysine", ylabel=_SHARE)
+    ax.set(xlabel="Offset from the lysine", ylabel="Share of the model's importance")
     ax.locator_params(axis="x", integer=True)
     return ax
 
@@ -104,10 +95,6 @@ def plot_explanation(
     -------
     Axes
 
-    See Also
-    --------
-    succpred.explain_sites : Computes the contributions.
-
     Examples
     --------
     >>> from succpred import explain_sites, lysine_sites
@@ -121,9 +108,7 @@ def plot_explanation(
     label = "Contribution to the log-odds"
     if by == "encoder":
         values, ax = explanation.by_encoder.iloc[row].sort_values(), axes(ax)
-        colours, names = np.where(values > 0, UP, DOWN), _in_words(values.index)
-        ax.barh(range(len(values)), values, color=colours, tick_label=names)
-        ax.axvline(0, color="black", linewidth=0.8)
+        _bars(ax, values, color=np.where(values > 0, UP, DOWN))
         ax.set(xlabel=label)
     else:
         values, ax = explanation.by_residue.iloc[row], axes(ax, (7, 4))
@@ -133,6 +118,11 @@ def plot_explanation(
         ax.set_xticks(values.index, ticks, fontsize="small")
         ax.set(xlabel="Residue and offset", ylabel=label)
     return ax
+
+
+def _bars(ax: Any, by_encoder: pd.Series, **style: Any) -> None:
+    ax.barh(range(len(by_encoder)), by_encoder, tick_label=_in_words(by_encoder.index), **style)
+    ax.axvline(0, color="black", linewidth=0.8)
 
 
 def _in_words(steps: Iterable[str]) -> list[str]:

@@ -48,10 +48,6 @@ def plot_enrichment(
     -------
     Axes
 
-    See Also
-    --------
-    plot_motifs : The same findings as a logo.
-
     Examples
     --------
     >>> from succpred.datasets import make_sites
@@ -86,11 +82,6 @@ def plot_motifs(motifs: pd.DataFrame, *, ax: Any = None) -> Any:
     Returns
     -------
     Axes
-
-    See Also
-    --------
-    succpred.find_motifs : Finds the residues.
-    plot_enrichment : The same findings as a map.
 
     Examples
     --------

@@ -22,10 +22,6 @@ def plot_roc(evaluation: Evaluation, *, ax: Any = None) -> Any:
     -------
     Axes
 
-    See Also
-    --------
-    plot_precision_recall : The curve to prefer where sites are rare.
-
     Examples
     --------
     >>> from succpred import datasets, evaluate
@@ -58,10 +54,6 @@ def plot_precision_recall(evaluation: Evaluation, *, ax: Any = None) -> Any:
     Returns
     -------
     Axes
-
-    See Also
-    --------
-    plot_roc : The curve that does not depend on that share.
 
     Examples
     --------

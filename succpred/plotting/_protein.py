@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import isotonic_regression
 
-from succpred.known import accession
+from succpred.io import NameIndex
 from succpred.plotting._axes import DOWN, NEUTRAL, UP, axes, plain
 
 _SCORES = {
@@ -15,7 +15,7 @@ _SCORES = {
     "probability": "Probability",
     "score": "Score",
 }
-_ROW_POINTS, _LABEL_SIZE = 14, 9
+_ROW_POINTS, _MARK_POINTS, _LABEL_SIZE = 18, 4, 9
 
 
 def plot_protein_scores(
@@ -37,7 +37,7 @@ def plot_protein_scores(
         The result of `predict_sites`. If that was given `known=`, the reported sites and each
         other modification get a row.
     protein : str, default=None
-        The protein's name or accession. Needed if the table has several.
+        The protein's name, accession or entry name. Needed if the table has several.
     top : int, default=3
         Name this many of the best lysines.
     label : list of int, default=()
@@ -47,18 +47,13 @@ def plot_protein_scores(
     marks : mapping, default=None
         For each name, such as "This study", the positions to mark in a further row.
     threshold : float, default=None
-        Where to draw the threshold. By default the model's, which the table carries.
+        The drawn score from which to colour a lysine. By default the table's calls are coloured.
     ax : Axes, default=None
         Where to draw. By default a new figure.
 
     Returns
     -------
     Axes
-
-    See Also
-    --------
-    succpred.predict_sites : Makes the table.
-    plot_explanation : Why one lysine scored as it did.
 
     Examples
     --------
@@ -69,9 +64,9 @@ def plot_protein_scores(
     ['K27']
     """
     protein, column = _named(sites, protein), next(name for name in _SCORES if name in sites)
-    if threshold is None:
-        threshold = sites.attrs.get("threshold" + "_if_modified" * column.endswith("_if_modified"))
     sites = sites[sites["protein"] == protein]
+    called = sites["predicted"] if threshold is None else sites[column] >= threshold
+    threshold = _threshold(sites, column) if threshold is None else threshold
     scores = sites.set_index("position")[column]
     named = list(dict.fromkeys([*scores.nlargest(top).index, *label]))
     if unknown := [position for position in named if position not in scores.index]:
@@ -81,7 +76,7 @@ def plot_protein_scores(
 
     n_rows = len(marks) + len(spans)
     ax = axes(ax, (8, 3.4 + n_rows * _ROW_POINTS / 72))
-    _draw_scores(ax, sites, column, threshold)
+    _draw_scores(ax, sites, column, called, threshold)
     ends: list[Any] = [scores.index, *marks.values(), *(pairs[:, 1] for pairs in spans.values())]
     last = np.concatenate(ends).max()
     ax.set(xlabel="Position", ylabel=_SCORES[column], xlim=(-0.015 * last, 1.025 * last))
@@ -89,11 +84,10 @@ def plot_protein_scores(
 
     # Text has its size in points, so room for it is measured once the rest has its place.
     low, high = min(scores.min(), 0), max(scores.max(), 0, threshold or 0)
-    high += high == low
     ax.locator_params(axis="x", integer=True)
-    ax.locator_params(axis="y", nbins=5)
-    ticks = ax.yaxis.get_major_locator().tick_values(low, high).round(10)
-    ticks = ticks[(ticks >= low) & (ticks <= high)]
+    ax.locator_params(axis="y", nbins=6)
+    ticks = ax.yaxis.get_major_locator().tick_values(low, high + (high == low)).round(10)
+    low, high = ticks[[0, -1]]
     names = [*(f"{tick:g}" for tick in ticks), *map(plain, [*marks, *spans])]
     ax.set_yticks([*ticks, *[low] * n_rows], names)
     ax.figure.draw_without_rendering()
@@ -109,7 +103,7 @@ def plot_protein_scores(
 
     rows = low - room[0] * point * np.arange(1, n_rows + 1) / (n_rows + 0.6)
     ax.set_yticks([*ticks, *rows], names)
-    _draw_rows(ax, rows, marks, spans, 0.55 * room[0] * point / (n_rows + 0.6))
+    _draw_rows(ax, rows, marks, spans, room[0] * point / (n_rows + 0.6), last / width)
     places = _spread(np.array(named), label_width / width, ax.get_xlim())
     for text, position, place in zip(texts, named, places, strict=True):
         text.set_position((place, high + 16 * point))
@@ -121,20 +115,31 @@ def plot_protein_scores(
     return ax
 
 
-def _named(sites: pd.DataFrame, protein: str | None) -> str:
-    names = sites["protein"].unique().tolist()
-    if protein in names:
-        return str(protein)
-    matching = [name for name in names if protein is None or accession(str(name)) == protein]
-    if len(matching) != 1:
-        raise ValueError(f"Name one of the table's {len(names)} proteins, such as {names[:3]}.")
-    return matching[0]
+def _named(sites: pd.DataFrame, protein: str | None) -> Any:
+    names = {str(name): name for name in sites["protein"].unique()}
+    if protein is None and len(names) == 1:
+        return sites["protein"].iloc[0]
+    if protein is None or (found := NameIndex(list(names)).find(str(protein))) is None:
+        raise ValueError(f"Name one of the table's {len(names)} proteins, such as {[*names][:3]}.")
+    return names[found]
+
+
+def _threshold(sites: pd.DataFrame, column: str) -> float | None:
+    """Return the drawn score from which this protein's lysines are called, if any can be."""
+    threshold = sites.attrs.get("threshold")
+    if threshold is None or column != "probability_if_modified":
+        return threshold
+    of_protein = sites["probability"].max() / sites[column].max()
+    return threshold / of_protein if of_protein >= threshold else None
 
 
 def _reports(sites: pd.DataFrame) -> dict[str, list[int]]:
     rows = {}
-    if "reported" in sites:
-        rows["Reported"] = sites.loc[sites["reported"], "position"].tolist()
+    # An empty row would say that nothing is published, where nothing could have been found.
+    if "reported" in sites and sites["reported"].notna().any():
+        year = sites.attrs.get("published_until")
+        name = f"Reported by {year}" if year else "Reported"
+        rows[name] = sites.loc[sites["reported"].eq(True), "position"].tolist()
     if "other_modifications" in sites:
         others = sites.set_index("position")["other_modifications"].fillna("").astype(str)
         for name, found in others[others != ""].str.get_dummies("; ").items():
@@ -152,9 +157,9 @@ def _spans(name: str, given: Any) -> np.ndarray:
     return pairs
 
 
-def _draw_scores(ax: Any, sites: pd.DataFrame, column: str, threshold: float | None) -> None:
-    # `predicted` may follow another column than the one drawn.
-    above = sites["predicted"] if threshold is None else sites[column] >= threshold
+def _draw_scores(
+    ax: Any, sites: pd.DataFrame, column: str, above: pd.Series, threshold: float | None
+) -> None:
     kinds = {
         "Above threshold": (above, UP, UP),
         "Below": (~above & sites["observable"], DOWN, DOWN),
@@ -180,14 +185,25 @@ def _draw_scores(ax: Any, sites: pd.DataFrame, column: str, threshold: float | N
     )
 
 
-def _draw_rows(ax: Any, rows: np.ndarray, marks: Any, spans: Any, thickness: float) -> None:
+def _draw_rows(ax: Any, rows: Any, marks: Any, spans: Any, height: float, point: float) -> None:
+    """`height` is that of a row in scores, and `point` the residues in a point."""
     for row in rows:
         ax.axhline(row, color="#e4e6ea", linewidth=0.8, zorder=0)
-    for row, positions in zip(rows, marks.values(), strict=False):
-        ax.plot(positions, [row] * len(positions), "D", color="#222222", markersize=3.5)
+    for row, positions in zip(rows, map(sorted, marks.values()), strict=False):
+        places = row + 0.26 * height * _lanes(positions, 1.4 * _MARK_POINTS * point)
+        ax.plot(positions, places, "D", color="#222222", ms=_MARK_POINTS, mec="white", mew=0.5)
     for row, pairs in zip(rows[len(marks) :], spans.values(), strict=True):
         bars = [(first - 0.5, last - first + 1) for first, last in pairs]
-        ax.broken_barh(bars, (row - thickness / 2, thickness), color="#7fa6d1", linewidth=0)
+        ax.broken_barh(bars, (row - height / 4, height / 2), color="#7fa6d1", linewidth=0)
+
+
+def _lanes(positions: list[int], gap: float) -> np.ndarray:
+    """Put a mark above (1) or below (-1) its row where it would touch the one before."""
+    free_from, lanes = dict.fromkeys([0, 1, -1], -np.inf), []
+    for position in positions:
+        lanes.append(min(free_from, key=lambda lane: max(free_from[lane], position)))
+        free_from[lanes[-1]] = position + gap
+    return np.array(lanes)
 
 
 def _fit_labels(texts: list[Any], width: float) -> tuple[float, float]:

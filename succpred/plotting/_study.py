@@ -22,10 +22,6 @@ def plot_study_check(check: Any, *, ax: Any = None) -> Any:
     -------
     Axes
 
-    See Also
-    --------
-    succpred.check_study : Makes the check.
-
     Examples
     --------
     >>> from succpred import check_study, datasets
