@@ -63,6 +63,7 @@ from .pipelines import (
     make_detectability_baseline,
     make_ifs_lightgbm,
     make_protein_model,
+    make_site_pipeline,
     make_success,
     make_succpred,
 )
@@ -146,6 +147,7 @@ __all__ = [
     "make_detectability_baseline",
     "make_ifs_lightgbm",
     "make_protein_model",
+    "make_site_pipeline",
     "make_success",
     "make_succpred",
     "model_facts",

@@ -10,7 +10,7 @@ from scipy.sparse import issparse
 from sklearn.utils import check_scalar, gen_batches
 
 from succpred.runtime import progress
-from succpred.sites import attach_to_labels, carried_groups, check_aligned, positive_mask
+from succpred.sites import check_aligned, positive_mask
 
 _BLOCK_CELLS = 2**23
 _CACHED_ROWS = 64  # which fit in the processor's cache
@@ -65,13 +65,10 @@ class KNNUndersampler(BaseCleaningSampler):
     def fit_resample(self, X: Any, y: Any, **params: Any) -> tuple[Any, Any]:
         """Return the rows that are kept, with their index, which tells later steps the proteins."""
         check_aligned(X, y)
-        groups = carried_groups(X, y)
         resampled = super().fit_resample(X, y, **params)
         for given, kept in zip((X, y), resampled, strict=True):
             if isinstance(given, pd.DataFrame | pd.Series):
                 kept.index = given.index[self.sample_indices_]
-        if groups is not None:
-            attach_to_labels(resampled[1], groups[self.sample_indices_])
         return resampled
 
     def _fit_resample(self, X: Any, y: np.ndarray) -> tuple[Any, np.ndarray]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone
+from sklearn.base import BaseEstimator, MetaEstimatorMixin
 from sklearn.feature_selection import SelectorMixin
 from sklearn.metrics import check_scoring, f1_score
 from sklearn.utils import Tags
@@ -13,10 +13,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from succpred.classifiers import lightgbm_classifier
+from succpred.classifiers import CalibratedThresholdClassifier, cut_at_share, lightgbm_classifier
 from succpred.runtime import progress
-from succpred.sites import checked_weights, positive_mask
-from succpred.splitting import resolve_folds
+from succpred.sites import check_aligned, checked_weights, positive_mask
+from succpred.splitting import fit_on, inner_folds
 from succpred.stored import publish
 
 __all__ = ["FMeasure", "IncrementalFeatureSelector"]
@@ -33,15 +33,15 @@ class IncrementalFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimato
     Parameters
     ----------
     estimator : classifier, default=None
-        Scores each prefix. By default LightGBM.
+        Scores each prefix. By default LightGBM, which on unbalanced data cuts at the share of
+        sites.
     ranker : estimator or function, default=None
         An estimator with `feature_importances_` or `coef_`, or a function of `(X, y)` such as
         `f_classif`. By default LightGBM's gain.
     scoring : str or scorer, default=None
         By default the F-measure.
     cv : int or splitter, default=5
-        A number means `ProteinKFold` wherever the proteins are known, and stratified folds on any
-        other matrix.
+        A number means `ProteinKFold`.
     search : "coarse_to_fine", "exhaustive" or sequence of int, default="coarse_to_fine"
         The prefixes to score: sizes a factor of 3 apart and then twice the midpoints around the
         best; every size; or the given sizes.
@@ -78,7 +78,8 @@ class IncrementalFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimato
     --------
     >>> import numpy as np
     >>> X = np.random.default_rng(0).normal(size=(200, 9))
-    >>> IncrementalFeatureSelector().fit(X, X[:, 4] > 0).get_support(indices=True).tolist()
+    >>> selector = IncrementalFeatureSelector().fit(X, X[:, 4] > 0, groups=np.arange(200) // 10)
+    >>> selector.get_support(indices=True).tolist()
     [4]
     """
 
@@ -109,24 +110,27 @@ class IncrementalFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimato
 
     def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
         """Find the best prefix."""
-        given = X, y  # only these tell the proteins
+        check_aligned(X, y, groups)
+        weights, given = checked_weights(sample_weight, y), X  # only that tells the proteins
         X, y = validate_data(self, X, y, accept_sparse="csr", ensure_all_finite="allow-nan")
         check_classification_targets(y)
-        weights = checked_weights(sample_weight, given[1])
         default = lightgbm_classifier(self.random_state)
+        if len(np.unique(y)) == 2:
+            default = cut_at_share(default)
         estimator = default if self.estimator is None else self.estimator
         ranker = default if self.ranker is None else self.ranker
         if self.scoring is None:
             positive_mask(y, self.pos_label)
         scorer = check_scoring(estimator, self.scoring or FMeasure(self.pos_label))
-        folds = resolve_folds(self.cv, *given, groups)
+        folds, groups = inner_folds(self.cv, given, y, groups)
+        data = y, groups, weights
 
         def run(jobs: list[Any], task: str) -> list[Any]:
             results = Parallel(self.n_jobs, return_as="generator")(jobs)
             return list(progress(results, task, total=len(jobs)))
 
-        parts = [slice(None), *(train for train, _ in folds if self.rank_in_folds)]
-        jobs = [delayed(_rank)(ranker, X, y, weights, rows) for rows in parts]
+        ranked_rows = [None, *(train for train, _ in folds if self.rank_in_folds)]
+        jobs = [delayed(_rank)(ranker, rows, X, *data) for rows in ranked_rows]
         ranked, rankers = zip(*run(jobs, "Ranking features"), strict=True)
         orders = [_best_first(scores) for scores in ranked[1:] or ranked * len(folds)]
 
@@ -139,7 +143,7 @@ class IncrementalFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimato
                     rankers[number + 1], X[test], y[test], **_weighted(weights, test)
                 )
             columns = orders[number][:size]
-            return delayed(_score)(estimator, scorer, X, y, weights, folds[number], columns)
+            return delayed(_score)(estimator, scorer, folds[number], columns, X, *data)
 
         scores: dict[int, np.ndarray] = {}
         for sizes in _prefix_rounds(self.search, X.shape[1], scores):
@@ -186,12 +190,15 @@ class FMeasure:
         return request
 
 
-def _rank(ranker: Any, X: Any, y: np.ndarray, weights: Any, rows: Any) -> tuple[np.ndarray, Any]:
+def _rank(
+    ranker: Any, rows: Any, X: Any, y: np.ndarray, groups: Any, weights: Any
+) -> tuple[np.ndarray, Any]:
     """Return each feature's importance, coefficient or score, and the ranker if it was fitted."""
-    X, y, fitted = X[rows], y[rows], None
+    whole = None
     if hasattr(ranker, "fit"):
-        fitted = clone(ranker).fit(X, y, **_weighted(weights, rows))
-        fitted = fitted[-1] if hasattr(fitted, "steps") else fitted
+        whole = fit_on(ranker, rows, X, y, groups, sample_weight=weights)
+        fitted = whole[-1] if hasattr(whole, "steps") else whole
+        fitted = fitted.estimator_ if isinstance(fitted, CalibratedThresholdClassifier) else fitted
         if hasattr(fitted, "feature_importances_"):
             scores = fitted.feature_importances_
         elif hasattr(fitted, "coef_"):
@@ -199,11 +206,12 @@ def _rank(ranker: Any, X: Any, y: np.ndarray, weights: Any, rows: Any) -> tuple[
         else:
             raise TypeError(f"The ranker {ranker!r} has neither feature_importances_ nor coef_.")
     else:
-        scores = ranker(X, y, **_weighted(weights, rows))
+        rows = slice(None) if rows is None else rows
+        scores = ranker(X[rows], y[rows], **_weighted(weights, rows))
         scores = scores[0] if isinstance(scores, tuple) else scores  # as f_classif adds p-values
     if np.shape(scores) != (X.shape[1],):
         raise ValueError(f"The ranker gave {np.size(scores)} scores for {X.shape[1]} features.")
-    return np.asarray(scores, dtype=float), fitted
+    return np.asarray(scores, dtype=float), whole
 
 
 def _best_first(importances: np.ndarray) -> np.ndarray:
@@ -212,11 +220,11 @@ def _best_first(importances: np.ndarray) -> np.ndarray:
 
 
 def _score(
-    estimator: Any, scorer: Any, X: Any, y: np.ndarray, weights: Any, fold: Any, columns: np.ndarray
+    estimator: Any, scorer: Any, fold: Any, columns: Any, X: Any, y: Any, groups: Any, weights: Any
 ) -> float:
-    train, test = (X[np.ix_(rows, np.sort(columns))] for rows in fold)
-    fitted = clone(estimator).fit(train, y[fold[0]], **_weighted(weights, fold[0]))
-    return scorer(fitted, test, y[fold[1]], **_weighted(weights, fold[1]))
+    (train, test), X = fold, X[:, np.sort(columns)]
+    fitted = fit_on(estimator, train, X, y, groups, sample_weight=weights)
+    return scorer(fitted, X[test], y[test], **_weighted(weights, test))
 
 
 def _weighted(weights: np.ndarray | None, rows: Any) -> dict[str, np.ndarray]:

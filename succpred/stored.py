@@ -9,6 +9,7 @@ import inspect
 import sys
 from functools import partial
 from importlib import import_module
+from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
 
@@ -39,7 +40,14 @@ OLD_PATHS = {
     "trees": ["StableLGBMClassifier", "StoredTrees"],
 }
 _NEW_PACKAGES = {"models": "classifiers", "trees": "classifiers"}
-_NEW_NAMES = {"_Advance": "SearchProgress"}
+_NEW_PLACES = {
+    "_Advance": "classifiers:SearchProgress",
+    "BalancedThresholdClassifier": "classifiers._migrations:FormerBalanced",
+    "CalibratedThresholdClassifier": "classifiers._migrations:FormerCalibrated",
+    "PlattClassifier": "classifiers._migrations:FormerPlatt",
+    "ProgressBayesSearchCV": "classifiers._migrations:FormerSearch",
+    "StableLGBMClassifier": "classifiers._migrations:FormerTrees",
+}
 
 
 def publish(package: str) -> None:
@@ -81,5 +89,5 @@ def _moved(path: str, name: str) -> Any:
     if name not in OLD_PATHS[path]:
         raise AttributeError(f"module 'succpred.{path}' has no attribute {name!r}")
     package = path.partition(".")[0]
-    home = import_module(f"succpred.{_NEW_PACKAGES.get(package, package)}")
-    return getattr(home, _NEW_NAMES.get(name, name))
+    place = _NEW_PLACES.get(name, f"{_NEW_PACKAGES.get(package, package)}:{name}")
+    return resolve_name(f"succpred.{place}")

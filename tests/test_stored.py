@@ -82,8 +82,9 @@ for path in sys.argv[1:]:
 """
     paths = (STORED / "paths.txt").read_text().split()
     found = subprocess.check_output([sys.executable, "-c", script, *paths], text=True).split()
-    names = [path.partition(":")[2].replace("_Advance", "SearchProgress") for path in paths]
-    assert [name for name, kind in zip(names, found, strict=True) if name not in kind] == []
+    names = [path.partition(":")[2] for path in paths]
+    renamed = {(name, kind) for name, kind in zip(names, found, strict=True) if name != kind}
+    assert {kind for _, kind in renamed if not kind.startswith("Former")} == {"SearchProgress"}
 
 
 @pytest.mark.parametrize("make", [small_success, small_ifs, small_succpred, sp.load_pretrained])

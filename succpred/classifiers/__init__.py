@@ -1,13 +1,13 @@
 """Classifiers of any numeric matrix, and their wrappers. They know nothing of lysines."""
 
 from succpred.classifiers._network import NetworkClassifier
+from succpred.classifiers._parts import members, parts, unwrapped
 from succpred.classifiers._search import Choice, ProgressBayesSearchCV, SearchProgress
 from succpred.classifiers._svm import MatrixSVC
 from succpred.classifiers._thresholds import (
-    BalancedThresholdClassifier,
     CalibratedThresholdClassifier,
-    PlattClassifier,
     best_expected_mcc,
+    cut_at_share,
 )
 from succpred.classifiers._trees import (
     StableLGBMClassifier,
@@ -19,20 +19,22 @@ from succpred.classifiers._trees import (
 from succpred.stored import publish
 
 __all__ = [
-    "BalancedThresholdClassifier",
     "CalibratedThresholdClassifier",
     "Choice",
     "MatrixSVC",
     "NetworkClassifier",
-    "PlattClassifier",
     "ProgressBayesSearchCV",
     "SearchProgress",
     "StableLGBMClassifier",
     "StoredTrees",
     "best_expected_mcc",
     "check_lightgbm_names",
+    "cut_at_share",
     "lightgbm_classifier",
+    "members",
+    "parts",
     "regularised_trees",
+    "unwrapped",
 ]
 
 publish(__name__)

@@ -1,19 +1,24 @@
 """Bayesian optimisation of a classifier."""
 
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
+from copy import copy
 from typing import Any, Self
 
+import pandas as pd
 from joblib import effective_n_jobs, parallel_config
-from scipy.special import expit, logit
+from scipy.sparse import issparse
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 from skopt import BayesSearchCV
 from skopt.space import Categorical
+from skopt.utils import cook_estimator, dimensions_aslist
 
-from succpred.classifiers._thresholds import PlattClassifier
+from succpred.classifiers._parts import parts
 from succpred.classifiers._trees import StableLGBMClassifier
 from succpred.runtime import available_cores, progress
-from succpred.splitting import Fold, resolve_folds
+from succpred.sites import as_frame, checked_weights, is_table, with_groups
+from succpred.splitting import ForwardsGroups, SitePipeline, fit_with_groups, inner_folds
 
 
 class Choice(Categorical):
@@ -40,58 +45,68 @@ class SearchProgress:
         return {}
 
 
-class _SplitOnce:
-    """Resolves the folds for the first candidate, and gives every other the same."""
+class ProgressBayesSearchCV(ForwardsGroups, BayesSearchCV):
+    """`BayesSearchCV` with a progress bar, in which a number of folds means folds by protein.
 
-    def __init__(self, cv: Any) -> None:
-        self._cv, self._folds = cv, list[Fold]()
+    An estimator whose own `cv` is None gets the search's folds when it is refitted, so that it
+    calibrates once and not for every candidate.
+    """
 
-    def split(self, X: Any, y: Any, groups: Any = None) -> list[Fold]:
-        self._folds = self._folds or resolve_folds(self._cv, X, y, groups)
-        return self._folds
-
-
-class ProgressBayesSearchCV(BayesSearchCV):
-    """`BayesSearchCV` with a progress bar, in which a number of folds means folds by protein."""
-
-    def fit(self, X: Any, y: Any = None, *, callback: Any = None, **params: Any) -> Self:
+    def fit(
+        self, X: Any, y: Any = None, *, groups: Any = None, callback: Any = None, **params: Any
+    ) -> Self:
         """Run the search."""
+        checked_weights(params.get("sample_weight"), y)
+        search = copy(self)  # whose parameters may change
+        search.refit = self.refit if isinstance(self.refit, str) else False
+        search.cv, groups = inner_folds(5 if self.cv is None else self.cv, X, y, groups)
+        search.estimator = clone(self.estimator)
+        if isinstance(search.estimator, Pipeline):
+            search.estimator = SitePipeline(**search.estimator.get_params(deep=False))
         given = [callback] if callable(callback) else list(callback or [])
         is_one_space = isinstance(self.search_spaces, dict)  # whose keys skopt counts as spaces
         bar = progress(None, "Tuning", total=self.n_iter if is_one_space else self.total_iterations)
-        with bar, warnings.catch_warnings(), self._folds_side_by_side():
+        with bar, warnings.catch_warnings(), search._folds_side_by_side():
             # It then draws a random point instead, and the user has nothing to act on.
             warnings.filterwarnings("ignore", "The objective has been evaluated at")
-            super().fit(X, y, callback=[SearchProgress(bar), *given], **params)
-        best = getattr(self, "best_estimator_", None)
-        if isinstance(best, StableLGBMClassifier) and best.threshold_ != 0.5:
-            # It cuts at the share of sites, which overconfident trees would seldom reach.
-            line = PlattClassifier(best, cv=self.cv, n_jobs=self.n_jobs)
-            line.fit(X, y, params.get("groups"), params.get("sample_weight"))
-            best.threshold_ = expit((logit(line.mean_probability_) - line.intercept_) / line.slope_)
+            callbacks = [SearchProgress(bar), *given]
+            BayesSearchCV.fit(search, _telling(X, groups), y, callback=callbacks, **params)
+        self.__dict__ |= vars(search) | self.get_params(deep=False)
+        if self.refit:
+            best = clone(self.estimator).set_params(**self.best_params_)
+            if best.get_params().get("cv", 0) is None:
+                best.set_params(cv=self.cv, n_jobs=self.n_jobs)
+            self.best_estimator_ = fit_with_groups(best, X, y, groups, params)
         return self
 
     def _run_search(self, evaluate_candidates: Any) -> None:  # scikit-learn's hook for subclasses
-        folds = _SplitOnce(self.cv)
-
         def evaluate(candidates: Any) -> Any:
             with warnings.catch_warnings():  # threads can disturb the filters
-                return evaluate_candidates(candidates, cv=folds)
+                return evaluate_candidates(candidates)
 
         super()._run_search(evaluate)
 
-    @contextmanager
-    def _folds_side_by_side(self) -> Iterator[None]:
+    def _make_optimizer(self, params_space: Any) -> Any:
+        # scikit-optimize would hand its model `n_jobs`, which fails since scikit-learn 1.10.
+        if (self.optimizer_kwargs or {}).get("base_estimator", "GP") == "GP":
+            seed = self.optimizer_kwargs_["random_state"].randint(2**31 - 1)
+            model = cook_estimator("GP", dimensions_aslist(params_space), random_state=seed)
+            self.optimizer_kwargs_["base_estimator"] = model
+        return super()._make_optimizer(params_space)
+
+    def _folds_side_by_side(self) -> AbstractContextManager[Any]:
         """Give each fold of our LightGBM a thread, since GOSS would leave the other cores idle."""
-        takes_all = isinstance(self.estimator, StableLGBMClassifier) and self.estimator.n_jobs == 0
+        trees = [part for part in parts(self.estimator) if isinstance(part, StableLGBMClassifier)]
+        takes_all = any(part.n_jobs == 0 for part in trees)
         if not takes_all or self.n_jobs or effective_n_jobs(None) > 1 or available_cores() < 2:
-            yield
-            return
-        self.estimator.set_params(n_jobs=1)  # LightGBM keeps one count for the whole process
-        try:
-            with parallel_config("threading", n_jobs=available_cores() + 1):  # 3 folds on 2 cores
-                yield
-        finally:
-            self.estimator.set_params(n_jobs=0)
-        if self.refit:
-            self.best_estimator_.set_params(n_jobs=0)
+            return nullcontext()
+        for part in trees:
+            part.set_params(n_jobs=1)  # LightGBM keeps one count for the whole process
+        return parallel_config("threading", n_jobs=available_cores() + 1)  # 3 folds on 2 cores
+
+
+def _telling(X: Any, groups: Any) -> Any:
+    """Put the groups on X's index: scikit-learn's search keeps `groups=` from the candidates."""
+    if groups is None or issparse(X):
+        return X
+    return with_groups(as_frame(X) if is_table(X) else pd.DataFrame(X, copy=False), groups)

@@ -1,20 +1,24 @@
 """Thresholds and calibrated probabilities, from one round of cross-validation."""
 
 import warnings
+from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
-from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
 from sklearn.utils import Tags, get_tags, indexable
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from succpred.sites import checked_weights, take_rows
-from succpred.splitting import known_groups, resolve_folds
+from succpred.classifiers._inputs import as_taken_by
+from succpred.sites import check_aligned, checked_weights, take_rows
+from succpred.splitting import fit_on, inner_folds, known_groups
+
+BALANCED_SHARE = 0.4  # from which the rarer class is common enough for the usual cut of 0.5
 
 _MIN_SLOPE = 1e-3  # above 0, so that calibration never reverses or erases the ranking
 _COMMON_ROWS = 500
@@ -22,18 +26,129 @@ _FEW_PROTEINS = 10
 _FEW_SITES = 20
 
 
-class _OutOfFoldClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
-    """Fits a binary classifier, and Platt's curve on its out-of-fold scores."""
+class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
+    """Calibrate a binary classifier by Platt's method, and learn the threshold of `predict`.
 
-    __metadata_request__fit: ClassVar = {"groups": True}
+    Both come from the same out-of-fold scores, so it takes `cv` + 1 fits. scikit-learn's two
+    wrappers, nested, take that number squared.
 
-    def __init__(self, estimator: Any, *, cv: Any = 5, n_jobs: int | None = None) -> None:
+    Parameters
+    ----------
+    estimator : classifier
+        With `predict_proba` or `decision_function`.
+    rule : {"mcc", "balanced", "auto"} or float, default="mcc"
+        Where to cut. "mcc" is at the best MCC that the calibrated probabilities lead one to expect,
+        because the peak of the observed one jumps with the seed. "balanced" is at the best balanced
+        accuracy, where the chance of a site equals the share of sites. "auto" is that, or 0.5 if
+        each class has 40% of the rows. A number is the threshold itself.
+    calibrate : bool, default=True
+        With False the scores stay the estimator's own, and `threshold_` is on their scale.
+    cv : int, splitter or None, default=5
+        The inner folds. A number means `ProteinKFold`. With None there are none: the estimator's
+        probabilities are taken as calibrated already.
+    n_jobs : int, default=None
+        Workers to share the folds.
+
+    Attributes
+    ----------
+    estimator_ : classifier
+        Fitted on all the data.
+    slope_, intercept_ : float
+        The log-odds are `slope_` × the estimator's + `intercept_`.
+    threshold_ : float
+        The score of `classes_[1]` from which `predict` gives it: that of `predict_proba`, or else
+        of `decision_function`.
+
+    References
+    ----------
+    Platt 1999, Probabilistic outputs for support vector machines.
+
+    Examples
+    --------
+    >>> from sklearn.model_selection import StratifiedKFold
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> model = CalibratedThresholdClassifier(GaussianNB(), cv=StratifiedKFold())
+    >>> model.fit([[value] for value in range(20)], [0] * 15 + [1] * 5).predict([[2], [19]])
+    array([0, 1])
+    """
+
+    __metadata_request__fit: ClassVar = {"groups": True, "sample_weight": True}
+    threshold_: float
+
+    def __init__(
+        self,
+        estimator: Any,
+        *,
+        rule: str | float = "mcc",
+        calibrate: bool = True,
+        cv: Any = 5,
+        n_jobs: int | None = None,
+    ) -> None:
         self.estimator = estimator
+        self.rule = rule
+        self.calibrate = calibrate
         self.cv = cv
         self.n_jobs = n_jobs
 
-    def _fit_curve(self, X: Any, y: Any, groups: Any, weights: Any) -> tuple[np.ndarray, ...]:
-        """Return the calibrated out-of-fold probabilities, and their weights."""
+    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
+        """Fit the estimator, its calibration and the threshold."""
+        if not isinstance(self.rule, Real) and self.rule not in ("mcc", "balanced", "auto"):
+            raise ValueError(f'rule is "mcc", "balanced", "auto" or a number; got {self.rule!r}.')
+        labels, weights = self._checked_labels(X, y), checked_weights(sample_weight, y)
+        check_aligned(X, y, groups)
+        share = float(np.average(labels == self.classes_[1], weights=weights))
+        rule: Any = self.rule
+        if rule == "auto":
+            rule = 0.5 if BALANCED_SHARE <= share <= 1 - BALANCED_SHARE else "balanced"
+        (X,), proteins = indexable(X), known_groups(X)
+        proteins = groups if proteins is None else proteins
+        folds = None
+        if self.cv is not None and (self.calibrate or isinstance(rule, str)):
+            folds, groups = inner_folds(self.cv, X, labels, groups)
+
+        X = as_taken_by(self.estimator, X)
+        self.estimator_ = fit_on(self.estimator, None, X, labels, groups, sample_weight=weights)
+        self.slope_, self.intercept_ = 1.0, 0.0
+        if folds is not None:
+            probability, weights = self._fit_curve(X, labels, groups, weights, folds)
+            share = float(np.average(probability, weights=weights))
+            if proteins is not None:
+                self._check_enough_data(X, labels, len(np.unique(proteins)))
+        elif rule == "mcc":
+            probability = expit(_log_odds(self.estimator_, X))
+
+        if not isinstance(rule, str):
+            self.threshold_ = float(rule)
+            return self
+        self.threshold_ = best_expected_mcc(probability, weights) if rule == "mcc" else share
+        if not self.calibrate:
+            own = (logit(self.threshold_) - self.intercept_) / self.slope_
+            self.threshold_ = float(expit(own) if hasattr(self, "predict_proba") else own)
+            self.slope_, self.intercept_ = 1.0, 0.0
+        return self
+
+    @available_if(lambda self: self.calibrate or hasattr(self.estimator, "predict_proba"))
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Return the probability of each class."""
+        X = self._checked(X)
+        if not self.calibrate:
+            return self.estimator_.predict_proba(X)
+        probability = expit(self.slope_ * _log_odds(self.estimator_, X) + self.intercept_)
+        return np.column_stack([1 - probability, probability])
+
+    @available_if(lambda self: not self.calibrate and hasattr(self.estimator, "decision_function"))
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Return the estimator's scores."""
+        X = self._checked(X)
+        return self.estimator_.decision_function(X)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the class at the learned threshold."""
+        has_proba = hasattr(self, "predict_proba")
+        scores = self.predict_proba(X)[:, 1] if has_proba else self.decision_function(X)
+        return self.classes_[(scores >= self.threshold_).astype(int)]
+
+    def _checked_labels(self, X: Any, y: Any) -> np.ndarray:
         validate_data(self, X, y, skip_check_array=True)
         if hasattr(X, "columns") and not len(X.columns):
             raise ValueError(
@@ -43,16 +158,23 @@ class _OutOfFoldClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         check_classification_targets(labels)
         if (kind := type_of_target(labels, input_name="y")) != "binary":
             raise ValueError(f"Only binary classification is supported; y is {kind}.")
-        weights = checked_weights(weights, y)
-        proteins, (X, *_) = known_groups(X, y), indexable(X, labels)
-        self.estimator_ = _fitted(self.estimator, X, labels, weights, None)
         self.classes_ = np.unique(labels)
         if len(self.classes_) < 2:
             raise ValueError("y has only one class.")
+        return labels
 
-        folds = resolve_folds(self.cv, X, y, groups)
+    def _checked(self, X: Any) -> Any:
+        check_is_fitted(self, "estimator_")
+        if hasattr(X, "columns"):  # LightGBM would accept reordered columns
+            validate_data(self, X, reset=False, skip_check_array=True)
+        return as_taken_by(self.estimator_, X)
+
+    def _fit_curve(
+        self, X: Any, labels: np.ndarray, groups: Any, weights: Any, folds: list[Any]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Fit Platt's curve. Return the calibrated out-of-fold probabilities, and their weights."""
         held_out = np.concatenate([test for _, test in folds])
-        jobs = (delayed(_held_out)(self.estimator, X, labels, weights, *fold) for fold in folds)
+        jobs = (delayed(_held_out)(self.estimator, X, labels, groups, weights, f) for f in folds)
         fits, parts = zip(*Parallel(self.n_jobs)(jobs), strict=True)
         # Evenly spread over the scores, so a few rows do, and their order does not matter.
         spread = folds[0][1][np.argsort(parts[0])]
@@ -64,8 +186,6 @@ class _OutOfFoldClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         scores, positive, weights = scores[order], positive[order], weights[order]
         self.slope_, intercept = _platt(scores, positive, weights)
         self.intercept_ = intercept - self.slope_ * _offset(self.estimator_, common)
-        if proteins is not None:
-            self._check_enough_data(X, labels, len(np.unique(proteins)))
         return expit(self.slope_ * scores + intercept), weights
 
     def _check_enough_data(self, X: Any, labels: np.ndarray, n_proteins: int) -> None:
@@ -75,21 +195,10 @@ class _OutOfFoldClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             f"There is too little data: {n_proteins} separate proteins, with {rarer} sites in the "
             "rarer class. "
         )
-        if is_flat and not np.ptp(_scores(self.estimator_, X)):
+        if is_flat and not np.ptp(_log_odds(self.estimator_, X)):
             raise ValueError(f"{problem}The model gives every lysine the same score.")
         if n_proteins <= _FEW_PROTEINS or (is_flat and rarer < _FEW_SITES):
-            warnings.warn(f"{problem}The scores and calls cannot be trusted.", stacklevel=4)
-
-    def _calibrated(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        if hasattr(X, "columns"):  # LightGBM would accept reordered columns
-            validate_data(self, X, reset=False, skip_check_array=True)
-        return expit(self.slope_ * _scores(self.estimator_, X) + self.intercept_)
-
-    def predict(self, X: Any) -> np.ndarray:
-        """Return the class at the learned threshold."""
-        above = self._calibrated(X) >= self.threshold_
-        return self.classes_[above.astype(int)]
+            warnings.warn(f"{problem}The scores and calls cannot be trusted.", stacklevel=3)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -98,106 +207,9 @@ class _OutOfFoldClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         return tags
 
 
-class CalibratedThresholdClassifier(_OutOfFoldClassifier):
-    """Calibrate a binary classifier by Platt's method, and learn the threshold with the best MCC.
-
-    Both come from the same out-of-fold scores, so it takes `cv` + 1 fits. scikit-learn's two
-    wrappers, nested, take that number squared. The MCC is the one that the calibrated
-    probabilities lead one to expect, because the peak of the observed one jumps with the seed.
-
-    Parameters
-    ----------
-    estimator : classifier
-        With `predict_proba` or `decision_function`.
-    cv : int or splitter, default=5
-        The inner folds. A number means `ProteinKFold` wherever the proteins are known, and
-        stratified folds on any other matrix.
-    n_jobs : int, default=None
-        Workers to share the folds.
-
-    Attributes
-    ----------
-    estimator_ : classifier
-        Fitted on all the data.
-    slope_, intercept_ : float
-        The calibrated log-odds are `slope_` × the estimator's + `intercept_`.
-    threshold_ : float
-        The probability of `classes_[1]` from which `predict` gives it.
-
-    See Also
-    --------
-    make_succpred : Ends in this step.
-
-    References
-    ----------
-    Platt 1999, Probabilistic outputs for support vector machines.
-
-    Examples
-    --------
-    >>> from sklearn.naive_bayes import GaussianNB
-    >>> X = [[value] for value in range(20)]
-    >>> model = CalibratedThresholdClassifier(GaussianNB()).fit(X, [0] * 15 + [1] * 5)
-    >>> model.predict([[2], [19]]).tolist()
-    [0, 1]
-    """
-
-    __metadata_request__fit: ClassVar = {"groups": True, "sample_weight": True}
-
-    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
-        """Fit the estimator, its calibration and the threshold."""
-        probability, weights = self._fit_curve(X, y, groups, sample_weight)
-        self.threshold_ = best_expected_mcc(probability, weights)
-        return self
-
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """Return the calibrated probability of each class."""
-        probability = self._calibrated(X)
-        return np.column_stack([1 - probability, probability])
-
-
-class PlattClassifier(CalibratedThresholdClassifier):
-    """Calibrate as `CalibratedThresholdClassifier` does, and cut at a probability of 0.5.
-
-    scikit-learn's own calibration renumbers the labels, so a sampler inside loses its `pos_label`.
-    """
-
-    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
-        """Fit the estimator and its calibration."""
-        probability, weights = self._fit_curve(X, y, groups, sample_weight)
-        self.mean_probability_ = float(np.average(probability, weights=weights))
-        self.threshold_ = 0.5
-        return self
-
-
-class BalancedThresholdClassifier(_OutOfFoldClassifier):
-    """Keep a classifier's own scores, and learn the threshold with the best balanced accuracy.
-
-    That is where the calibrated probability equals its own mean. The parameters are
-    those of `CalibratedThresholdClassifier`.
-    """
-
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Fit the estimator and the threshold."""
-        if isinstance(self.estimator, PlattClassifier):  # calibrated already
-            validate_data(self, X, y, skip_check_array=True)
-            self.estimator_ = clone(self.estimator).fit(X, y, groups)
-            self.classes_, self.slope_, self.intercept_ = self.estimator_.classes_, 1.0, 0.0
-            self.threshold_ = self.estimator_.mean_probability_
-        else:
-            self.threshold_ = float(self._fit_curve(X, y, groups, None)[0].mean())
-        return self
-
-    @available_if(lambda self: hasattr(self.estimator, "predict_proba"))
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """Return the estimator's probabilities."""
-        check_is_fitted(self)
-        return self.estimator_.predict_proba(X)
-
-    @available_if(lambda self: hasattr(self.estimator, "decision_function"))
-    def decision_function(self, X: Any) -> np.ndarray:
-        """Return the estimator's scores."""
-        check_is_fitted(self)
-        return self.estimator_.decision_function(X)
+def cut_at_share(trees: Any) -> CalibratedThresholdClassifier:
+    """Have trees call a rare class, which a cut at 0.5 would leave all but uncalled."""
+    return CalibratedThresholdClassifier(trees, rule="auto", calibrate=False, cv=None)
 
 
 def best_expected_mcc(probability: np.ndarray, weights: np.ndarray | None = None) -> float:
@@ -212,27 +224,22 @@ def best_expected_mcc(probability: np.ndarray, weights: np.ndarray | None = None
     return float(values[best : best + 2].mean())  # midway to the next score down
 
 
-def _fitted(estimator: Any, X: Any, y: np.ndarray, weights: Any, rows: np.ndarray | None) -> Any:
-    if rows is not None:
-        X, y, weights = take_rows(X, rows), y[rows], None if weights is None else weights[rows]
-    return clone(estimator).fit(X, y, **({} if weights is None else {"sample_weight": weights}))
-
-
 def _held_out(
-    estimator: Any, X: Any, y: np.ndarray, weights: Any, train: np.ndarray, test: np.ndarray
+    estimator: Any, X: Any, y: np.ndarray, groups: Any, weights: Any, fold: Any
 ) -> tuple[Any, np.ndarray]:
+    train, test = fold
     if len(np.unique(y[train])) < 2:
         raise ValueError("There is too little data: an inner fold has only one class to learn.")
-    fitted = _fitted(estimator, X, y, weights, train)
-    return fitted, _scores(fitted, take_rows(X, test))
+    fitted = fit_on(estimator, train, X, y, groups, sample_weight=weights)
+    return fitted, _log_odds(fitted, take_rows(X, test))
 
 
-def _offset(estimator: Any, common: Any) -> float:
+def _offset(fitted: Any, common: Any) -> float:
     """Line fits up on the same rows: on weak data an SVM's zero moves more than its scores do."""
-    return 0.0 if hasattr(estimator, "predict_proba") else float(_scores(estimator, common).mean())
+    return 0.0 if hasattr(fitted, "predict_proba") else float(_log_odds(fitted, common).mean())
 
 
-def _scores(estimator: Any, X: Any) -> np.ndarray:
+def _log_odds(estimator: Any, X: Any) -> np.ndarray:
     if not hasattr(estimator, "predict_proba"):
         return estimator.decision_function(X)
     return logit(estimator.predict_proba(X)[:, 1].astype(float).clip(1e-12, 1 - 1e-12))

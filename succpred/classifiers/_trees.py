@@ -4,14 +4,10 @@ from collections.abc import Iterable
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import pandas as pd
 from lightgbm import Booster, LGBMClassifier
-from scipy.sparse import issparse
 from sklearn.utils import column_or_1d
 
-from succpred.sites import take_rows
-
-BALANCED_SHARE = 0.4  # from which the rarer class is common enough for the usual cut of 0.5
+from succpred.sites import row_keys, take_rows
 
 # The main names of what LightGBM lets one tune, beside the arguments of LGBMClassifier.
 TUNABLE = frozenset(
@@ -29,18 +25,14 @@ TUNABLE = frozenset(
 
 
 class StableLGBMClassifier(LGBMClassifier):
-    """`LGBMClassifier` whose trees depend on neither the order of the rows nor the cores.
-
-    Where one of two classes is under 40% of the training rows, `predict` cuts at that class's
-    share and not at 0.5, which would leave it all but uncalled.
-    """
+    """`LGBMClassifier` whose trees depend on neither the order of the rows nor the cores."""
 
     __metadata_request__fit: ClassVar = {"sample_weight": True}
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, **options: Any) -> Self:  # type: ignore[override]
         """Fit on the rows in an order of their own."""
         y = column_or_1d(y)
-        order = np.lexsort([np.unique(y, return_inverse=True)[1], _row_keys(X)])
+        order = np.lexsort([np.unique(y, return_inverse=True)[1], row_keys(X)])
         for name, values in {"sample_weight": sample_weight, **options}.items():
             if name in ("sample_weight", "init_score") and values is not None:
                 options[name] = np.asarray(values)[order]
@@ -51,17 +43,7 @@ class StableLGBMClassifier(LGBMClassifier):
             super().fit(take_rows(X, order), y[order], **options)
         finally:
             self.set_params(n_jobs=n_jobs)
-        share = float(np.average(y == self.classes_[-1], weights=sample_weight))
-        self.threshold_ = 0.5 if BALANCED_SHARE <= share <= 1 - BALANCED_SHARE else share
         return self
-
-    def predict(self, X: Any, **options: Any) -> Any:  # type: ignore[override]
-        """Return each row's class."""
-        if options or self.n_classes_ != 2:  # predict_proba passes options
-            return super().predict(X, **options)
-        return self.classes_[
-            (np.asarray(self.predict_proba(X))[:, 1] > self.threshold_).astype(int)
-        ]
 
 
 class StoredTrees:
@@ -106,9 +88,3 @@ def check_lightgbm_names(names: Iterable[str]) -> None:
     """Refuse a misspelt parameter, which a quiet LightGBM would ignore for the whole search."""
     if unknown := sorted(set(names) - TUNABLE - set(LGBMClassifier().get_params())):
         raise ValueError(f"LightGBM has no parameter to tune whose main name is {unknown[0]!r}.")
-
-
-def _row_keys(X: Any) -> np.ndarray:
-    if issparse(X):
-        return X @ np.sqrt(np.arange(2, X.shape[1] + 2))
-    return pd.util.hash_pandas_object(pd.DataFrame(X, copy=False), index=False).to_numpy()

@@ -15,11 +15,7 @@ from succpred.profiles import PredictedProfiles, checked_track, pinned
 from succpred.sites import (
     Sites,
     SitesLike,
-    as_frame,
     as_sites,
-    attach_to_labels,
-    carried_groups,
-    is_table,
 )
 
 BLOCK_ROWS = 4096
@@ -69,6 +65,7 @@ class SiteEncoder(TransformerMixin, BaseEstimator, ABC):
     """
 
     tracks: tuple[str, ...] = ()
+    describes_protein = False  # whether all the lysines of a protein get the same row
 
     @abstractmethod
     def feature_names(self) -> Sequence[str]:
@@ -86,7 +83,6 @@ class SiteEncoder(TransformerMixin, BaseEstimator, ABC):
     def fit(self, X: SitesLike, y: Any = None) -> Self:
         """Record whether X holds peptides, and how wide. Nothing is learned from the data."""
         sites = as_sites(X)
-        pass_on_proteins(X, y)
         if (flank := getattr(self, "flank", None)) is not None:
             check_scalar(flank, "flank", Integral, min_val=0, max_val=MAX_FLANK)
             sites.require_flank(flank)
@@ -108,7 +104,6 @@ class SiteEncoder(TransformerMixin, BaseEstimator, ABC):
         if not inherits(self, "fit", "transform"):
             return self.fit(X, y, **params).transform(X)
         sites = as_sites(X)
-        pass_on_proteins(X, y)
         return self.fit(sites, y, **params)._transform(sites)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
@@ -155,15 +150,6 @@ class SiteEncoder(TransformerMixin, BaseEstimator, ABC):
         tags.input_tags.string = True
         tags.transformer_tags.preserves_dtype = []
         return tags
-
-
-def pass_on_proteins(X: Any, y: Any) -> None:
-    """Tell the inner folds of later steps, which see only numbers, each row's protein."""
-    if y is None or isinstance(X, Sites):
-        return
-    # Without names, X may be just one column of a table that has already told them.
-    if (is_table(X) and "protein" in as_frame(X)) or carried_groups(X, y) is None:
-        attach_to_labels(y, X)
 
 
 def inherits(transformer: Any, *methods: str) -> bool:

@@ -1,33 +1,29 @@
 """Encoding each fold of proteins with a copy that never saw its labels."""
 
-from contextvars import copy_context
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.optimize import linear_sum_assignment
-from sklearn.base import clone
 
 from succpred.sites import (
     Sites,
     SitesLike,
-    as_frame,
     as_sites,
-    carried_groups,
+    check_aligned,
     protein_groups,
     take_rows,
 )
-from succpred.splitting import ProteinKFold
+from succpred.splitting import ProteinKFold, inner_folds, known_groups
 
 Folds = list[tuple[np.ndarray, np.ndarray]]
 
 _ROWS_TO_COMPARE = 2000
-_SAME, _RELATED = 0.9, 0.3  # correlations between a column and its counterpart in a fold
+_RELATED = 0.3  # the least correlation of a column with the same column of a copy
 
 
-def protein_folds(X: SitesLike, y: Any, cv: Any = 5, random_state: Any = 0) -> Folds:
+def protein_folds(X: SitesLike, y: Any, groups: Any, cv: Any = 5, random_state: Any = 0) -> Folds:
     """Choose the rows that each copy learns from, and those that it encodes.
 
     The folds stand in a ring, and each learns from the half of the others that follows it. If two
@@ -36,12 +32,14 @@ def protein_folds(X: SitesLike, y: Any, cv: Any = 5, random_state: Any = 0) -> F
     """
     sites, labels = as_sites(X), pd.factorize(np.ravel(y), sort=True)[0]
     if not isinstance(cv, Integral):
-        folds = list(cv.split(X, y) if hasattr(cv, "split") else cv)
+        folds = inner_folds(cv, X, y, groups)[0]
         if sorted(row for _, test in folds for row in test) != list(range(len(sites))):
             raise ValueError(f"cv must hold out each site exactly once, unlike {cv!r:.80}.")
         return folds
-    groups = None if isinstance(X, Sites) else carried_groups(as_frame(X))
-    groups = protein_groups(X, sites) if groups is None else groups
+    check_aligned(X, groups)
+    if groups is None:
+        groups = protein_groups(X, sites) if isinstance(X, Sites) else known_groups(X)
+    groups = pd.factorize(np.asarray(groups), sort=True)[0]
     if (count := len(np.unique(groups))) < 2:
         raise ValueError("An encoder that learns from labels needs sites of two proteins or more.")
     size = min(int(cv), count, max(np.bincount(labels).min(), 2))
@@ -61,38 +59,26 @@ def protein_folds(X: SitesLike, y: Any, cv: Any = 5, random_state: Any = 0) -> F
     return folds
 
 
-def cross_fit(
-    fitted: Any, X: Any, y: Any, folds: Folds, params: dict[str, Any], *, columns_vary: bool
-) -> np.ndarray:
-    """Encode each fold with a copy of `fitted`, in the columns and on the scale of `fitted`.
+def cross_fitted(fitted: Any, copies: list[Any], X: Any, folds: Folds) -> np.ndarray:
+    """Encode each fold with its copy of `fitted`, on the scale of `fitted`.
 
     A copy learns from fewer sites, so its counts are lower and its rates are noisier. It is
     compared with `fitted` on rows that both have seen, and its output is adjusted to match.
     """
-
-    def encoded(transformer: Any, rows: np.ndarray) -> np.ndarray:
-        return dense(transformer.transform(take_rows(X, rows))).astype(float)
-
-    parts = []
-    for train, test in folds:
-        own = {k: take_rows(v, train) if k == "sample_weight" else v for k, v in params.items()}
-        copy = aside(clone(fitted).fit, take_rows(X, train), take_rows(y, train), **own)
-        sample = train[:: -(-len(train) // _ROWS_TO_COMPARE)]
-        target, seen, values = encoded(fitted, sample), encoded(copy, sample), encoded(copy, test)
-        if columns_vary:
-            ours, theirs, signs = _counterparts(target, seen)
-            # A column with no counterpart may owe its place to this fold's labels: shuffle it.
-            part = np.random.default_rng(0).permutation(encoded(fitted, test))
-            part[:, ours] = _rescaled(values[:, theirs], seen[:, theirs], target[:, ours], signs)
-        else:
-            part = _rescaled(values, seen, target, 1)
-        parts.append(part)
+    parts = [
+        _rescaled(_encoded(copy, X, test), *_on_common_rows(copy, fitted, X, train))
+        for copy, (train, test) in zip(copies, folds, strict=True)
+    ]
     return np.vstack(parts)[np.argsort(np.concatenate([test for _, test in folds]))]
 
 
-def aside(fit: Any, X: Any, y: Any, **params: Any) -> Any:
-    """Make a trial fit, which must not replace the proteins that go with the real labels."""
-    return copy_context().run(fit, X, y, **params)
+def has_same_columns(fitted: Any, copy: Any, X: Any, train: np.ndarray) -> bool:
+    """Tell whether each column means in a copy what it means in `fitted`."""
+    seen, target = _on_common_rows(copy, fitted, X, train)
+    if seen.shape != target.shape:
+        return False
+    varies = (_moments(seen)[1] > 0) & (_moments(target)[1] > 0)
+    return bool(((_standardised(seen) * _standardised(target)).mean(0) > _RELATED)[varies].all())
 
 
 def dense(features: Any) -> np.ndarray:
@@ -101,26 +87,21 @@ def dense(features: Any) -> np.ndarray:
     return values[:, None] if values.ndim == 1 else values
 
 
-def _counterparts(target: np.ndarray, seen: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Pair columns by correlation: a selector may pick others, and a projection may flip them."""
-    first, second = (_standardised(table) / np.sqrt(len(table)) for table in (target, seen))
-    both = slice(min(target.shape[1], seen.shape[1]))
-    agree = (first[:, both] * second[:, both]).sum(axis=0) > _SAME
-    same = np.flatnonzero(agree | (target[:, both] == seen[:, both]).all(axis=0))
-    left, right = (np.setdiff1d(np.arange(table.shape[1]), same) for table in (target, seen))
-    correlation = first[:, left].T @ second[:, right]
-    a, b = linear_sum_assignment(np.abs(correlation), maximize=True)
-    a, b = (side[np.abs(correlation[a, b]) > _RELATED] for side in (a, b))
-    signs = np.append(np.ones(len(same)), np.sign(correlation[a, b]))
-    return np.append(same, left[a]), np.append(same, right[b]), signs
+def _encoded(transformer: Any, X: Any, rows: np.ndarray) -> np.ndarray:
+    return dense(transformer.transform(take_rows(X, rows))).astype(float)
 
 
-def _rescaled(values: np.ndarray, seen: np.ndarray, target: np.ndarray, signs: Any) -> np.ndarray:
+def _on_common_rows(copy: Any, fitted: Any, X: Any, train: np.ndarray) -> tuple[np.ndarray, ...]:
+    sample = train[:: -(-len(train) // _ROWS_TO_COMPARE)]
+    return _encoded(copy, X, sample), _encoded(fitted, X, sample)
+
+
+def _rescaled(values: np.ndarray, seen: np.ndarray, target: np.ndarray) -> np.ndarray:
     """Apply the map that gives `seen` the mean and spread of `target`, within the known range."""
     (mean, spread), (target_mean, target_spread) = _moments(seen), _moments(target)
     varies = (spread > 0) & (target_spread > 0)
-    scale = signs * np.divide(target_spread, spread, out=np.ones_like(spread), where=varies)
-    known = np.vstack([target, signs * values])
+    scale = np.divide(target_spread, spread, out=np.ones_like(spread), where=varies)
+    known = np.vstack([target, values])
     moved = scale * values + (target_mean - scale * mean)
     return moved.clip(np.fmin.reduce(known), np.fmax.reduce(known))
 

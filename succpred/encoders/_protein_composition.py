@@ -49,6 +49,8 @@ class ProteinComposition(SiteEncoder):
     0.5
     """
 
+    describes_protein = True
+
     def feature_names(self) -> list[str]:
         names = [*AMINO_ACIDS, *_MEANS, *(f"start_{name}" for name in _AT_START)]
         names += ["peak_hydropathy", "membrane_stretches", "residues", "count_K"]

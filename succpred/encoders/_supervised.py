@@ -1,15 +1,16 @@
 """The base of encoders that learn from labels."""
 
 from abc import abstractmethod
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.utils import Tags, column_or_1d
 
-from succpred.encoders._base import SiteEncoder, pass_on_proteins
-from succpred.encoders._cross_fitting import cross_fit, protein_folds
+from succpred.encoders._base import SiteEncoder
+from succpred.encoders._cross_fitting import cross_fitted, protein_folds
 from succpred.sites import Sites, SitesLike, as_sites, check_aligned, positive_mask
+from succpred.splitting import fit_on
 
 
 class SupervisedEncoder(SiteEncoder):
@@ -62,6 +63,7 @@ class SupervisedEncoder(SiteEncoder):
     0.5
     """
 
+    __metadata_request__fit: ClassVar = {"groups": True}
     cross_fits = True
     cv: Any = 5
     pos_label: Any = None
@@ -71,21 +73,22 @@ class SupervisedEncoder(SiteEncoder):
     def learn(self, sites: Sites, positive: np.ndarray) -> None:
         """Set the fitted attributes from the sites, and a mask of those that are modified."""
 
-    def fit(self, X: SitesLike, y: Any = None) -> Self:
-        """Learn from all the sites and their labels."""
+    def fit(self, X: SitesLike, y: Any = None, groups: Any = None) -> Self:
+        """Learn from all the sites and their labels. Only `fit_transform` needs `groups`."""
         sites = as_sites(X)
         positive = self._positive(X, y)
         super().fit(sites)
-        pass_on_proteins(X, y)
         self.learn(self._prepare(sites), positive)
         return self
 
-    def fit_transform(self, X: SitesLike, y: Any = None, **params: Any) -> np.ndarray:
+    def fit_transform(
+        self, X: SitesLike, y: Any = None, groups: Any = None, **params: Any
+    ) -> np.ndarray:
         """Learn from all the sites, but encode each without the labels of its own fold."""
         self.fit(X, y, **params)
-        folds = protein_folds(X, y, self.cv, self.random_state)
-        features = cross_fit(self, X, column_or_1d(y), folds, params, columns_vary=False)
-        return features.astype(np.float32)
+        folds = protein_folds(X, y, groups, self.cv, self.random_state)
+        copies = [fit_on(self, train, X, column_or_1d(y), None, **params) for train, _ in folds]
+        return cross_fitted(self, copies, X, folds).astype(np.float32)
 
     def _positive(self, X: SitesLike, y: Any) -> np.ndarray:
         if y is None:

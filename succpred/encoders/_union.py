@@ -13,14 +13,15 @@ from sklearn.utils.validation import check_is_fitted
 from succpred.encoders._base import encode_together, inherits
 from succpred.encoders._cross_fitting import dense
 from succpred.encoders._members import CrossFitter, apply, side_by_side
-from succpred.sites import Sites, as_sites
+from succpred.sites import Sites, as_sites, check_aligned
+from succpred.splitting import ForwardsGroups
 
 
-class EncoderUnion(FeatureUnion):
+class EncoderUnion(ForwardsGroups, FeatureUnion):
     """A FeatureUnion of encoders that keeps labels out of the training features.
 
     It is the `features` step of every model. `fit_transform` cross-fits by protein each member
-    whose output depends on y, at any depth of Pipelines, unions and ColumnTransformers, and leaves
+    that learns from y, at any depth of Pipelines, unions and ColumnTransformers, and leaves
     the others as they are. The site encoders among its members share one validation of X and one
     digest. A member gets those fit parameters, such as `sample_weight`, that its `fit` names.
 
@@ -57,14 +58,14 @@ class EncoderUnion(FeatureUnion):
     cross_fits = True
     transformer_list: list[tuple[str, Any]]
 
-    def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
+    def fit(self, X: Any, y: Any = None, groups: Any = None, **params: Any) -> Self:
         """Fit every member."""
-        self._fit(X, y, params)
+        self._fit(X, y, groups, params)
         return self
 
-    def fit_transform(self, X: Any, y: Any = None, **params: Any) -> Any:
+    def fit_transform(self, X: Any, y: Any = None, groups: Any = None, **params: Any) -> Any:
         """Fit every member, and return features for training."""
-        return self._join(X, *self._fit(X, y, params))
+        return self._join(X, *self._fit(X, y, groups, params))
 
     def transform(self, X: Any, **params: Any) -> Any:
         """Encode new sites."""
@@ -93,12 +94,15 @@ class EncoderUnion(FeatureUnion):
                 member.set_output(transform=transform)
         return super(FeatureUnion, self).set_output(transform=transform)
 
-    def _fit(self, X: Any, y: Any, params: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    def _fit(
+        self, X: Any, y: Any, groups: Any, params: dict[str, Any]
+    ) -> tuple[Any, dict[str, Any]]:
         """Return the validated sites, and the features of the members that work apart."""
+        check_aligned(X, y, groups)
         self._validate_transformers()
         self._validate_transformer_weights()
         sites, methods = self._validated(X), ["fit", "fit_transform", "transform"]
-        results = self._run_apart(CrossFitter(X, y, params).fit_transform, X, methods)
+        results = self._run_apart(CrossFitter(X, y, groups, params).fit_transform, X, methods)
         self.transformer_list = [
             (name, results[name][1] if name in results else member.fit(sites))
             for name, member in self.transformer_list
@@ -134,7 +138,7 @@ class EncoderUnion(FeatureUnion):
         return side_by_side(parts, self.transformer_weights, X)
 
 
-class EncoderColumns(ColumnTransformer):
+class EncoderColumns(ForwardsGroups, ColumnTransformer):
     """A ColumnTransformer that keeps labels out of the training features, as `EncoderUnion` does.
 
     A model's `features` step is one of these if its `encoders` is a ColumnTransformer.
@@ -165,9 +169,15 @@ class EncoderColumns(ColumnTransformer):
 
     cross_fits = True
 
-    def fit_transform(self, X: Any, y: Any = None, **params: Any) -> Any:
+    def fit(self, X: Any, y: Any = None, groups: Any = None, **params: Any) -> Self:
+        """Fit every member."""
+        self.fit_transform(X, y, groups, **params)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None, groups: Any = None, **params: Any) -> Any:
         """Fit every member, and return features for training."""
-        return CrossFitter(X, y, params).fit_columns(self, X)
+        check_aligned(X, y, groups)
+        return CrossFitter(X, y, groups, params).fit_columns(self, X)
 
 
 def encoder_union(encoders: Any) -> EncoderUnion | EncoderColumns:

@@ -9,6 +9,7 @@ from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils.parallel import Parallel, delayed
 
+from succpred.classifiers import parts
 from succpred.evaluation._folds import outer_folds
 from succpred.evaluation._leaks import clear_of_test, unseen_rows
 from succpred.evaluation._metrics import METRICS, WeightedMetrics, bootstrap
@@ -127,7 +128,9 @@ def evaluate(
         proteases = [protease] if protease else [model_facts(m).protease for m in estimators]
         on_peptides = "sequence" not in X_test or "sequence" not in X
         named |= _baselines(named, proteases, on_peptides, pos_label, random_state)
-    scored = unseen_rows(estimators, X_test, proteins)
+    frozen = {n: [p for p in parts(m) if isinstance(p, FrozenEstimator)] for n, m in named.items()}
+    notes = [f"{n}: its training set is unknown." for n in named if not hasattr(named[n], "fit")]
+    scored = unseen_rows(frozen, X_test, proteins, notes)
     positive_mask(positive[scored])
 
     refitted = {n: m for n, m in named.items() if _is_refitted(m)}
@@ -140,7 +143,7 @@ def evaluate(
         if test is None:
             repeats = outer_folds(cv, X, positive, proteins, groups, n_repeats, random_state)
         else:
-            repeats = [[(clear_of_test(X, X_test), np.arange(len(X_test)))]]
+            repeats = [[(clear_of_test(X, X_test, notes), np.arange(len(X_test)))]]
         responses |= _held_out(refitted, X, np.asarray(y), X_test, repeats, pos_label, n_jobs)
 
     X_test, positive = X_test.iloc[scored], positive[scored]
@@ -167,6 +170,7 @@ def evaluate(
         confidence=confidence,
         resamples=bootstrap(metrics, len(once), n_bootstrap, random_state),
         by_repeat=by_repeat,
+        notes=tuple(notes),
     )
 
 

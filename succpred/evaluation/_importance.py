@@ -8,8 +8,9 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from sklearn.pipeline import Pipeline
 from sklearn.utils import check_random_state
 
+from succpred.classifiers import unwrapped
 from succpred.evaluation._leaks import unseen_rows
-from succpred.models import positive_column, scores_and_calls, unwrapped
+from succpred.models import positive_column, scores_and_calls
 from succpred.sites import (
     SitesLike,
     as_frame,
@@ -65,7 +66,7 @@ def encoder_importances(
         raise TypeError(f"This needs a Pipeline with a union of encoders, not {model!r:.60}.")
     encode, rest = model[: unions[0]], model[unions[0] :]
     label = model.classes_[positive_column(model)]
-    rows = unseen_rows([model], X, protein_groups(X, as_sites(X)))
+    rows = unseen_rows({"model": [model]}, X, protein_groups(X, as_sites(X)), [])
     positive, features = positive_mask(y, label)[rows], encode.transform(X.iloc[rows])
     names = pd.Series(encode[-1].get_feature_names_out())
 

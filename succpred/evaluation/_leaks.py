@@ -1,19 +1,19 @@
 """Keeping what a model has seen out of what it is scored on."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from succpred.models import model_facts
+from succpred.models import UNKNOWN_TRAINING, model_facts
 from succpred.sites import as_sites, copies_between, first_few
 
 MAX_SHARED = 0.25  # of the test sites; with more, it is the training set over again
 
 
-def clear_of_test(X: pd.DataFrame, X_test: pd.DataFrame) -> np.ndarray:
+def clear_of_test(X: pd.DataFrame, X_test: pd.DataFrame, notes: list[str]) -> np.ndarray:
     """Return the rows of X that may be trained on, or refuse a test set that is none."""
     in_test, shared = copies_between(X, X_test)
     if "sequence" in X and "sequence" in X_test:
@@ -29,27 +29,39 @@ def clear_of_test(X: pd.DataFrame, X_test: pd.DataFrame) -> np.ndarray:
             "Remove them from training, for example with drop_homologues."
         )
     if in_test.any():
-        warnings.warn(
+        tell(
+            notes,
             f"Left {in_test.sum():,} sites out of training, because they have near copies in the "
             f"test set: {_names(X[in_test])}.",
-            stacklevel=3,
         )
     return np.flatnonzero(~in_test)
 
 
-def unseen_rows(models: Iterable[Any], X: pd.DataFrame, groups: np.ndarray) -> np.ndarray:
-    """Return the rows of X whose proteins none of these fitted models was trained on."""
-    seen = np.isin(groups, groups[model_facts(list(models)).in_training(X)])
+def unseen_rows(
+    fitted: Mapping[str, list[Any]], X: pd.DataFrame, groups: np.ndarray, notes: list[str]
+) -> np.ndarray:
+    """Return the rows of X whose proteins none of these fitted models knows it was trained on."""
+    held = np.zeros(len(X), dtype=bool)
+    for name, models in fitted.items():
+        facts = [model_facts(model) for model in models]
+        if not all(each.knows_training for each in facts):
+            tell(notes, f"{name}: its {UNKNOWN_TRAINING} If so, its scores are too high.")
+        for training in (training for each in facts for training in each.training):
+            held |= training.holds(as_sites(X))
+    seen = np.isin(groups, groups[held])
     reason = "a fitted model was trained on their proteins, or on near copies"
     if seen.all():
         raise ValueError(f"None of these sites is a test, because {reason}.")
     if seen.any():
-        warnings.warn(
-            f"Left {seen.sum():,} of {len(X):,} sites out of the scores, because {reason}: "
-            f"{_names(X[seen])}.",
-            stacklevel=3,
-        )
+        count = f"{seen.sum():,} of {len(X):,} sites"
+        tell(notes, f"Left {count} out of the scores, because {reason}: {_names(X[seen])}.")
     return np.flatnonzero(~seen)
+
+
+def tell(notes: list[str], note: str) -> None:
+    """Warn now, and keep the note for the result, which outlives the warning."""
+    notes.append(note)
+    warnings.warn(note, stacklevel=4)
 
 
 def _names(X: pd.DataFrame) -> str:

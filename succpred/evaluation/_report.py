@@ -1,6 +1,7 @@
 """The result of `evaluate`."""
 
 from dataclasses import dataclass, field
+from html import escape
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,8 @@ class Evaluation:
         For each model, its metrics on every resample.
     by_repeat : DataFrame
         The metrics of each model and repeat, of which `table` has the mean.
+    notes : tuple of str
+        What was left out, and which models' training sets are unknown. They print below the table.
 
     See Also
     --------
@@ -42,6 +45,7 @@ class Evaluation:
     confidence: float
     resamples: dict[str, pd.DataFrame] = field(repr=False)
     by_repeat: pd.DataFrame | None = None
+    notes: tuple[str, ...] = ()
 
     def _ends(self, resamples: dict[str, pd.DataFrame], side: int) -> pd.DataFrame:
         level = (1 + side * self.confidence) / 2
@@ -84,7 +88,7 @@ class Evaluation:
         return self.table[["status"]].join(cells.where(self.table[METRICS].notna(), "n/a")).T
 
     def __repr__(self) -> str:
-        return self.summary().to_string()
+        return "\n".join([self.summary().to_string(), *self.notes])
 
     def _repr_html_(self) -> str:
-        return self.summary().to_html()
+        return self.summary().to_html() + "".join(f"<p>{escape(n)}</p>" for n in self.notes)

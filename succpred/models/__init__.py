@@ -2,19 +2,21 @@
 
 from succpred.models._conserved_words import ConservedWords
 from succpred.models._explain import Explanation, explain_sites, feature_importances
-from succpred.models._facts import ModelFacts, model_facts, parts
+from succpred.models._facts import UNKNOWN_TRAINING, ModelFacts, check_unit, model_facts
 from succpred.models._model_file import load_model, save_model
 from succpred.models._predict import predict_sites, scored_chunks
 from succpred.models._pretrained import load_pretrained, load_protein_model, load_proteome_model
 from succpred.models._proteome import ProteomeModel
-from succpred.models._response import positive_column, scores_and_calls, unwrapped
+from succpred.models._response import positive_column, scores_and_calls, threshold_of
 from succpred.stored import publish
 
 __all__ = [
+    "UNKNOWN_TRAINING",
     "ConservedWords",
     "Explanation",
     "ModelFacts",
     "ProteomeModel",
+    "check_unit",
     "explain_sites",
     "feature_importances",
     "load_model",
@@ -22,13 +24,12 @@ __all__ = [
     "load_protein_model",
     "load_proteome_model",
     "model_facts",
-    "parts",
     "positive_column",
     "predict_sites",
     "save_model",
     "scored_chunks",
     "scores_and_calls",
-    "unwrapped",
+    "threshold_of",
 ]
 
 publish(__name__)

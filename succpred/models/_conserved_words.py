@@ -48,6 +48,8 @@ class ConservedWords(SiteEncoder):
     (1048576,)
     """
 
+    describes_protein = True
+
     def __init__(self, checks: np.ndarray, levels: np.ndarray, traits: Sequence[str]) -> None:
         self.checks = checks
         self.levels = levels

@@ -1,17 +1,19 @@
 """Why a site scored as it did, and what a model leans on."""
 
+from collections.abc import Callable
+from copy import copy, deepcopy
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, logit
 from sklearn.pipeline import Pipeline
 
-from succpred.classifiers import CalibratedThresholdClassifier, NetworkClassifier
-from succpred.models._facts import parts
+from succpred.classifiers import members, parts
 from succpred.models._pretrained import load_pretrained
-from succpred.models._response import last_step, positive_column
-from succpred.sites import SitesLike, as_sites
+from succpred.models._response import positive_column
+from succpred.sites import SitesLike, as_sites, take_rows
 
 
 @dataclass(frozen=True)
@@ -74,25 +76,17 @@ def explain_sites(X: SitesLike, model: Any = None) -> Explanation:
     >>> explanation.residues.loc[0, -2:2].tolist()
     ['V', 'I', 'K', 'M', 'T']
     """
-    model = _pipeline(load_pretrained() if model is None else model)
-    classifier, features = last_step(model, X)
-    slope, intercept = 1.0, 0.0
-    if isinstance(classifier, CalibratedThresholdClassifier):
-        slope, intercept = classifier.slope_, classifier.intercept_
-    sign = 1 if positive_column(model) else -1
-    if isinstance(scorer := _scorers(model)[0], NetworkClassifier):
-        values = scorer.contributions(features)
-    else:
-        values = scorer.booster_.predict(np.asarray(features), pred_contrib=True, num_threads=0)
+    model = load_pretrained() if model is None else model
+    values, base = _contributions(model, X)
     index = X.index if isinstance(X, pd.DataFrame | pd.Series) else None
     about = _feature_parts(model)
-    by_feature = pd.DataFrame(sign * slope * values[:, :-1], index, about.index)
+    by_feature = pd.DataFrame(values, index, about.index)
     by_residue = by_feature.T.groupby(about["offset"]).sum().T
     offsets = by_residue.columns.to_numpy(dtype=int)
     flank = int(np.abs(offsets).max(initial=0))
     letters = np.array([list(peptide) for peptide in as_sites(X).peptides(flank)])
     return Explanation(
-        base=float(sign * (slope * values[0, -1] + intercept)),
+        base=base,
         by_feature=by_feature,
         by_encoder=by_feature.T.groupby(about["encoder"], sort=False).sum().T,
         by_residue=by_residue.set_axis(offsets, axis=1),
@@ -124,34 +118,66 @@ def feature_importances(model: Any) -> pd.DataFrame:
     >>> round(float(feature_importances(sp.load_pretrained())["importance"].sum()), 6)
     1.0
     """
-    model = _pipeline(model)
-    if isinstance(scorer := _scorers(model)[0], NetworkClassifier):
+    if hasattr(scorer := _scorer(model), "contributions"):
         gain = scorer.feature_importances_
     else:
         gain = scorer.booster_.feature_importance("gain")
     return _feature_parts(model).assign(importance=gain / (gain.sum() or 1))
 
 
-def _pipeline(model: Any) -> Pipeline:
-    """Find the one Pipeline of encoders inside a search, calibration or other wrapper."""
-    pipelines = [part for part in parts(model) if isinstance(part, Pipeline)]
-    if not pipelines or len(_scorers(model)) != 1:
+def _contributions(model: Any, X: SitesLike) -> tuple[np.ndarray, float]:
+    """Return the features' shares of the model's own log-odds, and the base that they add to.
+
+    Whatever is wrapped around the scorer, such as a calibration, is run as it is, on a stand-in
+    that answers for the scorer. The shares are then stretched to fit, as DeepLIFT does.
+    """
+    scorer, column = _scorer(model), positive_column(model)
+    stand_in, seen = copy(scorer), []
+
+    def log_odds(answer: Callable[[Any], np.ndarray], X: SitesLike) -> np.ndarray:
+        stand_in.predict_proba = lambda rows: expit(np.outer(answer(rows), [-1, 1]))
+        stand_in.decision_function = answer
+        probability = deepcopy(model, {id(scorer): stand_in}).predict_proba(X)[:, column]
+        return logit(probability.clip(1e-12, 1 - 1e-12))
+
+    def explained(features: Any) -> np.ndarray:
+        if hasattr(scorer, "contributions"):
+            seen.append(scorer.contributions(features))
+        else:
+            seen.append(scorer.booster_.predict(features, pred_contrib=True, num_threads=0))
+        return seen[-1].sum(axis=1)
+
+    total, shares = log_odds(explained, X), seen[-1][:, :-1]
+    base = log_odds(lambda _: seen[-1][:1, -1], take_rows(X, np.arange(1))).item()
+    change = shares.sum(axis=1)
+    stretch = np.divide(total - base, change, out=np.zeros(len(change)), where=change != 0)
+    return shares * stretch[:, None], base
+
+
+def _scorer(model: Any) -> Any:
+    """Find the one set of trees, or the network, that the features of a Pipeline go to."""
+    steps = [step for part in parts(model) if isinstance(part, Pipeline) for step in part[:-1]]
+    upstream = set(map(id, parts(steps)))  # such as the network inside an encoder
+    scorers = [
+        part
+        for part in parts(model)
+        if id(part) not in upstream and {"booster_", "contributions"} & set(dir(part))
+    ]
+    if not steps or len(scorers) != 1:
         raise TypeError(
             "This needs a fitted Pipeline that ends in LightGBM or a NetworkClassifier, "
             f"not {model!r:.60}."
         )
-    return pipelines[0]
-
-
-def _scorers(model: Any) -> list[Any]:
-    return [p for p in parts(model) if hasattr(p, "booster_") or isinstance(p, NetworkClassifier)]
+    return scorers[0]
 
 
 def _feature_parts(model: Any) -> pd.DataFrame:
     names = None
-    for _, step in model.steps[:-1]:
-        if hasattr(step, "transform"):
-            names = step.get_feature_names_out(names)
+    while inside := members(model):
+        for step in inside[:-1] if isinstance(model, Pipeline) else []:
+            if hasattr(step, "transform"):
+                names = step.get_feature_names_out(names)
+        model = inside[-1] if isinstance(model, Pipeline) else inside[0]
     text = pd.Series(names, index=names)
     offsets = text.str.extract(r"_([+-]\d+)(?:_|$)", expand=False).astype(float)
     # A union names its columns `encoder__feature`; a lone encoder starts them with its own name.

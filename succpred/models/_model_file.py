@@ -21,9 +21,8 @@ from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
-from succpred.classifiers import StoredTrees
+from succpred.classifiers import StableLGBMClassifier, StoredTrees, unwrapped
 from succpred.models._facts import model_facts
-from succpred.models._response import unwrapped
 from succpred.runtime import written_whole
 from succpred.stored import package_of
 
@@ -140,6 +139,8 @@ def _described(value: Any, arrays: list[np.ndarray]) -> Any:
         is_bytes = isinstance(value, bytes)
         arrays.append(np.frombuffer(value, np.uint8) if is_bytes else np.asarray(value))
         return {"bytes" if is_bytes else "array": len(arrays) - 1}
+    if isinstance(value, np.random.RandomState):
+        return {"random": _described(value.get_state(legacy=False), arrays)}
     if isinstance(value, Booster):
         return {"trees": value.model_to_string()}
     if isinstance(value, LGBMClassifier) and value.__sklearn_is_fitted__():
@@ -159,7 +160,7 @@ def _described_object(value: Any, arrays: list[np.ndarray]) -> dict[str, Any]:
         )
     if isinstance(value, LGBMClassifier):
         state = value.get_params()
-    elif is_ours:
+    elif is_ours and not isinstance(value, Pipeline):
         state = {k: v for k, v in value.__getstate__().items() if not k.startswith(_SKLEARNS_OWN)}
     else:
         state = {key: getattr(value, key) for key in _parameters(kind)}
@@ -197,6 +198,9 @@ def _built(value: Any, archive: ZipFile) -> Any:
             return np.load(io.BytesIO(archive.read(f"{number}.npy")), allow_pickle=False)
         case {"bytes": number}:
             return _built({"array": number}, archive).tobytes()
+        case {"random": state}:
+            (random := np.random.RandomState()).set_state(_built(state, archive))
+            return random
         case {"trees": text}:
             return Booster(model_str=text)
         case dict():
@@ -211,8 +215,8 @@ def _built_object(description: dict[str, Any], archive: ZipFile) -> Any:
     state = _built(description["state"], archive)
     # Another version of scikit-learn may have more parameters, or fewer.
     if issubclass(kind, LGBMClassifier):
-        built = kind(**state)
-    elif not kind.__module__.startswith("succpred."):
+        built = (kind if kind is LGBMClassifier else StableLGBMClassifier)(**state)
+    elif issubclass(kind, Pipeline) or not kind.__module__.startswith("succpred."):
         built = kind(**{name: state[name] for name in state.keys() & _parameters(kind)})
     else:
         if issubclass(kind, BaseEstimator):

@@ -73,6 +73,11 @@ class ProteomeModel(ClassifierMixin, BaseEstimator):
         self.abundance = abundance
 
     @property
+    def threshold_(self) -> float:
+        """The probability from which `predict` calls a site."""
+        return self.threshold
+
+    @property
     def classes_(self) -> np.ndarray:
         """Unreported and reported."""
         return np.array([0, 1])

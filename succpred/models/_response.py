@@ -3,18 +3,10 @@
 from typing import Any
 
 import numpy as np
-from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
-from succpred.classifiers import CalibratedThresholdClassifier
+from succpred.classifiers import CalibratedThresholdClassifier, unwrapped
 from succpred.models._facts import model_facts
-
-
-def unwrapped(model: Any) -> Any:
-    """Take off the wrappers that change no score: `FrozenEstimator` and a search."""
-    if isinstance(model, FrozenEstimator):
-        return unwrapped(model.estimator)
-    return unwrapped(model.best_estimator_) if hasattr(model, "best_estimator_") else model
 
 
 def last_step(model: Any, X: Any) -> tuple[Any, Any]:
@@ -45,12 +37,26 @@ def scores_and_calls(model: Any, X: Any, pos_label: Any = None) -> tuple[np.ndar
     """Return each site's score, higher if more likely modified, and whether it is called so."""
     classifier, features = last_step(model, X)
     column = positive_column(model, pos_label)
-    if isinstance(classifier, CalibratedThresholdClassifier):
-        probability = classifier.predict_proba(features)
-        return probability[:, column], (probability[:, 1] >= classifier.threshold_) == column
-    calls = classifier.predict(features) == model.classes_[column]
     if hasattr(classifier, "predict_proba"):
-        return classifier.predict_proba(features)[:, column], calls
-    if hasattr(classifier, "decision_function"):
-        return classifier.decision_function(features) * (1 if column else -1), calls
-    return calls.astype(float), calls
+        probabilities = classifier.predict_proba(features)
+        scores, of_second = probabilities[:, column], probabilities[:, 1]
+    elif hasattr(classifier, "decision_function"):
+        of_second = classifier.decision_function(features)
+        scores = of_second if column else -of_second
+    else:
+        calls = classifier.predict(features) == model.classes_[column]
+        return calls.astype(float), calls
+    if isinstance(classifier, CalibratedThresholdClassifier):  # spared scoring X again
+        return scores, (of_second >= classifier.threshold_) == column
+    return scores, classifier.predict(features) == model.classes_[column]
+
+
+def threshold_of(model: Any) -> float | None:
+    """Return the score from which a model calls a site, if it says."""
+    last = unwrapped(model)
+    while isinstance(last, Pipeline):
+        last = unwrapped(last[-1])
+    threshold = getattr(last, "threshold_", getattr(last, "best_threshold_", None))
+    if threshold is None or positive_column(model):
+        return threshold
+    return 1 - threshold if hasattr(last, "predict_proba") else -threshold

@@ -1,6 +1,7 @@
 """The table of `predict_sites`, for one chunk of proteins."""
 
 import copy
+import warnings
 from dataclasses import dataclass
 from functools import cache
 from numbers import Integral
@@ -10,14 +11,14 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_scalar
 
-from succpred.classifiers import CalibratedThresholdClassifier
+from succpred.classifiers import unwrapped
 from succpred.io import modification_name
 from succpred.known import KnownSites, check_known
-from succpred.models._facts import model_facts
+from succpred.models._facts import check_unit, model_facts
 from succpred.models._peptide_columns import peptide_columns
-from succpred.models._pretrained import load_proteome_model
+from succpred.models._pretrained import MODIFICATIONS, load_proteome_model
 from succpred.models._proteome import ProteomeModel, checked_abundance
-from succpred.models._response import positive_column, scores_and_calls, unwrapped
+from succpred.models._response import scores_and_calls, threshold_of
 from succpred.sites import Sites, site_table
 
 MAX_ROWS_AT_ONCE = 20_000
@@ -49,12 +50,17 @@ class Scorer:
         own = [given for given in (self.model, self.protein_model) if given is not None]
         if self.protein_model is not None and not all(hasattr(m, "predict_proba") for m in own):
             raise ValueError("Their probabilities are multiplied: both models need predict_proba.")
+        for caution in model_facts(own).cautions:
+            warnings.warn(caution, stacklevel=5)
+        if self.protein_model is not None:
+            check_unit(self.protein_model, "protein", "protein_model")
         if self.model is not None:
-            learned = modification_name(model_facts(self.model).modification)
+            check_unit(self.model, "site")
+            learned = model_facts(self.model).modification
             if self.modification is not None and modification_name(self.modification) != learned:
                 raise ValueError(f"This model predicts {learned}, not {self.modification}.")
             self.modification = learned
-        self.modification = "succinylation" if self.modification is None else self.modification
+        self.modification = modification_name(self.modification or "succinylation")
         model = self.whole_model()
         if self.abundance is not None:
             self.abundance = checked_abundance(self.abundance)
@@ -65,7 +71,9 @@ class Scorer:
         model = shipped_model(modification=self.modification) if self.model is None else self.model
         if self.protein_model is not None:
             of_sites = getattr(model, "site_model", model)
-            threshold = _threshold(of_sites) or 0.5
+            # The product is a chance in a whole proteome, which the site model's cut is not for.
+            like = self.modification if self.modification in MODIFICATIONS else "succinylation"
+            threshold = shipped_model(modification=like).threshold
             return ProteomeModel(of_sites, self.protein_model, threshold=threshold)
         if isinstance(unwrapped(model), ProteomeModel):
             given = {"known": self.known, "abundance": self.abundance}
@@ -87,16 +95,16 @@ class Scorer:
         window = pd.array(sites.peptides(WINDOW_FLANK, "_"), dtype=str)
         columns = [X[["protein", "position"]].assign(window=window), scores]
         columns.append(peptide_columns(sites, facts.protease))
-        if facts.training:
+        if facts.knows_training:
             columns.append(pd.DataFrame({"in_training": facts.in_training(sites)}))
         if self.known is not None:
             columns.append(self.known.annotate(X, facts.modification, species=self.species))
         table = pd.concat(columns, axis=1)
         if self.top is not None:
             table = table.iloc[order[rank[order] <= self.top]]
-        thresholds = {"threshold": _threshold(model)}
+        thresholds = {"threshold": threshold_of(model)}
         if of_sites is not model:
-            thresholds["threshold_if_modified"] = _threshold(of_sites)
+            thresholds["threshold_if_modified"] = threshold_of(of_sites)
         table.attrs = {name: value for name, value in thresholds.items() if value is not None}
         return len(proteins), table
 
@@ -109,14 +117,3 @@ def _scores(model: Any, X: pd.DataFrame) -> pd.DataFrame:
     values, calls = scores_and_calls(model, X) if len(X) else (np.empty(0), np.empty(0, bool))
     column = "probability" if hasattr(model, "predict_proba") else "score"
     return pd.DataFrame({column: values, "predicted": calls}, X.index)
-
-
-def _threshold(model: Any) -> float | None:
-    """Return the probability from which a model calls a site, if it has learned one."""
-    model = unwrapped(model)
-    if isinstance(model, ProteomeModel):
-        return model.threshold
-    last = unwrapped(model[-1]) if hasattr(model, "steps") else model
-    if not isinstance(last, CalibratedThresholdClassifier):
-        return None
-    return last.threshold_ if positive_column(model) else 1 - last.threshold_

@@ -1,5 +1,6 @@
 """Functions that return Pipelines, ready to be fitted."""
 
+from succpred.pipelines._compose import make_site_pipeline
 from succpred.pipelines._ifs_lightgbm import make_ifs_lightgbm
 from succpred.pipelines._success import make_success
 from succpred.pipelines._succpred import (
@@ -12,6 +13,7 @@ __all__ = [
     "make_detectability_baseline",
     "make_ifs_lightgbm",
     "make_protein_model",
+    "make_site_pipeline",
     "make_success",
     "make_succpred",
 ]

@@ -11,10 +11,11 @@ from succpred.classifiers import (
     ProgressBayesSearchCV,
     StableLGBMClassifier,
     check_lightgbm_names,
+    cut_at_share,
     lightgbm_classifier,
 )
 from succpred.encoders import CKSAAP, PSSM, Disorder, PseAAC
-from succpred.pipelines._compose import refuse_unused_sources, site_pipeline
+from succpred.pipelines._compose import refuse_unused_sources, site_model
 from succpred.profiles import Source
 from succpred.selection import FMeasure, IncrementalFeatureSelector
 from succpred.splitting import as_splitter
@@ -109,7 +110,7 @@ def make_ifs_lightgbm(
 
     Examples
     --------
-    >>> make_ifs_lightgbm(tune=False)["classifier"].n_estimators
+    >>> make_ifs_lightgbm(tune=False)["classifier"].estimator.n_estimators
     600
     """
     refuse_unused_sources(encoders, pssm=pssm, disorder=disorder)
@@ -128,18 +129,34 @@ def make_ifs_lightgbm(
     }
     if type(classifier) is LGBMClassifier:
         classifier = StableLGBMClassifier(**classifier.get_params())
-    selector = IncrementalFeatureSelector(classifier, **shared)
-
+    is_lightgbm = isinstance(classifier, LGBMClassifier | None)
+    is_tuned = tune and (is_lightgbm or search_space is not None)
+    space = default_search_space() if search_space is None else search_space
     if classifier is None:
-        classifier = lightgbm_classifier(random_state, **({} if tune else PAPER_OPTIMUM))
-    if isinstance(classifier, LGBMClassifier) and isinstance(search_space, dict):
-        check_lightgbm_names(search_space)
-    if tune and (search_space is not None or isinstance(classifier, LGBMClassifier)):
+        selector = IncrementalFeatureSelector(**shared)
+        classifier = cut_at_share(
+            lightgbm_classifier(random_state, **{} if tune else PAPER_OPTIMUM)
+        )
+    else:
+        classifier = cut_at_share(classifier) if is_lightgbm else classifier
+        selector = IncrementalFeatureSelector(classifier, **shared)
+    if is_tuned:
         classifier = ProgressBayesSearchCV(
             classifier,
-            default_search_space() if search_space is None else search_space,
+            _of_wrapped_trees(space) if is_lightgbm else space,
             optimizer_kwargs={"base_estimator": "GP", "acq_func": "EI"},
             n_iter=n_iter,
             **shared,
         )
-    return site_pipeline(encoders, [("select", selector), ("classifier", classifier)], pos_label)
+    steps = [("select", selector), ("classifier", classifier)]
+    return site_model(encoders, steps, pos_label=pos_label)
+
+
+def _of_wrapped_trees(space: Any) -> Any:
+    """Rename LightGBM's parameters, in one space or in a list of spaces and their budgets."""
+    if isinstance(space, list | tuple):
+        return type(space)(map(_of_wrapped_trees, space))
+    if not isinstance(space, dict):
+        return space
+    check_lightgbm_names(space)
+    return {f"estimator__{name}": dimension for name, dimension in space.items()}

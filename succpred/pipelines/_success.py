@@ -5,9 +5,9 @@ from typing import Any, Literal
 from imblearn.pipeline import Pipeline
 from sklearn.preprocessing import MinMaxScaler
 
-from succpred.classifiers import BalancedThresholdClassifier, MatrixSVC, PlattClassifier
+from succpred.classifiers import CalibratedThresholdClassifier, MatrixSVC
 from succpred.encoders import PSSMBigram, StructureBigram, StructureWindow
-from succpred.pipelines._compose import refuse_unused_sources, site_pipeline
+from succpred.pipelines._compose import refuse_unused_sources, site_model
 from succpred.profiles import Source
 from succpred.sampling import KNNUndersampler
 from succpred.splitting import as_splitter
@@ -90,12 +90,14 @@ def make_success(
         ("svc", MatrixSVC(C=1, gamma=0.01, tol=1e-3) if classifier is None else classifier),
     ]
     if threshold == "paper" and not probability:
-        return site_pipeline(encoders, steps, pos_label)
+        return site_model(encoders, steps, pos_label=pos_label)
 
-    # Both wrappers go around the sampler: after it, they would learn a prevalence of one half.
-    model, folds = Pipeline(steps), as_splitter(cv, random_state)
-    if probability:
-        model = PlattClassifier(model, cv=folds)
-    if threshold == "learned":
-        model = BalancedThresholdClassifier(model, cv=folds)
-    return site_pipeline(encoders, [("classifier", model.set_params(n_jobs=n_jobs))], pos_label)
+    # The wrapper goes around the sampler: after it, it would learn a prevalence of one half.
+    model = CalibratedThresholdClassifier(
+        Pipeline(steps),
+        rule="balanced" if threshold == "learned" else 0.5,
+        calibrate=probability,
+        cv=as_splitter(cv, random_state),
+        n_jobs=n_jobs,
+    )
+    return site_model(encoders, [("classifier", model)], pos_label=pos_label)

@@ -12,17 +12,17 @@ from succpred.encoders import (
     TrypticContext,
     WindowProperties,
 )
-from succpred.pipelines._compose import site_pipeline
+from succpred.pipelines._compose import site_model
 from succpred.splitting import as_splitter
 
 
 def _calibrated(
-    encoders: Any, classifier: Any, cv: Any, n_jobs: int | None, random_state: Any, *facts: Any
+    encoders: Any, classifier: Any, cv: Any, n_jobs: int | None, random_state: Any, **facts: Any
 ) -> Pipeline:
     last = CalibratedThresholdClassifier(
         classifier, cv=as_splitter(cv, random_state), n_jobs=n_jobs
     )
-    return site_pipeline(encoders, [("classifier", last)], *facts)
+    return site_model(encoders, [("classifier", last)], **facts)
 
 
 def make_succpred(
@@ -56,7 +56,7 @@ def make_succpred(
     pos_label : label, default=None
         The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
     modification : str, default=None
-        What the sites are, if not succinylation. It only goes on record, for `model_facts`.
+        What the sites are. By default what X says, as `read_sites` makes it, or succinylation.
     n_jobs : int, default=None
         Workers to share the inner folds.
     random_state : int, RandomState or None, default=0
@@ -89,7 +89,14 @@ def make_succpred(
             random_state, n_estimators=500, num_leaves=20, learning_rate=0.04
         )
     return _calibrated(
-        encoders, classifier, cv, n_jobs, random_state, pos_label, protease, modification
+        encoders,
+        classifier,
+        cv,
+        n_jobs,
+        random_state,
+        pos_label=pos_label,
+        protease=protease,
+        modification=modification,
     )
 
 
@@ -118,7 +125,7 @@ def make_protein_model(
     pos_label : label, default=None
         The label of modified proteins. Needed unless labels are 0/1, -1/1 or booleans.
     modification : str, default=None
-        What the sites are, if not succinylation. It only goes on record, for `model_facts`.
+        What the sites are. By default what X says, as `read_sites` makes it, or succinylation.
     n_jobs : int, default=None
         Workers to share the inner folds.
     random_state : int, RandomState or None, default=0
@@ -145,8 +152,14 @@ def make_protein_model(
         )
     encoders = [ProteinComposition()] if encoders is None else encoders
     return _calibrated(
-        encoders, classifier, cv, n_jobs, random_state, pos_label, None, modification
-    )
+        encoders,
+        classifier,
+        cv,
+        n_jobs,
+        random_state,
+        pos_label=pos_label,
+        modification=modification,
+    ).set_params(sites__unit="protein")
 
 
 def make_detectability_baseline(
@@ -178,7 +191,7 @@ def make_detectability_baseline(
     pos_label : label, default=None
         The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
     modification : str, default=None
-        What the sites are, if not succinylation. It only goes on record, for `model_facts`.
+        What the sites are. By default what X says, as `read_sites` makes it, or succinylation.
     n_jobs : int, default=None
         Workers to share the inner folds.
     random_state : int, RandomState or None, default=0
@@ -204,5 +217,12 @@ def make_detectability_baseline(
         )
     encoders = [TrypticContext(), ProteinSize()] if encoders is None else encoders
     return _calibrated(
-        encoders, classifier, cv, n_jobs, random_state, pos_label, protease, modification
+        encoders,
+        classifier,
+        cv,
+        n_jobs,
+        random_state,
+        pos_label=pos_label,
+        protease=protease,
+        modification=modification,
     )

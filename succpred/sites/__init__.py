@@ -9,7 +9,7 @@ from succpred.sites._alphabet import (
     per_residue,
     to_codes,
 )
-from succpred.sites._carrying import GroupedName, attach_to_labels, carried_groups
+from succpred.sites._carrying import GroupedName, carried_groups, with_groups
 from succpred.sites._digest import PROTEASES, protease_named, site_peptides
 from succpred.sites._enrichment import residue_enrichment
 from succpred.sites._fingerprints import TrainingSet, closest_versions
@@ -30,6 +30,7 @@ from succpred.sites._validation import (
     as_sites,
     first_few,
     is_table,
+    row_keys,
     site_table,
     take_rows,
     windows,
@@ -51,7 +52,6 @@ __all__ = [
     "TrainingSet",
     "as_frame",
     "as_sites",
-    "attach_to_labels",
     "carried_groups",
     "check_aligned",
     "checked_weights",
@@ -65,6 +65,7 @@ __all__ = [
     "protease_named",
     "protein_groups",
     "residue_enrichment",
+    "row_keys",
     "shares_with_intervals",
     "site_peptides",
     "site_table",
@@ -73,6 +74,7 @@ __all__ = [
     "take_rows",
     "to_codes",
     "windows",
+    "with_groups",
 ]
 
 publish(__name__)

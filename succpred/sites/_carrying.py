@@ -1,19 +1,9 @@
-"""How the proteins reach inner folds, where X has become only numbers.
+"""The index by which a table of features still tells each row's protein."""
 
-scikit-learn hands two things from step to step untouched: a DataFrame's index, and the labels.
-The groups travel with both, so that they survive slicing and also arrays.
-"""
-
-from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
 import pandas as pd
-
-from succpred.sites._groups import protein_groups
-from succpred.sites._validation import as_sites
-
-_last_fitted: ContextVar[tuple[Any, Any]] = ContextVar("last_fitted", default=(None, None))
 
 
 class GroupedName(str):
@@ -31,22 +21,10 @@ def with_groups(X: pd.DataFrame, groups: np.ndarray) -> pd.DataFrame:
     return X.set_axis(index.set_names([name, *others]))
 
 
-def attach_to_labels(y: Any, source: Any) -> None:
-    """Let later steps that get this very `y` find its groups: `source`, or those of its sites."""
-    if y is not None:
-        _last_fitted.set((y, source))
-
-
-def carried_groups(X: Any, y: Any = None) -> np.ndarray | None:
-    """Return the groups that came with a matrix of features or its labels, if any did."""
+def carried_groups(X: Any) -> np.ndarray | None:
+    """Return the groups that X's index tells, if it does."""
     name = X.index.names[0] if isinstance(X, pd.DataFrame) else None
-    if (
-        isinstance(name, GroupedName)
-        and (rows := name.groups.index.get_indexer(X.index)).min() >= 0
-    ):
-        return name.groups.to_numpy()[rows]
-    labels, source = _last_fitted.get()
-    if y is not labels or source is None:
+    if not isinstance(name, GroupedName):
         return None
-    is_groups = isinstance(source, np.ndarray) and source.dtype.kind == "i"
-    return source if is_groups else protein_groups(source, as_sites(source))
+    rows = name.groups.index.get_indexer(X.index)
+    return name.groups.to_numpy()[rows] if (rows >= 0).all() else None

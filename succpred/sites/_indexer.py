@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from succpred.sites._carrying import attach_to_labels, with_groups
+from succpred.sites._carrying import with_groups
 from succpred.sites._digest import protease_named
 from succpred.sites._fingerprints import TrainingSet
 from succpred.sites._groups import protein_groups
@@ -20,8 +20,8 @@ class SiteIndexer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
     """Validate X and y, record what the model is, and tell inner folds each row's protein.
 
     After the encoders X is only numbers. `fit_transform` therefore sends the proteins along with
-    X's index, whose labels stay your own, and the selector, the search and the threshold read them
-    there. Every column passes through.
+    X's index, whose labels stay your own, and later steps read them there if they get pandas
+    output. Every column passes through.
 
     Parameters
     ----------
@@ -30,19 +30,21 @@ class SiteIndexer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
     protease : str, default=None
         The protease of the study, for a model in which no encoder names one. None means trypsin.
     modification : str, default=None
-        What the sites are, such as "acetylation". None means succinylation.
+        What the sites are, such as "acetylation". None means what `X.attrs["modification"]` says,
+        as `read_sites` sets it, or else succinylation.
+    unit : {"site", "protein"}, default=None
+        What a label is about, so that one kind of model is not taken for the other.
+    caution : str, default=None
+        A warning for whoever predicts with the model, such as a doubt about its training study.
 
     Attributes
     ----------
     columns_ : ndarray
         The columns seen in `fit`.
+    modification_ : str or None
+        The modification that was given, or that X named.
     training_ : TrainingSet
         Hashes by which `evaluate` and `predict_sites` recognise the training proteins.
-
-    See Also
-    --------
-    ProteinKFold : Reads the proteins that this step sends.
-    model_facts : Reads what this step records.
 
     Examples
     --------
@@ -51,11 +53,19 @@ class SiteIndexer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
     """
 
     def __init__(
-        self, *, pos_label: Any = None, protease: str | None = None, modification: str | None = None
+        self,
+        *,
+        pos_label: Any = None,
+        protease: str | None = None,
+        modification: str | None = None,
+        unit: str | None = None,
+        caution: str | None = None,
     ) -> None:
         self.pos_label = pos_label
         self.protease = protease
         self.modification = modification
+        self.unit = unit
+        self.caution = caution
 
     def fit(self, X: SitesLike, y: Any = None) -> Self:
         """Check X and y."""
@@ -74,9 +84,8 @@ class SiteIndexer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
             protease_named(self.protease)
         self.columns_ = table.columns.to_numpy(dtype=object)
         self.training_ = TrainingSet(sites)
-        groups = protein_groups(table, sites)
-        attach_to_labels(y, groups)
-        return with_groups(table, groups)
+        self.modification_ = self.modification or table.attrs.get("modification")
+        return with_groups(table, protein_groups(table, sites))
 
     def transform(self, X: SitesLike) -> pd.DataFrame:
         """Return X as a DataFrame."""
@@ -93,7 +102,8 @@ class SiteIndexer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         return self
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__({"protease": None, "modification": None} | state)  # v1 has neither
+        added = dict.fromkeys(["protease", "modification", "unit", "caution"])  # since format v1
+        super().__setstate__(added | state)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -7,6 +7,7 @@ from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 
 from succpred.sites._alphabet import LYSINE, clean_sequence
 from succpred.sites._sites import Sites
@@ -106,6 +107,13 @@ def take_rows(X: Any, rows: np.ndarray) -> Any:
     if isinstance(X, pd.DataFrame | pd.Series | Sites) or hasattr(X, "column_names"):
         return X.take(rows)
     return X.tocsr()[rows] if hasattr(X, "tocsr") else X[rows]
+
+
+def row_keys(X: Any) -> np.ndarray:
+    """Give each row of a matrix or table a number that only equal rows share."""
+    if issparse(X):
+        return X @ np.sqrt(np.arange(2, X.shape[1] + 2))
+    return pd.util.hash_pandas_object(pd.DataFrame(X, copy=False), index=False).to_numpy()
 
 
 def as_frame(X: Any) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from sklearn import config_context
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.compose import ColumnTransformer
 from sklearn.decomposition import PCA
-from sklearn.feature_selection import SelectKBest, chi2
+from sklearn.feature_selection import SelectFromModel, SelectKBest, chi2
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import ShuffleSplit, cross_val_score
@@ -21,7 +21,6 @@ from sklearn.utils import check_consistent_length
 
 import succpred as sp
 from succpred.encoders import encoder_union
-from succpred.splitting import known_groups
 
 SITE = ["protein", "position", "sequence"]
 X, NOISE = sp.datasets.make_sites(150, signal=0, prevalence=0.3)
@@ -81,7 +80,6 @@ LEARNERS = {
     "site encoder": SitePropensity(),
     "plain": PlainPropensity(),
     "lazy": LazyPropensity(),
-    "selector": make_pipeline(sp.CKSAAP(max_gap=1), SelectKBest(chi2, k=40)),
     "before a PCA": make_pipeline(SitePropensity(), PCA(8)),
     "in a union": make_union(sp.ProteinSize(), SitePropensity()),
     "in a nested union": [make_pipeline(make_union(sp.ProteinSize(), SitePropensity()), PCA())],
@@ -138,16 +136,43 @@ def test_unsupervised_steps_are_left_alone_even_if_random_or_beside_a_learner(st
     np.testing.assert_allclose(features[:, :-10], union.transform(X)[:, :-10], atol=1e-4)
 
 
-def test_an_unsupervised_member_is_fitted_once():
-    fits = []
+def test_a_member_that_is_declared_unsupervised_is_fitted_once(monkeypatch):
+    fits, fit = [], PCA._fit
+    monkeypatch.setattr(PCA, "_fit", lambda self, X: fits.append(len(X)) or fit(self, X))
+    member = make_pipeline(sp.AAC(), PCA(2))
+    for encoders in ([member], ColumnTransformer([("pca", member, SITE)])):
+        encoder_union(encoders).fit_transform(X, NOISE)
+    assert fits == [len(X)] * 2
 
-    class Counted(sp.AAC):
-        def fit(self, X, y=None):
-            fits.append(list(X.columns))
-            return super().fit(X, y)
 
-    encoder_union([Counted(), sp.AAC()]).fit_transform(X, NOISE)
-    assert fits == [SITE]
+@pytest.mark.parametrize(
+    "step",
+    [
+        SelectKBest(chi2, k=40),
+        SelectFromModel(few_trees()),
+        sp.IncrementalFeatureSelector(few_trees(), ranker=chi2, search=[40], cv=2),
+    ],
+)
+def test_a_selector_gives_what_it_gives_in_a_plain_pipeline(step):
+    member = make_pipeline(sp.SiteIndexer(), sp.CKSAAP(max_gap=1), step)
+    member = clone(member).set_output(transform="pandas")
+    ours = encoder_union(clone(member)).fit_transform(X, NOISE)
+    assert np.array_equal(ours, member.fit_transform(X, NOISE))
+
+
+def test_columns_that_change_from_fit_to_fit_are_left_as_they_are():
+    class OwnSelector(TransformerMixin, BaseEstimator):
+        def fit(self, X, y):
+            self.best_ = np.argsort(chi2(X, y)[1])[:20]
+            return self
+
+        def transform(self, X):
+            return X[:, self.best_]
+
+    member = make_pipeline(sp.CKSAAP(max_gap=1), OwnSelector())
+    with pytest.warns(UserWarning, match="OwnSelector learns from y.* not cross-fitted"):
+        ours = encoder_union(clone(member)).fit_transform(X, NOISE)
+    assert np.array_equal(ours, member.fit_transform(X, NOISE))
 
 
 def test_columns_that_ignore_labels_stay_exact():
@@ -159,18 +184,16 @@ def test_columns_that_ignore_labels_stay_exact():
     assert np.array_equal(features[:, 0], X["position"] / 7)
 
 
-def test_counts_and_flipped_or_reordered_columns_match_those_of_new_sites():
-    class Unsteady(PlainPropensity):
+def test_counts_match_those_of_new_sites():
+    class Growing(PlainPropensity):
         def fit(self, X, y):
-            self.order_ = np.random.default_rng(len(X)).permutation(2)
-            self.sign_, self.count_ = (-1) ** len(X), sum(y)
+            self.count_ = sum(y[: len(y) // 2])
             return self
 
         def transform(self, X):
-            columns = [self.sign_ * X["position"], self.count_ * sp.windows(X, 1)[:, 0].astype(int)]
-            return np.column_stack(columns)[:, self.order_]
+            return self.count_ * sp.windows(X, 1)[:, :1].astype(int)
 
-    union = encoder_union(Unsteady())
+    union = encoder_union(Growing())
     np.testing.assert_allclose(union.fit_transform(X, NOISE), union.transform(X), 0.1, 1e-6)
 
 
@@ -211,13 +234,6 @@ def test_sample_weight_reaches_the_members_that_take_it():
         last = LogisticRegression().set_fit_request(sample_weight=True)
         model = make_pipeline(encoder_union([sp.AAC(), sp.PositionPropensity()]), last)
         assert model.fit(X, NOISE, sample_weight=1 + 20 * NOISE).predict(X).mean() > 0.9
-
-
-@pytest.mark.parametrize("learner", [None, *LEARNERS])
-def test_later_steps_can_tell_the_proteins_without_an_indexer(learner):
-    first = sp.AAC() if learner is None else clone(encoder_union(LEARNERS[learner]))
-    sites, y = X[:400], NOISE[:400].copy()
-    assert len(set(known_groups(first.fit_transform(sites, y), y))) == sites["protein"].nunique()
 
 
 def test_model_files_keep_the_new_encoders(sites, tmp_path):

@@ -26,26 +26,23 @@ def selector(cv):
 
 FIRST_STEPS = {
     "usual": lambda: [sp.SiteIndexer(), make_union(sp.ProteinComposition()), MinMaxScaler()],
-    "no indexer": lambda: [make_union(sp.ProteinComposition()), MinMaxScaler()],
     "sampler": lambda: [sp.SiteIndexer(), sp.ProteinComposition(), sp.KNNUndersampler(ratio=1.2)],
 }
 
 
-@pytest.mark.parametrize("output", ["default", "pandas"])
 @pytest.mark.parametrize("steps", FIRST_STEPS.values(), ids=FIRST_STEPS)
-def test_a_number_of_inner_folds_means_by_protein(steps, output):
+def test_a_number_of_inner_folds_means_by_protein(steps):
     def inner_auroc(cv):
-        model = make_pipeline(*steps(), selector(cv)).set_output(transform=output).fit(X, y)
+        model = make_pipeline(*steps(), selector(cv)).set_output(transform="pandas").fit(X, y)
         return model[-1].cv_results_["mean_test_score"].item()
 
     assert inner_auroc(3) < 0.7 < 0.9 < inner_auroc(StratifiedKFold(3))
 
 
-@pytest.mark.parametrize("output", ["default", "pandas"])
-def test_calibration_does_not_trust_a_memoriser(output):
+def test_calibration_does_not_trust_a_memoriser():
     def confidence(cv):
         last = sp.CalibratedThresholdClassifier(MEMORISER, cv=cv)
-        model = make_pipeline(*FIRST_STEPS["usual"](), last).set_output(transform=output)
+        model = make_pipeline(*FIRST_STEPS["usual"](), last).set_output(transform="pandas")
         return model.fit(X, y).predict_proba(X)[y == 1, 1].mean()
 
     assert confidence(5) < 0.6 < 0.85 < confidence(StratifiedKFold(5))

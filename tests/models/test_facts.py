@@ -2,14 +2,18 @@
 
 import numpy as np
 import pytest
-from helpers import small_succpred
+from helpers import ROOT, few_trees, real_data, small_ifs, small_succpred
+from scipy.special import logit
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import VotingClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import recall_score, roc_auc_score
 from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import succpred as sp
+from succpred.models import scores_and_calls
 from succpred.sites import as_sites, site_peptides
 
 CV = sp.ProteinKFold(2)
@@ -96,3 +100,72 @@ def test_cross_val_predict_with_labels_of_text(sites):
         roc_auc_score(y, cross_val_predict(model, X, labels, cv=CV, method="predict_proba")[:, 0])
         > 0.8
     )
+
+
+def test_the_modification_is_that_of_the_training_table():
+    X, y = sp.read_sites(real_data("plmd/Glutarylation.elm"))
+    model = small_succpred(encoders=sp.AAC())
+    assert sp.model_facts(search(model).fit(X, y)).modification == "glutarylation"
+    assert sp.model_facts(model.fit(X_new, y_new)).modification == "succinylation"
+    model.set_params(sites__modification="Kac")
+    assert sp.model_facts(model.fit(X, y)).modification == "acetylation"
+
+
+def test_each_kind_of_model_is_refused_in_the_others_place(sites):
+    own = sp.make_protein_model(encoders=sp.AAC(), classifier=few_trees()).fit(*sites)
+    stored = sp.load_model(ROOT / "tests/stored/v2/protein_model.succpred")
+    for model in (sp.load_protein_model(), own, FrozenEstimator(own), stored):
+        with pytest.raises(ValueError, match="model= takes a model of sites"):
+            sp.predict_sites(PROTEINS, model=model)
+    with pytest.raises(ValueError, match="protein_model= takes a model of proteins"):
+        sp.predict_sites(PROTEINS, protein_model=small_succpred().fit(*sites))
+
+
+def test_a_caution_is_given_whenever_the_model_predicts(sites, tmp_path):
+    model = small_succpred().set_params(sites__caution="Its study is suspect.").fit(*sites)
+    sp.save_model(model, tmp_path / "model")
+    with pytest.warns(UserWarning, match="Its study is suspect"):
+        sp.predict_sites(PROTEINS, model=sp.load_model(tmp_path / "model"))
+
+
+@pytest.mark.parametrize(
+    "hold",
+    [
+        FrozenEstimator,
+        lambda plain: CalibratedClassifierCV(FrozenEstimator(plain), cv=CV),
+        lambda plain: VotingClassifier(
+            [("ours", small_succpred()), ("plain", FrozenEstimator(plain))], voting="soft"
+        ),
+    ],
+)
+def test_an_unknown_training_set_is_said(hold, sites):
+    plain, quick = make_pipeline(sp.AAC(), few_trees()).fit(*sites), {"cv": 2, "baseline": False}
+    with pytest.warns(UserWarning, match="mine: its training set is unknown"):
+        result = sp.evaluate({"mine": hold(plain)}, *sites, **quick)
+    assert "training set is unknown" in repr(result)
+    assert "training set is unknown" in result._repr_html_()
+    with pytest.warns(UserWarning, match="training set is unknown"):
+        sp.model_facts(plain).in_training(X_new)
+    known = FrozenEstimator(small_succpred().fit(*sites))
+    assert not sp.evaluate(known, X_new, y_new, **quick).notes
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        CalibratedClassifierCV(small_succpred(), cv=CV, ensemble=False),
+        CalibratedClassifierCV(small_ifs(), cv=CV, ensemble=False),
+        CalibratedClassifierCV(small_succpred(), method="temperature", cv=CV, ensemble=False),
+        small_succpred(classifier=make_pipeline(StandardScaler(), few_trees())),
+        small_succpred(classifier=CalibratedClassifierCV(few_trees(), ensemble=False)),
+        small_succpred(pos_label=0),
+    ],
+)
+def test_contributions_add_up_to_the_models_own_log_odds(model, sites):
+    explanation = sp.explain_sites(X_new, model.fit(*sites))
+    expected = logit(scores_and_calls(model, X_new)[0])
+    np.testing.assert_allclose(
+        explanation.base + explanation.by_feature.sum(axis=1), expected, atol=1e-5
+    )
+    alone = sp.explain_sites(X_new[:1], model).by_feature
+    np.testing.assert_allclose(alone, explanation.by_feature[:1], atol=1e-6)

@@ -127,3 +127,11 @@ def test_skops(make, sites):
     stored = skops.io.dumps(model)
     loaded = skops.io.loads(stored, trusted=skops.io.get_untrusted_types(data=stored))
     assert np.array_equal(scores_and_calls(loaded, NEW)[0], scores_and_calls(model, NEW)[0])
+
+
+def test_a_model_seeded_with_a_random_state_is_saved(sites, tmp_path):
+    model = sp.make_succpred(encoders=sp.AAC(), random_state=np.random.RandomState(3)).fit(*sites)
+    sp.save_model(model, tmp_path / "model")
+    loaded = sp.load_model(tmp_path / "model")
+    assert np.array_equal(loaded.predict_proba(sites[0]), model.predict_proba(sites[0]))
+    assert loaded[-1].cv.random_state.rand() == model[-1].cv.random_state.rand()

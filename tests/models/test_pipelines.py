@@ -1,15 +1,18 @@
 """The models as scikit-learn users meet them. Every warning is an error here."""
 
+import importlib.util
 import io
 import pickle
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
 import sklearn
-from helpers import TinySource, few_trees, small_ifs, small_success, small_succpred
+from helpers import TinySource, few_trees, require, small_ifs, small_success, small_succpred
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import ColumnTransformer
 from sklearn.ensemble import StackingClassifier, VotingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
@@ -111,7 +114,9 @@ def test_layout(make, steps, width, sites):
 
 def test_the_search_space_holds_the_papers_optimum_and_runs(sites):
     assert all(PAPER_OPTIMUM[name] in space for name, space in default_search_space().items())
-    assert sp.make_ifs_lightgbm(tune=False)[-1].get_params().items() >= PAPER_OPTIMUM.items()
+    assert (
+        sp.make_ifs_lightgbm(tune=False)[-1].estimator.get_params().items() >= PAPER_OPTIMUM.items()
+    )
     model = sp.make_ifs_lightgbm(encoders=sp.OneHotWindow(1), cv=2, n_iter=11).fit(*sites)
     assert len(model["classifier"].cv_results_["params"]) == 11
     with pytest.raises(ValueError, match="'num_leafs'"):
@@ -162,18 +167,16 @@ def test_success_probabilities_have_the_datas_prevalence(threshold):
     assert not hasattr(small_success(threshold=threshold), "predict_proba")
 
 
-@pytest.mark.parametrize(
-    ("threshold", "name"),
-    [
-        ("learned", "sample_weight"),
-        ("learned", "classifier__sample_weight"),
-        ("paper", "sample_weight"),
-        ("paper", "svc__sample_weight"),
-    ],
-)
-def test_sample_weight_through_the_sampler_raises(threshold, name, sites, routing):
-    with pytest.raises((ValueError, TypeError), match=r"sample_weight|enable_metadata_routing"):
-        small_success(threshold=threshold).fit(*sites, **{name: np.ones(len(sites[1]))})
+@pytest.mark.parametrize(("threshold", "step"), [("learned", "classifier"), ("paper", "svc")])
+def test_sample_weight_through_the_sampler_raises(threshold, step, sites, routing):
+    """Each way of passing weights works without the sampler, so it is the sampler that refuses."""
+    svc = MatrixSVC().set_fit_request(sample_weight=True) if routing else MatrixSVC()
+    model = small_success(threshold=threshold, classifier=svc)
+    weights = {"sample_weight" if routing else f"{step}__sample_weight": np.ones(len(sites[1]))}
+    with pytest.raises(ValueError, match="sample_weight"):
+        model.fit(*sites, **weights)
+    unsampled = {"sample": "passthrough"} if step == "svc" else {"classifier__estimator": svc}
+    model.set_params(**unsampled).fit(*sites, **weights)
 
 
 def test_the_protein_model_refuses_peptides():
@@ -259,3 +262,48 @@ def test_the_searchs_bar_ends_full(monkeypatch, sites):
     monkeypatch.setattr(_search, "progress", shown)
     small_ifs(search_space={"num_leaves": (3, 9), "max_depth": (2, 4)}).fit(*sites)
     assert [(bar.n, bar.total) for bar in bars] == [(2, 2)]
+
+
+def test_a_search_over_whole_encoders(sites, routing):
+    grid = {"features": [sp.AAC(), sp.EAAC()]}
+    search = GridSearchCV(small_succpred(), grid, cv=CV, scoring="roc_auc", error_score="raise")
+    assert search.fit(*sites).best_score_ > 0.7
+
+
+@pytest.mark.parametrize("classifier", [None, few_trees()])
+@pytest.mark.parametrize("make", [sp.make_succpred, partial(sp.make_ifs_lightgbm, tune=False)])
+def test_a_users_column_may_have_any_name(make, classifier, sites):
+    (X, y), names = sites, ["level [ppm], log", 'a:"b"{c}<d']
+    X = X.assign(**dict.fromkeys(names, y + np.random.default_rng(0).normal(0, 0.3, len(y))))
+    columns = ColumnTransformer([("mine", "passthrough", names)])
+    model = make(encoders=columns, classifier=classifier, cv=2).fit(X, y)
+    assert auroc(model, (X, y)) > 0.9
+    assert sp.explain_sites(X, model).by_feature.columns[0] == "mine__level [ppm], log"
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")  # torch's own
+@pytest.mark.parametrize(
+    "make",
+    [
+        sp.make_succpred,
+        sp.make_success,
+        partial(sp.make_success, threshold="paper"),
+        lambda **parts: sp.make_ifs_lightgbm(**parts).set_params(select__search=[20]),
+    ],
+)
+def test_a_skorch_network_as_the_classifier(make, sites, unseen):
+    require(importlib.util.find_spec("torch") and importlib.util.find_spec("skorch"), "skorch")
+    import skorch
+    import torch
+
+    torch.manual_seed(0)
+    network = skorch.NeuralNetClassifier(
+        torch.nn.LazyLinear,
+        module__out_features=2,
+        criterion=torch.nn.CrossEntropyLoss,
+        lr=0.5,
+        train_split=None,
+        verbose=0,
+    )
+    model = make(encoders=sp.OneHotWindow(2), classifier=network, cv=2).fit(*sites)
+    assert auroc(model, unseen) > 0.8

@@ -11,6 +11,7 @@ import sklearn
 from helpers import few_trees, small_ifs, small_success, small_succpred
 from lightgbm import train
 from lightgbm.basic import Dataset
+from sklearn.feature_selection import SelectKBest
 from sklearn.metrics import recall_score
 from sklearn.model_selection import cross_val_score
 from skopt.space import Integer, Real
@@ -66,7 +67,9 @@ def test_a_search_in_threads_equals_one_without(monkeypatch):
         threads, model = set(), sp.make_ifs_lightgbm(encoders=sp.OneHotWindow(2), n_iter=2)
         monkeypatch.setenv("OMP_NUM_THREADS", cores)
         model.set_params(select__search=[20], classifier__scoring=scoring).fit(*WEAK)
-        assert model[-1].estimator.n_jobs == model[-1].best_estimator_.n_jobs == 0
+        assert (
+            model[-1].estimator.estimator.n_jobs == model[-1].best_estimator_.estimator_.n_jobs == 0
+        )
         return model[-1].cv_results_["mean_test_score"].tolist(), threads
 
     (alone, one), (shared, several) = searched("1"), searched("2")
@@ -111,6 +114,13 @@ def test_too_little_data_is_said():
         lambda X, y: sp.drop_homologues(X, y, X),
         lambda X, y: sp.label_proteins({"A": "MK"}, X, y),
         lambda X, y: sp.within_protein_auroc(y, X.position, X.protein),
+        lambda X, y: sp.encoder_importances(small_succpred().fit(*NEW), X, y),
+        lambda X, y: sp.IncrementalFeatureSelector().fit(X[["position"]], y),
+        lambda X, y: sp.CalibratedThresholdClassifier(few_trees()).fit(X[["position"]], y),
+        lambda X, y: small_ifs()[-1].fit(X[["position"]], y),
+        lambda X, y: sp.encoders.encoder_union(SelectKBest()).fit(X[["position"]], y),
+        lambda X, y: sp.KNNScore().fit(X, y),
+        lambda X, y: sp.KnownSites(X, y),
         lambda X, y: sp.KNNUndersampler().fit_resample(X[["position"]], y),
     ],
 )

@@ -4,7 +4,7 @@ import pytest
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.feature_selection import SelectKBest, f_classif
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GroupKFold, cross_val_score
+from sklearn.model_selection import GroupKFold, StratifiedKFold, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -19,7 +19,7 @@ y = (X[:, [3, 11, 20]] @ [1, -1, 1] > 0).astype(int)
 
 def selector(**options):
     return sp.IncrementalFeatureSelector(
-        **{"estimator": GaussianNB(), "ranker": f_classif, **options}
+        **{"estimator": GaussianNB(), "ranker": f_classif, "cv": StratifiedKFold(), **options}
     )
 
 
@@ -35,9 +35,9 @@ def test_every_kind_of_ranker_finds_the_signal(ranker):
 
 @pytest.mark.parametrize("in_folds", [True, False])
 def test_the_curve_is_that_of_cross_val_score(in_folds):
-    fitted = selector(search="exhaustive", rank_in_folds=in_folds, scoring="roc_auc", cv=3).fit(
-        X, y
-    )
+    fitted = selector(
+        search="exhaustive", rank_in_folds=in_folds, scoring="roc_auc", cv=StratifiedKFold(3)
+    ).fit(X, y)
     expected = []
     for size in range(1, 31):
         best = SelectKBest(k=size)
@@ -69,7 +69,8 @@ def test_groups_reach_the_folds():
         )
         return memoriser.fit(table, labels, **options).cv_results_["mean_test_score"].item()
 
-    assert score(twins) > 0.95
+    with pytest.warns(UserWarning, match="splits by row"):
+        assert score(twins) > 0.95
     assert score(twins, groups=groups) < 0.7
     assert score(twins, GroupKFold(3), groups=groups) < 0.7
     assert score(pd.DataFrame(twins).add_prefix("x").assign(protein=groups)) < 0.7
@@ -87,9 +88,9 @@ def test_bad_options():
 def test_reusing_the_rankings_trees_changes_no_score():
     wide = np.column_stack([X[:, [3, 11, 20, 0]], np.zeros((len(X), 4))])
     reused, refitted = (
-        sp.IncrementalFeatureSelector(estimator, search=[2, 4, 8], scoring="roc_auc", cv=2).fit(
-            wide, y
-        )
+        sp.IncrementalFeatureSelector(
+            estimator, search=[2, 4, 8], scoring="roc_auc", cv=StratifiedKFold(2)
+        ).fit(wide, y)
         for estimator in (None, lightgbm_classifier(0))
     )
     np.testing.assert_allclose(*(s.cv_results_["mean_test_score"] for s in (reused, refitted)))

@@ -23,6 +23,12 @@ from succpred.sites import (
 
 Fold = tuple[np.ndarray, np.ndarray]
 
+_TELL = (
+    "A matrix of numbers cannot tell its proteins: pass groups=, build the Pipeline with "
+    "make_site_pipeline, or start it with SiteIndexer() and call set_output(transform='pandas'). "
+    "If the rows are independent, pass a splitter such as StratifiedKFold()."
+)
+
 
 class ProteinKFold(StratifiedGroupKFold):
     """Stratified folds that never split a protein, or separate it from its near copies.
@@ -91,23 +97,30 @@ def as_splitter(cv: Any, random_state: Any) -> Any:
     return check_cv(cv)
 
 
-def resolve_folds(cv: Any, X: Any, y: Any, groups: Any = None) -> list[Fold]:
-    """Make an estimator's inner folds. A number means by protein wherever proteins are known."""
+def inner_folds(cv: Any, X: Any, y: Any, groups: Any = None) -> tuple[list[Fold], Any]:
+    """Return an estimator's folds, and the groups for those inside it. A number is by protein."""
     check_aligned(X, y, groups)
-    if isinstance(cv, Integral | None):
-        groups = known_groups(X, y) if groups is None else groups
-        cv = cv if groups is None else ProteinKFold(5 if cv is None else int(cv))
-    return list(check_cv(cv, y, classifier=True).split(X, y, groups))
+    known = known_groups(X) if groups is None else np.asarray(groups)
+    if isinstance(cv, Integral) and known is None:
+        warnings.warn(f"cv={cv} splits by row, so scores may be optimistic. {_TELL}", stacklevel=3)
+        known = np.arange(len(y))  # so that the estimators inside have nothing more to say
+    elif isinstance(cv, Integral):
+        cv, groups = ProteinKFold(int(cv)), known
+    splitter = check_cv(cv, y, classifier=True)
+    is_theirs = type(splitter).__module__.startswith("sklearn.")
+    if is_theirs and not splitter.get_metadata_routing().consumes("split", ["groups"]):
+        groups = None  # or it would warn that it ignores them
+    return list(splitter.split(X, y, groups)), known
 
 
-def known_groups(X: Any, y: Any = None) -> np.ndarray | None:
+def known_groups(X: Any) -> np.ndarray | None:
     """Number the rows by the protein that they must stay with. None if X is just numbers."""
+    if (carried := carried_groups(X)) is not None:
+        return carried
     columns = _columns(X)
     if {"peptide", "sequence"} & columns:
         return protein_groups(X, as_sites(X))
-    if "protein" in columns:
-        return pd.factorize(as_frame(X)["protein"], sort=True)[0]
-    return carried_groups(X, y)
+    return pd.factorize(as_frame(X)["protein"], sort=True)[0] if "protein" in columns else None
 
 
 def row_groups(X: Any, identity: float | None = None) -> np.ndarray:
@@ -120,11 +133,7 @@ def row_groups(X: Any, identity: float | None = None) -> np.ndarray:
         proteins = _whole_proteins(sites := as_sites(X))
         return protein_groups(X, sites, homologous_pairs(proteins, proteins, identity))
     if (groups := known_groups(X)) is None:
-        raise ValueError(
-            "ProteinKFold cannot tell the proteins from these numbers. Pass the site table as X, "
-            "or pass groups=. Inside a Pipeline, start with SiteIndexer() and call "
-            'set_output(transform="pandas").'
-        )
+        raise ValueError(f"ProteinKFold has no proteins to go by. {_TELL}")
     if holds_sites and "protein" not in columns:
         warnings.warn(
             "These peptides name no proteins, so only near copies stay in one fold and scores "

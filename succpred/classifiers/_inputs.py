@@ -1,0 +1,25 @@
+"""Tables of features, in the form that other libraries' classifiers take."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from succpred.classifiers._parts import parts
+
+_REFUSED = re.compile(r'[][{}":,<]')  # in a feature's name, by LightGBM or XGBoost
+
+
+def as_taken_by(estimator: Any, X: Any) -> Any:
+    """Give skorch an array, and boosted trees names that they accept. Others get X as it is."""
+    if not isinstance(X, pd.DataFrame):
+        return X
+    # A Pipeline hands X to its first step, which may choose columns by name.
+    first = estimator[0] if hasattr(estimator, "steps") else estimator
+    libraries = {k.__module__.partition(".")[0] for p in parts(first) for k in type(p).__mro__}
+    if "skorch" in libraries:  # which would pass each column as a keyword
+        return X.to_numpy(np.float32, copy=True)
+    if libraries & {"lightgbm", "xgboost"} and _REFUSED.search("".join(map(str, X.columns.values))):
+        return X.rename(columns=lambda name: _REFUSED.sub(lambda c: f"%{ord(c[0]):X}", name))
+    return X

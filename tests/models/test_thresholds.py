@@ -1,0 +1,69 @@
+"""One class owns thresholds, and every way of asking gets the same calls."""
+
+import numpy as np
+import pytest
+from helpers import few_trees, small_ifs, small_success, small_succpred
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import LinearSVC
+
+import succpred as sp
+from succpred.classifiers import lightgbm_classifier
+
+X, y = sp.datasets.make_sites(60, signal=0.4, prevalence=0.15)
+NEW = sp.datasets.make_sites(30, random_state=1)[0]
+PROTEINS = dict(NEW[["protein", "sequence"]].to_numpy())
+
+
+def test_the_trees_have_no_threshold_of_their_own():
+    features = sp.AAC().fit_transform(X)
+    trees = lightgbm_classifier(0, n_estimators=5).fit(features, y)
+    assert np.array_equal(trees.predict(features), trees.predict(features, num_iteration=None))
+
+
+@pytest.mark.parametrize("pos_label", [1, 0])
+@pytest.mark.parametrize(
+    ("make", "options"),
+    [
+        (small_succpred, {}),
+        (small_ifs, {}),
+        (small_ifs, {"tune": False}),
+        (small_success, {}),
+        (small_success, {"probability": True}),
+        (small_success, {"probability": True, "threshold": "paper"}),
+    ],
+)
+def test_the_table_gives_the_threshold_of_its_calls(make, options, pos_label):
+    model = make(**options, pos_label=pos_label).fit(X, (y == pos_label).astype(int))
+    table = sp.predict_sites(PROTEINS, model=model)
+    assert np.array_equal(table.predicted, table.iloc[:, 3] >= table.attrs["threshold"])
+    assert np.array_equal(table.predicted, model.predict(NEW) == pos_label)
+
+
+@pytest.mark.parametrize("estimator", [LogisticRegression(), LinearSVC(), few_trees()])
+@pytest.mark.parametrize("rule", ["mcc", "balanced"])
+def test_calibration_changes_the_scale_and_not_the_calls(estimator, rule):
+    calibrated, own = (
+        sp.make_site_pipeline(
+            sp.OneHotWindow(2), sp.CalibratedThresholdClassifier(estimator, rule=rule, calibrate=c)
+        ).fit(X, y)
+        for c in (True, False)
+    )
+    assert 0 < own.predict(NEW).mean() < 1
+    assert np.array_equal(calibrated.predict(NEW), own.predict(NEW))
+
+
+def test_a_number_is_the_threshold_and_anything_else_is_refused():
+    model = small_succpred().set_params(classifier__rule=0.3).fit(X, y)
+    assert np.array_equal(model.predict(NEW), model.predict_proba(NEW)[:, 1] >= 0.3)
+    with pytest.raises(ValueError, match="rule"):
+        model.set_params(classifier__rule="f1").fit(X, y)
+
+
+@pytest.mark.parametrize("modification", ["succinylation", "malonylation"])
+def test_the_shipped_parts_call_what_the_shipped_whole_calls(modification):
+    parts = {"protein_model": sp.load_protein_model(modification=modification)}
+    whole = sp.predict_sites(PROTEINS, modification=modification)
+    for given in (parts, parts | {"model": sp.load_pretrained(modification=modification)}):
+        table = sp.predict_sites(PROTEINS, modification=modification, **given)
+        assert table.equals(whole)
+        assert table.attrs == whole.attrs
