@@ -2,27 +2,34 @@
 
 import hashlib
 import warnings
+from contextlib import suppress
 from pathlib import Path
-from zipfile import BadZipFile
 
-import numpy as np
 import pandas as pd
 
 from succpred.datasets import _sources
 from succpred.datasets._download import origins
 from succpred.datasets._proteomes import PINNED, fetch_proteome, proteome_file, proteome_release
 from succpred.datasets._sources import HUMAN, MOUSE
-from succpred.known import KnownSites, accession
-from succpred.runtime import cache_home, written_whole
+from succpred.io import accession
+from succpred.known import KnownSites, read_indexed, write_indexed
+from succpred.runtime import cache_home
 
-RECIPE = 2  # raise it whenever the same files would give another collection
+RECIPE = 3  # raise it whenever the same files would give another collection or index
 DOCUMENTED_RELEASES = {HUMAN: "2020", MOUSE: "2014"}
-CREDIT = (
-    "dbPTM, Huang et al. 2019; PLMD, Xu et al. 2017; DeepAcet, Wu et al. 2019, from CPLM; Hansen "
-    "et al. 2021, through Bludau et al. 2022; the BiLSTM-Kcr benchmark; PlantPTM, Dou et al. 2025; "
-    "MSTL-Kace, Wang et al. 2023; CPLM 4.0; SLAM, Qin et al. 2024; Auto-Kla, Lai and Gao 2023, "
-    "from Yang et al. 2022."
-)
+# When each source was published, and its credit. BiLSTM-Kcr has the year of its pinned commit.
+SOURCES = {
+    "dbPTM": (2019, "Huang et al."),
+    "PLMD": (2017, "Xu et al."),
+    "DeepAcet": (2019, "from CPLM, Wu et al."),
+    "Hansen 2021": (2021, "through Bludau et al. 2022, Hansen et al."),
+    "BiLSTM-Kcr": (2022, "its benchmark of"),
+    "PlantPTM": (2025, "Dou et al."),
+    "MSTL-Kace": (2023, "Wang et al."),
+    "Auto-Kla": (2022, "the sites of Yang et al."),
+    "CPLM 4.0": (2022, "the release of"),
+    "SLAM": (2024, "Qin et al."),
+}
 
 
 def fetch_known_sites() -> KnownSites:
@@ -49,18 +56,13 @@ def fetch_known_sites() -> KnownSites:
     11
     """
     path = _cache_path()
-    known = KnownSites.__new__(KnownSites)
-    try:
-        with path.open("rb") as file, np.load(file) as state:
-            known.__setstate__(state)
-        return known
-    except (OSError, ValueError, KeyError, EOFError, BadZipFile):  # missing or damaged
-        known = _build()
+    with suppress(OSError):  # missing or damaged
+        return read_indexed(path)
+    known = _build()
     _name_releases(known)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with written_whole(path) as draft:
-            np.savez(draft, **known.__getstate__())
+        write_indexed(known, path)
     except OSError as error:
         warnings.warn(
             f"The known sites could not be cached ({error}), so each call builds them again. Point "
@@ -75,7 +77,7 @@ def _cache_path() -> Path:
     digest = hashlib.sha256(" ".join(row["sha256"] for row in origins().values()).encode())
     for path in map(proteome_file, DOCUMENTED_RELEASES):
         digest.update(path.name.encode() + path.read_bytes())
-    return cache_home() / "known" / f"v{RECIPE}-{digest.hexdigest()[:16]}.npz"
+    return cache_home() / "known" / f"v{RECIPE}-{digest.hexdigest()[:16]}.npy"
 
 
 def _build() -> KnownSites:
@@ -98,13 +100,16 @@ def _build() -> KnownSites:
         _sources.cplm4(),
         _sources.slam(proteomes),
     ]
-    return KnownSites(pd.concat(tables, ignore_index=True), proteomes=proteomes)
+    table = pd.concat(tables, ignore_index=True)
+    table["year"] = table["source"].map({name: year for name, (year, _) in SOURCES.items()})
+    return KnownSites(table, proteomes=proteomes)
 
 
 def _name_releases(known: KnownSites) -> None:
     releases = {species: proteome_release(species) for species in DOCUMENTED_RELEASES}
     used = f"UniProt's releases {releases[HUMAN]} (human) and {releases[MOUSE]} (mouse)"
-    known.description = f"{CREDIT} Sites given by accession were placed on {used}."
+    credit = "; ".join(f"{name}, {who} {year}" for name, (year, who) in SOURCES.items())
+    known.description = f"{credit}. Sites given by accession were placed on {used}."
     if releases != DOCUMENTED_RELEASES:
         warnings.warn(
             f"Some known sites are given only by accession, and were placed on {used}. The "

@@ -1,11 +1,21 @@
 """Published sites, found again by their residues."""
 
+from succpred.io import accession
+from succpred.known._cache import read_indexed, write_indexed
 from succpred.known._evidence import KnownSiteEvidence
 from succpred.known._known_sites import KnownSites, check_known
-from succpred.known._placing import accession
-from succpred.known._species import species_name
+from succpred.known._species import species_in_name, species_name
 from succpred.stored import publish
 
-__all__ = ["KnownSiteEvidence", "KnownSites", "accession", "check_known", "species_name"]
+__all__ = [
+    "KnownSiteEvidence",
+    "KnownSites",
+    "accession",
+    "check_known",
+    "read_indexed",
+    "species_in_name",
+    "species_name",
+    "write_indexed",
+]
 
 publish(__name__)

@@ -6,14 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import check_consistent_length, column_or_1d
+from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from succpred.encoders import SiteEncoder
 from succpred.io import modification_name
 from succpred.known._known_sites import KnownSites, check_known
-from succpred.known._mentions import studies, with_copies
-from succpred.known._search import by_row
-from succpred.sites import Sites, SitesLike, as_sites
+from succpred.sites import Sites, SitesLike, as_sites, check_aligned
 
 # A modification is taken for the labels if it is reported at this share of one class.
 SHARE_OF_LABELS = 0.9
@@ -41,9 +39,9 @@ class KnownSiteEvidence(SiteEncoder):
     known : KnownSites
         The reports. They are stored with the encoder.
     modification : str or None, default="succinylation"
-        The modification that the model predicts. If `fit` finds that y follows the reports of
-        another, that one is hidden too. None hides nothing, which is right only for labels that
-        are in no way part of `known`, such as those of a later study.
+        The modification that the model predicts. Another is hidden too if `X.attrs` names it, or
+        if `fit` finds that y follows its reports. None hides nothing, which is right only for
+        labels that are in no way part of `known`, such as those of a later study.
     modifications : list of str, default=None
         The modifications that get features, whether or not they have reports. By default, all
         those in `known`.
@@ -82,30 +80,28 @@ class KnownSiteEvidence(SiteEncoder):
         self.modifications = modifications
 
     def fit(self, X: SitesLike, y: Any = None) -> Self:
-        """Choose the features, and what to hide.
-
-        Parameters
-        ----------
-        X : site table or peptides
-            The training sites.
-        y : array-like, default=None
-            Their labels, which serve only to recognise the reports that they came from.
-
-        Returns
-        -------
-        KnownSiteEvidence
-        """
+        """Choose the features, and what to hide. y only serves to recognise its own reports."""
         check_known(self.known)
         if isinstance(self.modifications, str):
             raise TypeError(f"modifications is a list, such as [{self.modifications!r}].")
         sites = as_sites(X)
+        check_aligned(X, y)
         names = self.known.modifications if self.modifications is None else self.modifications
         self.modifications_ = list(dict.fromkeys(map(modification_name, names)))
         self.hidden_ = []
         if self.modification is not None:
             copied = [] if y is None else self._behind_labels(sites, y)
-            self.hidden_ = sorted({modification_name(self.modification), *copied})
+            named = [self.modification, getattr(X, "attrs", {}).get("modification", "")]
+            names = [
+                name for text in named if text for name in modification_name(text).split(" or ")
+            ]
+            self.hidden_ = sorted({*names, *copied})
         return super().fit(sites)
+
+    def transform(self, X: SitesLike) -> Any:
+        """Encode all rows at once: in blocks, a long protein would be searched for each."""
+        check_is_fitted(self, "peptide_flank_")
+        return self.encode(self._prepare(as_sites(X)))
 
     def feature_names(self) -> list[str]:
         """Name the two features of each modification."""
@@ -114,43 +110,19 @@ class KnownSiteEvidence(SiteEncoder):
 
     def encode(self, sites: Sites) -> np.ndarray:
         """Return the best identity, and the count elsewhere, for each site and modification."""
-        found = self.known._search.matches(sites).merge(self._reports(), on="site")
-        found = found[~(found["own_species"] & found["telling"])]
-        best = found.groupby(["owner", "offset", "column"], as_index=False)["identity"].max()
-        here = by_row(best, sites)
-        identity = np.zeros((len(sites), len(self.modifications_)))
-        identity[here["row"], here["column"]] = here["identity"]
-        in_protein = np.zeros((len(sites.starts), len(self.modifications_)))
-        np.add.at(in_protein, (best["owner"], best["column"]), 1)
-        elsewhere = in_protein[sites.owner] - (identity > 0)
-        return np.stack([identity, elsewhere], axis=2).reshape(len(sites), -1)
-
-    def _reports(self) -> pd.DataFrame:
-        """Return each report's `site`, its feature `column`, and whether it is `telling`."""
-        key = (tuple(self.modifications_), tuple(self.hidden_))
-        kept = vars(self.known).setdefault("_evidence", {})  # clones share it, and pickles lack it
-        if key not in kept:
-            mentions = self.known._mentions
-            study = studies(mentions)
-            shared = np.isin(study, study[mentions["modification"].isin(self.hidden_)])
-            table = mentions[["site"]].assign(
-                column=pd.Index(self.modifications_, str).get_indexer(mentions["modification"]),
-                telling=with_copies(mentions, shared),
-            )
-            kept[key] = table[table["column"] >= 0].drop_duplicates()
-        return kept[key]
+        return self.known.matches(sites).evidence(self.modifications_, self.hidden_)
 
     def _behind_labels(self, sites: Sites, y: Any) -> list[str]:
         """Name the modifications whose reports of these very sites are as good as the labels."""
-        check_consistent_length(sites.owner, y)
         label = pd.factorize(column_or_1d(y))[0]
-        found = by_row(self.known._search.matches(sites), sites)
-        found = found[found["same_site"]].merge(self.known._mentions, on="site")
+        found = self.known.lookup(sites).query("same_site")
         names = []
-        for name, reports in found.groupby("modification", observed=True):
-            reported = np.isin(np.arange(len(sites)), reports["row"])
+        for name, reports in found.groupby("modification"):
+            reported = np.isin(np.arange(len(sites)), reports.index)
             # The reports may cover only some of the proteins, such as one species'.
-            covered = np.isin(sites.owner, reports["owner"]) | (sites.peptide_flank is not None)
+            covered = np.isin(sites.owner, sites.owner[reported]) | (
+                sites.peptide_flank is not None
+            )
             by_class = pd.Series(reported[covered]).groupby(label[covered]).agg(["mean", "sum"])
             if ((by_class["mean"] >= SHARE_OF_LABELS) & (by_class["sum"] >= MIN_LABELS)).any():
                 names.append(str(name))

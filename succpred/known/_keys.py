@@ -1,6 +1,11 @@
 """An index of whole numbers."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
+import pandas as pd
+
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # the top bits of a product with it are a good hash
 
 
 def ranges(starts: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -9,24 +14,46 @@ def ranges(starts: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return which, np.arange(len(which)) + (starts - np.cumsum(counts) + counts)[which]
 
 
-class KeyIndex:
-    """Finds every stored key that equals a given one. A negative key equals nothing."""
+def numbered(*columns: np.ndarray) -> np.ndarray:
+    """Number the distinct rows of some columns, from 0 in their order of appearance."""
+    number = np.zeros(len(columns[0]), dtype=np.intp)
+    for column in columns:
+        number = pd.factorize(number << 31 | pd.factorize(column)[0])[0]
+    return number
 
-    def __init__(self, keys: np.ndarray) -> None:
-        self._order = np.argsort(keys)[np.count_nonzero(keys < 0) :].astype(np.int32)
-        self._keys = keys[self._order]
-        # Most keys that are asked for are absent, and a table of remainders rules those out fast.
-        self._seen = np.zeros(6 * len(keys) + 1, dtype=bool)
-        self._seen[self._keys % len(self._seen)] = True
+
+class KeyIndex(NamedTuple):
+    """A hash table that finds every stored key equal to a given one. A negative key equals nothing.
+
+    Most keys that are asked for are absent, and eight bits of `marks` a bucket rule those out fast.
+    """
+
+    keys: np.ndarray
+    places: np.ndarray
+    starts: np.ndarray
+    marks: np.ndarray
+
+    @classmethod
+    def of(cls, keys: np.ndarray) -> Self:
+        """Index these keys."""
+        places = np.flatnonzero(keys >= 0).astype(np.int32)
+        marks = np.zeros(1 << len(places).bit_length(), dtype=np.uint8)
+        bucket, mark = _hashed(keys[places], len(marks))
+        np.bitwise_or.at(marks, bucket, mark)
+        starts = np.append(0, np.bincount(bucket, minlength=len(marks)).cumsum()).astype(np.int32)
+        places = np.sort(bucket << 31 | places) % 2**31  # a stable sort, but far faster
+        return cls(keys[places], places.astype(np.int32), starts, marks)
 
     def find(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return a place in `keys` and one among the stored keys for each equal pair."""
-        order = np.flatnonzero(self._seen[keys % len(self._seen)])
-        order = order[np.argsort(keys[order])]  # searching in order is several times faster
-        keys = keys[order]
-        first = np.searchsorted(self._keys, keys)
-        found = np.flatnonzero(first < len(self._keys))
-        found = found[self._keys[first[found]] == keys[found]]
-        last = np.searchsorted(self._keys, keys[found], side="right")
-        which, place = ranges(first[found], last - first[found])
-        return order[found[which]], self._order[place]
+        """Return a place in `keys` and one among the stored keys for each equal pair, in order."""
+        bucket, mark = _hashed(keys, len(self.marks))
+        asked = np.flatnonzero(self.marks[bucket] & mark > 0)
+        first = self.starts[bucket[asked]]
+        which, slot = ranges(first, self.starts[bucket[asked] + 1] - first)
+        equal = np.flatnonzero(self.keys[slot] == keys[asked][which])
+        return asked[which[equal]], self.places[slot[equal]].astype(np.intp)
+
+
+def _hashed(keys: np.ndarray, buckets: int) -> tuple[np.ndarray, np.ndarray]:
+    top = (keys.astype(np.uint64) * _GOLDEN >> np.uint64(62 - buckets.bit_length())).view(np.int64)
+    return top >> 3, np.uint8(1) << (top.astype(np.uint8) & 7)

@@ -1,35 +1,22 @@
 """A collection of published sites."""
 
 from collections.abc import Callable, Iterable, Mapping
-from difflib import get_close_matches
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from succpred.io import (
-    ProteinsLike,
-    TextSource,
-    modification_name,
-    read_proteins,
-    read_site_reports,
-)
-from succpred.known._mentions import (
-    LABELS,
-    in_whole_report,
-    mentions_of,
-    merged,
-    with_copies,
-)
+from succpred.io import ProteinsLike, TextSource, modification_name, passing_reports, read_proteins
+from succpred.known._matches import Matches
+from succpred.known._mentions import LABELS, Reports, mentions_of, with_copies
 from succpred.known._placing import placed
-from succpred.known._search import Search, by_row
-from succpred.known._species import species_name
+from succpred.known._search import Search
+from succpred.known._species import asked_species, species_name
 from succpred.known._storage import from_arrays, to_arrays
-from succpred.known._summary import summary
-from succpred.known._table import from_file, pubmed_ids, report_table
+from succpred.known._table import pubmed_ids, report_table
 from succpred.known._windows import FLANK
-from succpred.sites import MAX_PROTEIN_LENGTH, Sites, SitesLike, as_sites, first_few
+from succpred.sites import MAX_PROTEIN_LENGTH, Sites, SitesLike, first_few
 
 
 class KnownSites:
@@ -42,7 +29,7 @@ class KnownSites:
     Parameters
     ----------
     X : site table or peptides
-        The sites. A table may have the columns `modification`, `species`, `pubmed` and `source`.
+        The sites. A table may have a column for each of the arguments `modification` to `year`.
         A row with no `sequence` needs a `peptide` of 11 residues or more, centred on its lysine.
     y : array-like, default=None
         Labels, as `read_sites` returns them. Only the positive rows are reports. By default all
@@ -57,6 +44,8 @@ class KnownSites:
         The PubMed ids of the papers, for rows that do not say.
     source : str, default=None
         A name for the database or study, for rows that do not say.
+    year : int, default=None
+        When that source was published, for `coverage`.
     proteomes : mapping, default=None
         For each species, its proteins, in any form that `lysine_sites` takes. They give whole
         sequences to reports that have only a peptide and an accession, and they keep a protein
@@ -93,12 +82,15 @@ class KnownSites:
         species: str | None = None,
         pubmed: Any = None,
         source: str | None = None,
+        year: int | None = None,
         proteomes: Mapping[str, ProteinsLike] | None = None,
         pos_label: Any = None,
     ) -> None:
         modification = modification or getattr(X, "attrs", {}).get("modification", "succinylation")
         facts = {"modification": modification, "species": species}
-        table = report_table(X, y, pos_label, facts | {"pubmed": pubmed, "source": source})
+        table = report_table(
+            X, y, pos_label, facts | {"pubmed": pubmed, "source": source, "year": year}
+        )
         others = [
             (name, species_name(of), sequence)
             for of, proteins in (proteomes or {}).items()
@@ -117,7 +109,7 @@ class KnownSites:
         species: str | None = None,
         pubmed: Any = None,
         source: str | None = None,
-        min_localization: float = 0.75,
+        year: int | None = None,
         **options: Any,
     ) -> Self:
         """Read a database's download or a study's results, with its species and PubMed ids.
@@ -131,16 +123,11 @@ class KnownSites:
         modification : str, default=None
             The one modification to keep, or its name if the file gives none. By default all are
             kept, and a file that names none is taken to list succinylation.
-        species : str, default=None
-            Where the sites were found, for rows that do not say.
-        pubmed : int, str or list, default=None
-            The PubMed ids of the papers, for rows that do not say.
-        source : str, default=None
-            A name for the database or study.
-        min_localization : float, default=0.75
-            Sites localised with a lower probability are left out.
+        species, pubmed, source, year : default=None
+            As in `KnownSites`, for rows that do not say.
         **options
-            Further arguments of `read_site_reports`, such as `columns` and `on_mismatch`.
+            Further arguments of `read_sites`, such as `min_localization` and `columns`. The sites
+            that are kept are those that it would make positive.
 
         Returns
         -------
@@ -154,22 +141,49 @@ class KnownSites:
         >>> KnownSites.read(table, {"A": "MSVIKMTDLDLAGKRVFIRADLNVPV"})
         <KnownSites: 2 reports of acetylation; succinylation>
         """
-        table = from_file(read_site_reports(file, fasta, **options), modification, min_localization)
-        return cls(table, modification=modification, species=species, pubmed=pubmed, source=source)
+        table = passing_reports(file, fasta, modification=modification, **options)
+        table = table.drop(columns="peptide").rename(
+            columns={"window": "peptide", "study": "pubmed"}
+        )
+        return cls(table, species=species, pubmed=pubmed, source=source, year=year)
 
     def _gather(self, table: pd.DataFrame, others: Iterable[tuple[str, str, str]]) -> None:
         proteins, protein, position = placed(table, others)
         step = MAX_PROTEIN_LENGTH + 1
         places, site = np.unique(protein.astype(np.int64) * step + position, return_inverse=True)
-        self._search = Search(proteins, *np.divmod(places, step))
-        windows = np.array(self._search.sites.peptides(FLANK, "X"), dtype=object)
+        sites = Sites.from_proteins(proteins.pop("sequence").tolist(), *np.divmod(places, step))
+        self._search = Search(proteins.astype("category"), sites)
         table = table.assign(site=site, species=proteins["species"].to_numpy()[protein])
-        self._mentions = mentions_of(table, windows)
+        self._mentions = mentions_of(table, np.array(sites.peptides(FLANK, "X"), dtype=object))
+
+    @cached_property
+    def _reports(self) -> Reports:
+        return Reports(self._mentions)
 
     @property
     def modifications(self) -> list[str]:
         """The modifications that have reports, in alphabetical order."""
-        return sorted(self._mentions["modification"].unique())
+        return sorted({modification for modification, _ in self._reports.held})
+
+    @property
+    def coverage(self) -> pd.DataFrame:
+        """What is held, in a row for each `modification` and `species` (empty if not named).
+
+        `reports` counts them, and `sources` lists where they are from. `year` is when the newest
+        of those was published, so nothing later is held. It is missing if one has no year.
+        """
+        return self._reports.coverage()
+
+    def covers(self, modification: str, species: str | None = None) -> bool:
+        """Tell whether there are reports of a modification, in the `species` if one is given.
+
+        Where there are none, a site that is not found may well be published.
+        """
+        modification = modification_name(modification)
+        name = "" if species is None else asked_species(species, self._reports.species)
+        return (
+            self._reports.covers(modification, name) if name else modification in self.modifications
+        )
 
     @property
     def reports(self) -> pd.DataFrame:
@@ -179,22 +193,27 @@ class KnownSites:
         `suspect` (only studies that fail `check_study` report it), `window` (21 residues) and
         `sequence`. Unknown text is empty, and an unknown position or whole sequence is missing.
         """
-        reports, sites, proteins = self._reports, self._search.sites, self._search.proteins
-        whole = proteins["sequence"].where(proteins["extent"] == "whole")
-        sequence = pd.Categorical(whole.iloc[sites.owner[reports["site"]]])
-        window = pd.Series(sites.peptides(FLANK, "_"), dtype=str).array.take(reports["site"])
-        columns = ["modification", "protein", "position", "species", "pubmed", "source", "suspect"]
-        return reports[columns].assign(window=window, sequence=sequence)
+        table, sites = self._reports.table.reset_index(drop=True), self._search.sites
+        site, every = table["site"].to_numpy(), np.arange(len(table))
+        whole = pd.Series(sites.sequences, dtype=object)
+        whole = whole.where(self._search.proteins["extent"] == "whole")
+        return (
+            table[["modification", "protein"]]
+            .astype(str)
+            .assign(
+                position=self._search.positions(site),
+                species=table["species"].astype(str),
+                pubmed=self._reports.listed("pubmed", every, every, len(table)),
+                source=self._reports.listed("source", every, every, len(table)),
+                suspect=table["suspect"],
+                window=pd.Series(sites.peptides(FLANK, "_"), dtype=str).array.take(site),
+                sequence=pd.Categorical(whole.iloc[sites.owner[site]]),
+            )
+        )
 
-    @cached_property
-    def _reports(self) -> pd.DataFrame:
-        reports = merged(self._mentions)
-        return reports.assign(position=self._positions(reports["site"]))
-
-    def _positions(self, site: pd.Series) -> pd.arrays.IntegerArray:
-        sites = self._search.sites
-        unplaced = self._search.proteins["extent"].to_numpy()[sites.owner[site]] == "peptide"
-        return pd.arrays.IntegerArray(sites.before[site] + 1, unplaced)
+    def matches(self, X: SitesLike) -> Matches:
+        """Search once for several answers: the result has `lookup`, `annotate` and `evidence`."""
+        return Matches(self._search, self._reports, X)
 
     def lookup(self, X: SitesLike, *, species: str | None = None) -> pd.DataFrame:
         """List the reports at each lysine, of this very protein or of a relative.
@@ -207,8 +226,9 @@ class KnownSites:
         X : site table or peptides
             The lysines. Peptides need at least 11 residues.
         species : str, default=None
-            The species of X. Another species' report is then a relative's, even where the two
-            have the same protein or peptide to the last residue.
+            The species of X, as a name or taxon id. Another species' report is a relative's, even
+            where the two have the same protein. By default a column `species` tells, or else a
+            name such as `sp|P62805|H4_HUMAN`. "any" lets every species' reports count.
 
         Returns
         -------
@@ -218,10 +238,6 @@ class KnownSites:
             (False for a relative's report), the windows' `identity`, `reported_protein`,
             `reported_position`, `species`, `pubmed`, `source` and `suspect`.
 
-        See Also
-        --------
-        annotate : The same in one row for each lysine.
-
         Examples
         --------
         >>> from succpred import KnownSites
@@ -230,15 +246,7 @@ class KnownSites:
           modification  same_site  identity
         0  acetylation      False  0.857143
         """
-        found = self._found(as_sites(X), species)
-        row = found["row"].to_numpy()
-        found = found.rename(columns={name: f"reported_{name}" for name in ("protein", "position")})
-        columns = ["modification", "same_site", "identity", "reported_protein", "reported_position"]
-        found = found[[*columns, "species", "pubmed", "source", "suspect"]]
-        for name in ("position", "protein"):
-            if isinstance(X, pd.DataFrame) and name in X:
-                found.insert(0, name, X[name].array.take(row))
-        return found.set_axis(X.index[row] if isinstance(X, pd.DataFrame | pd.Series) else row)
+        return self.matches(X).lookup(species=species)
 
     def annotate(
         self, X: SitesLike, modification: str = "succinylation", *, species: str | None = None
@@ -265,10 +273,6 @@ class KnownSites:
             - `relatives`: the reports of that modification in relatives, closest first;
             - `other_modifications`: those that are published for this very site.
 
-        See Also
-        --------
-        lookup : A row for each report.
-
         Examples
         --------
         >>> from succpred import KnownSites
@@ -276,19 +280,7 @@ class KnownSites:
         >>> known.annotate(["LIRADLNVPVKEGKVTSDARL"])["relatives"].tolist()
         ['Escherichia coli (86%)']
         """
-        sites = as_sites(X)
-        table = summary(self._found(sites, species), len(sites), modification_name(modification))
-        return table.set_axis(X.index) if isinstance(X, pd.DataFrame | pd.Series) else table
-
-    def _found(self, sites: Sites, species: str | None) -> pd.DataFrame:
-        found = by_row(self._search.matches(sites), sites).merge(self._reports, on="site")
-        if species is not None:
-            name, held = species_name(species), list(self._mentions["species"].cat.categories)
-            if name not in held and (close := get_close_matches(name, held, 1, cutoff=0.9)):
-                raise ValueError(f"No report has the species {name}. Did you mean {close[0]}?")
-            found["same_site"] &= found["species"].isin(["", name])
-        order = ["row", "same_site", "identity", "modification", "site"]
-        return found.sort_values(order, ascending=[True, False, False, True, True])
+        return self.matches(X).annotate(modification, species=species)
 
     def without(
         self,
@@ -330,9 +322,9 @@ class KnownSites:
         >>> len(known), known.without(modification="succinylation").modifications
         (2, ['acetylation'])
         """
-        mentions = self._mentions
-        chosen = in_whole_report(mentions, mentions["suspect"]) | (not suspect)
-        conditions: dict[str, tuple[Any, Callable[[str], str]]] = {
+        mentions, report = self._mentions, self._reports.number
+        chosen = self._reports.table["suspect"].to_numpy()[report] | (not suspect)
+        conditions: dict[str, tuple[Any, Callable[[Any], str]]] = {
             "modification": (modification, modification_name),
             "species": (species, species_name),
             "source": (source, str.strip),
@@ -340,25 +332,27 @@ class KnownSites:
         }
         for column, (given, read) in conditions.items():
             if given is not None:
-                values = [read(value) for value in ([given] if isinstance(given, str) else given)]
-                held = [value for value in mentions[column].cat.categories if value]
+                values = list(map(read, [given] if isinstance(given, str | int) else given))
+                held = [read(value) for value in mentions[column].cat.categories]
                 if unknown := [value for value in values if value not in held]:
                     raise ValueError(
                         f"No report has the {column} {first_few(unknown)}. "
-                        f"There are: {first_few(held, 12) or 'none'}."
+                        f"There are: {first_few(list(filter(None, held)), 12) or 'none'}."
                     )
-                chosen &= mentions[column].isin(values).to_numpy()
+                chosen &= np.isin(held, values)[mentions[column].array.codes]
         if not suspect and all(given is None for given, _ in conditions.values()):
             return self
+        if pubmed is not None:
+            chosen = with_copies(report, (mentions["pubmed"] == "").to_numpy(), chosen)
         kept = object.__new__(type(self))
         kept._search, kept.description = self._search, self.description
-        kept._mentions = mentions[~(chosen if pubmed is None else with_copies(mentions, chosen))]
+        kept._mentions = mentions[~chosen]
         return kept
 
     def __add__(self, other: "KnownSites") -> Self:
         if not isinstance(other, KnownSites):
             return NotImplemented
-        proteins = pd.concat([part._search.proteins for part in (self, other)])
+        proteins = pd.concat([part._proteins() for part in (self, other)])
         whole = proteins.loc[proteins["extent"] == "whole", ["name", "species", "sequence"]]
         both = object.__new__(type(self))
         table = pd.concat([self._as_table(), other._as_table()], ignore_index=True)
@@ -366,10 +360,14 @@ class KnownSites:
         both.description = "\n".join(dict.fromkeys([self.description, other.description])).strip()
         return both
 
+    def _proteins(self) -> pd.DataFrame:
+        sequences = pd.Series(self._search.sites.sequences, dtype=object)
+        return self._search.proteins.astype(object).assign(sequence=sequences)
+
     def _as_table(self) -> pd.DataFrame:
         """Undo `_gather`."""
-        sites, site = self._search.sites, self._mentions["site"]
-        _, sequence, extent, _ = self._search.proteins.to_numpy()[sites.owner[site]].T
+        sites, site = self._search.sites, self._mentions["site"].to_numpy()
+        sequence, extent = self._proteins()[["sequence", "extent"]].to_numpy()[sites.owner[site]].T
         window = np.array(sites.peptides(FLANK, "X"), dtype=object)[site]
         texts = {
             "sequence": np.where(extent == "whole", sequence, ""),
@@ -378,10 +376,10 @@ class KnownSites:
         table = pd.DataFrame(
             texts | {name: self._mentions[name].array for name in LABELS}, dtype=object
         )
-        return table.assign(position=self._positions(site).to_numpy(int, na_value=0))
+        return table.assign(position=self._search.positions(site).to_numpy(int, na_value=0))
 
     def __len__(self) -> int:
-        return len(self._reports)
+        return len(self._reports.table)
 
     def __repr__(self) -> str:
         kinds = first_few(self.modifications, 3) or "nothing"

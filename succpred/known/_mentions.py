@@ -4,22 +4,26 @@ A mention is one source's word that one paper (or none that it names) found a mo
 site. All the mentions of a site and a modification make one report.
 """
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 
+from succpred.known._keys import KeyIndex
+from succpred.known._species import may_be, species_name
 from succpred.sites import MIN_SITES_TO_JUDGE, Sites, skipping_test
 
-LABELS = ["modification", "protein", "species", "pubmed", "source"]
-REPORT = ["site", "modification"]
+LABELS = ["modification", "protein", "species", "pubmed", "source", "year"]
 
 
 def mentions_of(table: pd.DataFrame, windows: np.ndarray) -> pd.DataFrame:
     """Give each paper of a row a row of its own. `windows` holds the text of each `site`."""
     mentions = table[["site", *LABELS]].assign(pubmed=table["pubmed"].str.split(" "))
-    mentions = mentions.explode("pubmed").drop_duplicates([*REPORT, "pubmed", "source"])
+    mentions = mentions.explode("pubmed")
+    mentions = mentions.drop_duplicates(["site", "modification", "pubmed", "source"])
     mentions = mentions.astype(dict.fromkeys(LABELS, str)).astype(dict.fromkeys(LABELS, "category"))
     suspect, site = np.zeros(len(mentions), dtype=bool), mentions["site"].to_numpy()
-    by_study = mentions.groupby([studies(mentions), "species", "modification"], observed=True)
+    by_study = mentions.groupby([_studies(mentions), "species", "modification"], observed=True)
     for rows in by_study.indices.values():
         if len(rows) >= MIN_SITES_TO_JUDGE:
             sites = Sites.from_peptides("".join(windows[site[rows]]), len(windows[0]) // 2)
@@ -27,42 +31,80 @@ def mentions_of(table: pd.DataFrame, windows: np.ndarray) -> pd.DataFrame:
     return mentions.assign(suspect=suspect).reset_index(drop=True)
 
 
-def studies(mentions: pd.DataFrame) -> np.ndarray:
-    """Number each mention's study: its paper, or else its source."""
+class Reports:
+    """Mentions, gathered into the reports of `table`, in order of site and modification."""
+
+    def __init__(self, mentions: pd.DataFrame) -> None:
+        self.mentions, self._study = mentions, _studies(mentions)
+        key = mentions["site"].to_numpy(int) << 31 | mentions["modification"].array.codes
+        _, first, self.number = np.unique(key, return_index=True, return_inverse=True)
+        table = mentions[["site", "modification", "protein", "species"]].iloc[first]
+        self.table = table.assign(suspect=for_all(self.number, mentions["suspect"]))
+        self.at_sites = KeyIndex.of(table["site"].to_numpy()).find
+        self._mentions_in = KeyIndex.of(self.number).find
+        # Stored collections may hold a name that has since become understood.
+        self.species = [species_name(name) for name in mentions["species"].cat.categories]
+        held = table[["modification", "species"]].drop_duplicates().to_numpy()
+        self.held = {(modification, species_name(name)) for modification, name in held}
+        self._studied = mentions[["modification"]].assign(study=self._study).drop_duplicates()
+
+    def covers(self, modification: str, species: str) -> bool:
+        """Tell whether a report could be found in a species, or with "" in an unknown one."""
+        # What names no species is taken for the collection's own, unless that has several.
+        presumed = len({name for _, name in self.held} - {""}) <= 1
+        theirs = [name for kind, name in self.held if kind == modification]
+        return any(may_be(species, name) if species and name else presumed for name in theirs)
+
+    def coverage(self) -> pd.DataFrame:
+        """Make the table of `KnownSites.coverage`."""
+        keys, table = ["modification", "species"], self.mentions
+        sources = table[[*keys, "source", "year"]].drop_duplicates().astype(str)
+        dated = (sources["source"] + " (" + sources["year"] + ")").str.removesuffix(" ()")
+        sources = sources.assign(dated=dated.str.strip(), year=pd.to_numeric(sources["year"]))
+        groups = sources.groupby(keys)
+        columns = {
+            "reports": self.table[keys].astype(str).groupby(keys).size(),
+            "sources": groups["dated"].agg(lambda names: "; ".join(filter(None, names))),
+            "year": groups["year"].agg(lambda years: years.max(skipna=False)).astype("Int64"),
+        }
+        return pd.DataFrame(columns).reset_index()
+
+    def listed(self, column: str, row: np.ndarray, report: np.ndarray, size: int) -> pd.Series:
+        """For each of `size` rows, list the papers or sources of its reports."""
+        which, mention = self._mentions_in(report)
+        return listed(row[which], self.mentions[column].array[mention], size)
+
+    def rest_on_studies_of(self, modifications: list[str], report: np.ndarray) -> np.ndarray:
+        """Tell which reports come only from studies that report one of these modifications."""
+        studies = self._studied["study"][self._studied["modification"].isin(modifications)]
+        which, mention = self._mentions_in(report)
+        study = self._study[mention]
+        return for_all(which, with_copies(which, study < 0, np.isin(study, studies)))
+
+
+def _studies(mentions: pd.DataFrame) -> np.ndarray:
+    """Number each mention's study: its paper, or else below 0 its source."""
     paper, source = (mentions[name].cat.codes.to_numpy(int) for name in ("pubmed", "source"))
     return np.where(mentions["pubmed"] == "", -1 - source, paper)
 
 
-def in_whole_report(mentions: pd.DataFrame, values: np.ndarray | pd.Series) -> np.ndarray:
-    """Tell, for each mention, whether `values` holds for all the mentions of its report."""
-    report = mentions.groupby(REPORT, observed=True).ngroup().to_numpy()
-    return np.bincount(report, ~np.asarray(values))[report] == 0
+def for_all(report: np.ndarray, values: np.ndarray | pd.Series) -> np.ndarray:
+    """Tell, for each report, whether `values` holds for all its mentions."""
+    return np.bincount(report, ~np.asarray(values)) == 0
 
 
-def with_copies(mentions: pd.DataFrame, chosen: np.ndarray) -> np.ndarray:
+def with_copies(report: np.ndarray, no_paper: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     """Add to some mentions those that name no paper, and may be another database's copy of them."""
-    no_paper = (mentions["pubmed"] == "").to_numpy()
-    no_other_paper = in_whole_report(mentions, chosen | no_paper)
-    return chosen | (no_other_paper & ~in_whole_report(mentions, ~chosen | no_paper))
+    no_other_paper = for_all(report, chosen | no_paper)
+    return chosen | (no_other_paper & ~for_all(report, ~chosen | no_paper))[report]
 
 
-def merged(mentions: pd.DataFrame) -> pd.DataFrame:
-    """Make a row for each report."""
-    report = mentions.groupby(REPORT, observed=True).ngroup().to_numpy()
-    first = np.unique(report, return_index=True)[1]
-    reports = mentions.assign(suspect=in_whole_report(mentions, mentions["suspect"])).iloc[first]
-    reports = reports.astype(dict.fromkeys(LABELS, str)).reset_index(drop=True)
-    for column in ("pubmed", "source"):
-        reports[column] = listed(report, mentions[column], len(first))
-    return reports
-
-
-def listed(rows: np.ndarray | pd.Series, texts: pd.Series, size: int) -> pd.Series:
-    """Join the distinct texts of each of `size` rows with semicolons, in their order."""
-    items: dict[int, dict[str, None]] = {}
-    for row, text in zip(rows.tolist(), texts.tolist(), strict=True):
-        if text:
-            items.setdefault(row, {}).update(dict.fromkeys(text.split("; ")))
-    joined = np.full(size, "", dtype=object)
-    joined[list(items)] = ["; ".join(distinct) for distinct in items.values()]
-    return pd.Series(joined, dtype=str)
+def listed(rows: np.ndarray, texts: pd.Categorical, size: int) -> pd.Series:
+    """Join the distinct texts of each of `size` rows, which are in order, with semicolons."""
+    rows, codes = np.divmod(pd.unique((rows << 31 | texts.codes)[texts != ""]), 2**31)
+    words = texts.categories.to_numpy(object)[codes].tolist()
+    starts = np.flatnonzero(np.diff(rows, prepend=-1))
+    joined = ["; ".join(words[a:b]) for a, b in pairwise([*starts.tolist(), len(words)])]
+    place = np.zeros(size, dtype=int)
+    place[rows[starts]] = np.arange(len(starts)) + 1
+    return pd.Series(pd.Series(["", *joined], dtype=str).array.take(place))

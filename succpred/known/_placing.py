@@ -10,34 +10,10 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from succpred.io import accession
 from succpred.known._windows import FLANK
 
 PROTEIN_COLUMNS = ["species", "sequence", "extent", "name"]
-
-
-def accession(name: str) -> str:
-    """Return the accession in a protein's name.
-
-    Parameters
-    ----------
-    name : str
-        The first word of a FASTA header.
-
-    Returns
-    -------
-    str
-        The accession if the name is in UniProt's form, and otherwise the whole name.
-
-    See Also
-    --------
-    KnownSites : Gathers the reports that share an accession on one sequence.
-
-    Examples
-    --------
-    >>> accession("sp|P31327|CPSM_HUMAN")
-    'P31327'
-    """
-    return name.split("|")[1] if name.startswith(("sp|", "tr|")) else name
 
 
 def placed(

@@ -1,4 +1,4 @@
-"""From lysines to the reports at them."""
+"""From lysines to the reported sites that they match."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -7,80 +7,89 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from succpred.known._keys import KeyIndex
+from succpred.known._keys import KeyIndex, numbered
 from succpred.known._proteins import ProteinIndex
-from succpred.known._windows import FLANK, MIN_WIDTH, WindowIndex
+from succpred.known._windows import FLANK, MIN_WIDTH, WindowIndex, distinct
 from succpred.sites import UNKNOWN, Sites
 
-BLOCK_RESIDUES = 1_000_000
+BLOCK_RESIDUES = 300_000
 BLOCK_WINDOWS = 30_000
 CLOSE = 0.8
 WINDOWS_PER_SUBSTITUTION = 10
 # A peptide cannot tell its species, so any report this close may be its own.
 OWN_PEPTIDE_IDENTITY = 0.9
 
+Found = tuple[pd.DataFrame, pd.DataFrame]
+
 
 class Search:
     """Known proteins and the reported lysines in them, indexed when first searched."""
 
-    def __init__(self, proteins: pd.DataFrame, protein: np.ndarray, position: np.ndarray) -> None:
-        self.proteins = proteins
-        self.sites = Sites.from_proteins(proteins["sequence"].tolist(), protein, position)
-        self._species = pd.factorize(proteins["species"])[0]
-        self._nameless = (proteins["species"] == "").to_numpy()
-        self._whole = (proteins["extent"] == "whole").to_numpy()
+    def __init__(self, proteins: pd.DataFrame, sites: Sites) -> None:
+        self.proteins, self.sites = proteins, sites
 
     @cached_property
-    def _windows(self) -> WindowIndex:
-        return WindowIndex(self.sites.window(FLANK))
+    def windows(self) -> WindowIndex:
+        return WindowIndex.of(self.sites.window(FLANK))
 
     @cached_property
-    def _tiles(self) -> ProteinIndex:
-        return ProteinIndex(self.proteins)
+    def tiles(self) -> ProteinIndex:
+        return ProteinIndex.of(self.sites.sequences, self.proteins)
 
-    def matches(self, sites: Sites) -> pd.DataFrame:
-        """Return a row for each reported lysine that matches any lysine of these sequences.
+    def positions(self, site: np.ndarray) -> pd.arrays.IntegerArray:
+        """Return the positions of reported lysines, which are missing for bare peptides."""
+        protein = self.sites.owner[site]
+        position = self.sites.offset[site] - self.sites.starts[protein] + 1
+        return pd.arrays.IntegerArray(position, self.proteins["extent"].array[protein] == "peptide")
 
-        The columns are the sequence's `owner` and the lysine's `offset`, as in `sites`; the number
-        of the reported lysine, `site`; the `identity`; `same_site`; and `own_species`, which
+    def matches(self, sites: Sites) -> Found:
+        """Return the reported lysines that match any lysine of these sequences, and the proteins.
+
+        The first table has the sequence's `owner` and the lysine's `offset`, as in `sites`; the
+        number of the reported lysine, `site`; the `identity`; `same_site`; and `own_species`, which
         says that the report is from a species that has this very sequence, or a version of it.
+        The second pairs each `owner` with each known `protein` that it is.
         """
         if sites.peptide_flank is not None and len(sites):
-            found = self._in_peptides(sites)
-        else:
-            found = pd.concat(self._in_proteins(sites), ignore_index=True)
-        return found[["owner", "offset", "site", "identity", "same_site", "own_species"]]
+            return self._in_peptides(sites), pd.DataFrame(columns=["owner", "protein"], dtype=int)
+        found, itself = zip(*self._in_proteins(sites), strict=True)
+        return pd.concat(found, ignore_index=True), pd.concat(itself)
 
-    def _in_proteins(self, sites: Sites) -> Iterator[pd.DataFrame]:
+    def _in_proteins(self, sites: Sites) -> Iterator[Found]:
         cuts = np.flatnonzero(np.diff(sites.starts // BLOCK_RESIDUES)) + 1
         for first, last in pairwise([0, *cuts, len(sites.starts)]):
-            found = self._in_block(Sites.every_lysine(sites.sequences[first:last]))
-            low = sites.starts[first] if last else 0
-            yield found.assign(owner=found["owner"] + first, offset=found["offset"] + low)
+            found, itself = self._in_block(Sites.every_lysine(sites.sequences[first:last]))
+            found["offset"] += sites.starts[first] if last else 0
+            yield found.assign(owner=found["owner"] + first), itself.add([first, 0])
 
-    def _in_block(self, sites: Sites) -> pd.DataFrame:
-        found = self._similar(sites, sites.window(FLANK))
-        kin = self._tiles.kin(sites)
-        versions, itself = kin[kin["version"]], kin[kin["same"]]
+    def _in_block(self, sites: Sites) -> Found:
+        kin, species = self.tiles.kin(sites), self.tiles.species
+        found = self._similar(sites, sites.window(FLANK), kin["protein"].to_numpy())
+        owner, site, identity = (found[name].to_numpy() for name in ("owner", "site", "identity"))
+        protein = self.sites.owner[site]
+        their_owner, theirs, version, itself = (kin[name].to_numpy() for name in kin)
+
+        def among(chosen: np.ndarray | slice, ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+            return pd.Index(owner << 31 | ours).isin((their_owner << 31 | theirs)[chosen])
+
         # Of a whole protein, the site may have a substitution nearby, or lie at a junction.
-        whole = self._whole[found["protein"]]
-        near = (found["identity"] >= CLOSE) | found["one_side"]
-        intact = (found["identity"] == 1) | (whole & near)
+        whole = self.tiles.whole[protein]
+        intact = (identity == 1) | (whole & ((identity >= CLOSE) | found["one_side"].to_numpy()))
         # Among repeats, the report belongs to the copy that is most like it.
-        best = found.groupby(["owner", "site"])["identity"].transform("max")
-        placed = found["identity"] == best
-        same = self._among(found, itself) & intact & placed
+        best = found["identity"].groupby(owner << 31 | site, sort=False).transform("max").to_numpy()
+        placed = identity == best
+        same = among(itself, protein, theirs) & intact & placed
         # Where only windows are known, a substitution in one speaks against the others.
-        votes = pd.DataFrame({"pro": intact, "contra": placed & ~intact & (best >= CLOSE)})
-        votes = votes.groupby([found["owner"], found["protein"]]).transform("sum")
-        same &= whole | (votes["contra"] * WINDOWS_PER_SUBSTITUTION <= votes["pro"])
+        votes = intact - WINDOWS_PER_SUBSTITUTION * (placed & ~intact & (best >= CLOSE))
+        pair = numbered(owner << 31 | protein)
+        same &= whole | (np.bincount(pair, votes)[pair] >= 0)
         # A report may be of this species if it names none, or if only windows say otherwise.
-        unsure = ~whole & (intact | self._among(found, versions))
-        nameless = versions[self._nameless[versions["protein"]]]
-        own = self._among(found, pd.concat([itself, nameless]), self._species) | unsure
+        unsure = ~whole & (intact | among(version, protein, theirs))
+        telling = itself | (version & (species[theirs] < 0))
+        own = among(telling, species[protein] + 1, species[theirs] + 1) | unsure
         # A short or repetitive window says little alone, but enough in a related protein.
-        related = found["convincing"] | (self._among(found, kin) & placed & (best >= CLOSE))
-        return found.assign(same_site=same, own_species=own)[same | related]
+        related = among(slice(None), protein, theirs) & placed & (best >= CLOSE)
+        return _kept(found, same, own, related), kin.loc[itself, ["owner", "protein"]]
 
     def _in_peptides(self, sites: Sites) -> pd.DataFrame:
         assert sites.peptide_flank is not None
@@ -91,7 +100,7 @@ class Search:
             )
         ours = sites.window(sites.peptide_flank)
         padded = np.pad(ours, [(0, 0), (FLANK, FLANK)], constant_values=UNKNOWN)
-        found = self._similar(sites, padded[:, sites.peptide_flank :][:, : 2 * FLANK + 1])
+        found = self._similar(sites, padded[:, sites.peptide_flank :][:, : 2 * FLANK + 1], None)
         same = (found["identity"] == 1).to_numpy(copy=True)
         known, report = self.sites, found["site"].to_numpy()[same]
         # What a wider peptide has beyond the window must agree too.
@@ -101,35 +110,25 @@ class Search:
         ours, theirs = ours[found["lysine"][same]], known.codes.take(place, mode="clip")
         differ = inside & (ours != theirs) & (ours != UNKNOWN) & (theirs != UNKNOWN)
         same[same] = ~differ.any(axis=1)
-        own = found["identity"] >= OWN_PEPTIDE_IDENTITY
-        return found.assign(same_site=same, own_species=own)[same | found["convincing"]]
+        return _kept(found, same, found["identity"] >= OWN_PEPTIDE_IDENTITY, False)
 
-    def _similar(self, sites: Sites, windows: np.ndarray) -> pd.DataFrame:
+    def _similar(self, sites: Sites, windows: np.ndarray, kin: np.ndarray | None) -> pd.DataFrame:
+        """Match each distinct window once. Weak matches count only in the proteins of `kin`."""
+        number, windows = distinct(windows)
         parts = []
         for start in range(0, len(windows) or 1, BLOCK_WINDOWS):
-            part = self._windows.similar(windows[start : start + BLOCK_WINDOWS])
-            parts.append(part.assign(lysine=part["lysine"] + start))
-        found = pd.concat(parts, ignore_index=True)
-        return found.assign(
-            owner=sites.owner[found["lysine"]],
-            offset=sites.offset[found["lysine"]],
-            protein=self.sites.owner[found["site"]],
-        )
-
-    def _among(
-        self, found: pd.DataFrame, pairs: pd.DataFrame, kind: np.ndarray | None = None
-    ) -> np.ndarray:
-        """Tell which rows' sequence is paired with their protein, or with one of the same kind."""
-
-        def keys(table: pd.DataFrame) -> np.ndarray:
-            protein = table["protein"].to_numpy()
-            number = protein if kind is None else kind[protein]
-            return table["owner"].to_numpy() * len(self.proteins) + number
-
-        return np.isin(keys(found), keys(pairs))
+            part = self.windows.similar(windows[start : start + BLOCK_WINDOWS])
+            part["window"] += start
+            may_count = kin is None or np.isin(self.sites.owner[part["site"]], kin)
+            parts.append(part[part["convincing"] | may_count])
+        found = pd.concat(parts)
+        lysine, pair = KeyIndex.of(found["window"].to_numpy()).find(number)
+        places = {"lysine": lysine, "owner": sites.owner[lysine], "offset": sites.offset[lysine]}
+        return pd.DataFrame(places | {name: found[name].to_numpy()[pair] for name in found})
 
 
-def by_row(found: pd.DataFrame, sites: Sites) -> pd.DataFrame:
-    """Give each match once for each `row` of `sites` that is its lysine."""
-    match, row = KeyIndex(sites.offset).find(found["offset"].to_numpy())
-    return found.iloc[match].assign(row=row).reset_index(drop=True)
+def _kept(
+    found: pd.DataFrame, same: np.ndarray, own: np.ndarray, related: np.ndarray | bool
+) -> pd.DataFrame:
+    table = found[["owner", "offset", "site", "identity"]].assign(same_site=same, own_species=own)
+    return table[same | related | found["convincing"].to_numpy()]

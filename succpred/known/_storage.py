@@ -1,18 +1,16 @@
 """Known sites as only numbers, text and arrays of them, for pickles, model files and the cache."""
 
 from collections.abc import Mapping
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from succpred.known._mentions import LABELS
-from succpred.known._placing import PROTEIN_COLUMNS
 from succpred.known._search import Search
+from succpred.sites import Sites
 
 FORMAT = 1
-_PROTEIN_LABELS = ["species", "extent", "name"]
 
 
 def to_arrays(search: Search, mentions: pd.DataFrame, description: str) -> dict[str, Any]:
@@ -28,10 +26,12 @@ def to_arrays(search: Search, mentions: pd.DataFrame, description: str) -> dict[
         "site": mentions["site"].to_numpy(),
         "suspect": mentions["suspect"].to_numpy(),
     }
-    labels = {f"protein_{name}": search.proteins[name] for name in _PROTEIN_LABELS}
-    for name, column in (labels | {name: mentions[name] for name in LABELS}).items():
-        values = pd.Categorical(column)
-        state |= {name: values.codes, f"{name}_values": np.array(values.categories, dtype=str)}
+    for name, column in [
+        *search.proteins.add_prefix("protein_").items(),
+        *mentions[LABELS].items(),
+    ]:
+        values = np.array(column.cat.categories, dtype=str)
+        state |= {name: column.array.codes, f"{name}_values": values}
     return state
 
 
@@ -39,17 +39,18 @@ def from_arrays(state: Mapping[str, Any]) -> tuple[Search, pd.DataFrame, str]:
     """Undo `to_arrays`."""
     if state["format"] != FORMAT:
         raise ValueError("These known sites were stored by a newer version of succpred.")
+    undated = {"year": np.zeros(len(state["site"]), np.int8), "year_values": np.array([""])}
+    state = {**undated, **state}  # as 0.2.0 stored them
 
     def labels(name: str) -> pd.Categorical:
         return pd.Categorical.from_codes(state[name], state[f"{name}_values"].tolist())
 
-    text = state["residues"].tobytes().decode("ascii")
-    columns = {name: labels(f"protein_{name}") for name in _PROTEIN_LABELS}
-    columns["sequence"] = [text[a:b] for a, b in pairwise([0, *state["ends"].tolist()])]
-    proteins = pd.DataFrame(columns, dtype=object)[PROTEIN_COLUMNS]
+    proteins = pd.DataFrame({n: labels(f"protein_{n}") for n in ("species", "extent", "name")})
+    text, ends, owner = str(state["residues"].data, "ascii"), state["ends"], state["site_protein"]
+    starts = np.append(0, ends)[:-1]
+    sites = Sites(text, starts, ends, owner, starts[owner] + state["site_position"] - 1)
     mentions = pd.DataFrame(
         {"site": state["site"], "suspect": state["suspect"]}
         | {name: labels(name) for name in LABELS}
     )
-    search = Search(proteins, state["site_protein"], state["site_position"])
-    return search, mentions, str(state["description"])
+    return Search(proteins, sites), mentions, str(state["description"])

@@ -1,23 +1,21 @@
 """What a user passes to `KnownSites`, as one checked table."""
 
 import re
-import warnings
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import check_consistent_length
 
 from succpred.io import modification_name, ungrouped_ids
-from succpred.known._species import species_name
+from succpred.known._species import species_in_name, species_name
 from succpred.known._windows import MIN_WIDTH
 from succpred.sites import (
     MAX_PROTEIN_LENGTH,
     SitesLike,
     as_frame,
     as_sites,
-    first_few,
+    check_aligned,
     positive_mask,
 )
 
@@ -29,9 +27,10 @@ def report_table(X: SitesLike, y: Any, pos_label: Any, facts: dict[str, Any]) ->
     """
     if not isinstance(X, pd.DataFrame) or not {"sequence", "peptide"} & set(X):
         as_sites(X)
+    if y is not None:
+        check_aligned(X, y)
     X = as_frame(X)
     if y is not None:
-        check_consistent_length(X, y)
         X = X[positive_mask(y, pos_label, both_classes=False)]
     table = _residues(X)
     readers: dict[str, Callable[[Any], str]] = {
@@ -40,6 +39,7 @@ def report_table(X: SitesLike, y: Any, pos_label: Any, facts: dict[str, Any]) ->
         "species": lambda value: species_name(str(value)),
         "pubmed": lambda value: " ".join(pubmed_ids(value)),
         "source": lambda value: str(value).strip(),
+        "year": _year,
     }
     for column, read in readers.items():
         default = "" if facts.get(column) is None else read(facts[column])
@@ -47,35 +47,14 @@ def report_table(X: SitesLike, y: Any, pos_label: Any, facts: dict[str, Any]) ->
         texts = [read(value) if str(value).strip() else default for value in values]
         table[column] = pd.Series(np.array([*texts, default], dtype=object)[codes], dtype=object)
     nameless = table.loc[table["species"] == "", "protein"]
-    table.loc[nameless.index, "species"] = nameless.map(_species_in_name)
+    table.loc[nameless.index, "species"] = nameless.map(species_in_name)
     return table
 
 
-def _species_in_name(protein: str) -> str:
-    found = re.fullmatch(r"(sp|tr)\|.+\|.+_([A-Z0-9]+)", protein)
-    return species_name(found[2]) if found else ""
-
-
-def from_file(reports: pd.DataFrame, modification: str | None, lowest: float) -> pd.DataFrame:
-    """Choose from the table of `read_site_reports`, and rename its columns for `KnownSites`."""
-    if not 0 <= lowest <= 1:
-        raise ValueError(f"min_localization is a probability; got {lowest}.")
-    reports = reports[reports["label"]]
-    if ((reports["sequence"] == "") & (reports["window"] == "")).any():
-        raise ValueError("Some sites have no sequence or window: pass the proteins with fasta=.")
-    doubts = {f"localised below {lowest}": reports["localization"] < lowest}
-    if (names := reports["modification"]).ne("").any():
-        doubts["of no named modification"] = names == ""
-        if modification is not None:
-            name = modification_name(modification)
-            if not (wanted := [kind for kind in names.unique() if name in kind.split(" or ")]):
-                raise ValueError(f"The file lists no {name}, only {first_few(names.unique())}.")
-            doubts["of other modifications"] = ~names.isin([*wanted, ""])
-            reports = reports.assign(modification=name)
-    if counts := [f"{rows.sum():,} {reason}" for reason, rows in doubts.items() if rows.any()]:
-        warnings.warn(f"Left out these reports: {', '.join(counts)}.", stacklevel=3)
-    reports = reports[~pd.DataFrame(doubts).any(axis=1)]
-    return reports.drop(columns="peptide").rename(columns={"window": "peptide", "study": "pubmed"})
+def _year(value: Any) -> str:
+    if not (found := re.search(r"\b(?:19|20)\d\d\b", str(value))):
+        raise ValueError(f"{value!r} is not a year.")
+    return found[0]
 
 
 def pubmed_ids(value: Any) -> list[str]:

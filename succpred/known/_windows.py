@@ -1,9 +1,11 @@
 """Which reported windows resemble a lysine's."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 import pandas as pd
 
-from succpred.known._keys import KeyIndex
+from succpred.known._keys import KeyIndex, numbered
 from succpred.sites import UNKNOWN
 
 FLANK = 10
@@ -41,49 +43,64 @@ SEEDS = FLANK + np.array(
 )
 
 
-class WindowIndex:
-    """Reported windows, as codes, under their seeds."""
+class WindowIndex(NamedTuple):
+    """The distinct reported windows, as codes, under their seeds, and the sites that have each."""
 
-    def __init__(self, windows: np.ndarray) -> None:
-        self._windows = windows
-        self._seeds = [KeyIndex(keys) for keys in _seed_keys(windows)]
+    windows: np.ndarray
+    seeds: KeyIndex
+    sites: KeyIndex
+
+    @classmethod
+    def of(cls, windows: np.ndarray) -> Self:
+        """Index the window of each reported site."""
+        number, windows = distinct(windows)
+        return cls(windows, KeyIndex.of(_seed_keys(windows)), KeyIndex.of(number))
 
     def similar(self, windows: np.ndarray) -> pd.DataFrame:
-        """Return a row for each `lysine` and reported `site` whose windows may be of one origin.
+        """Return a row for each `window` and reported `site` that may be of one origin.
 
         `identity` is over the places that both have. `convincing` says that the windows alone
         show kinship, and `one_side` that they agree on a whole side of the lysine.
         """
-        pairs = []
-        for index, keys in zip(self._seeds, _seed_keys(windows), strict=True):
-            lysine, report = index.find(keys)
-            ours, theirs = windows[lysine], self._windows[report]
-            close = ((ours == theirs) & (ours != UNKNOWN)).sum(axis=1) >= MIN_WIDTH
-            pairs.append(lysine[close] * len(self._windows) + report[close])
-        lysine, report = np.divmod(np.unique(np.concatenate(pairs)), max(len(self._windows), 1))
-        ours, theirs = windows[lysine], self._windows[report]
-        agree = (ours == theirs) & (ours != UNKNOWN)
-        identity = agree.sum(axis=1) / ((ours != UNKNOWN) & (theirs != UNKNOWN)).sum(axis=1)
-        return pd.DataFrame(
-            {
-                "lysine": lysine,
-                "site": report,
-                "identity": identity,
-                "convincing": (identity >= MIN_IDENTITY) & (_weight(ours, agree) >= MIN_WEIGHT),
-                "one_side": agree[:, :FLANK].all(axis=1) | agree[:, -FLANK:].all(axis=1),
-            }
-        )
+        ours, theirs = (key // len(SEEDS) for key in self.seeds.find(_seed_keys(windows)))
+        ours, theirs = np.divmod(pd.unique(ours << 31 | theirs), 2**31)
+        one, other = windows.take(ours, axis=0), self.windows.take(theirs, axis=0)
+        agree = (one == other) & (one != UNKNOWN)
+        close = np.flatnonzero(_count(agree) >= MIN_WIDTH)
+        one, other, agree = (matrix.take(close, axis=0) for matrix in (one, other, agree))
+        identity = _count(agree) / _count((one != UNKNOWN) & (other != UNKNOWN))
+        pairs = {
+            "window": ours[close],
+            "identity": identity,
+            "convincing": (identity >= MIN_IDENTITY) & (_weight(one, agree) >= MIN_WEIGHT),
+            "one_side": np.maximum(_count(agree[:, :FLANK]), _count(agree[:, -FLANK:])) == FLANK,
+        }
+        pair, site = self.sites.find(theirs[close])
+        return pd.DataFrame({name: values[pair] for name, values in pairs.items()} | {"site": site})
 
 
-def _seed_keys(windows: np.ndarray) -> list[np.ndarray]:
-    # An unknown residue makes the key negative.
-    digits = np.where(windows == UNKNOWN, -(UNKNOWN**5), windows.astype(np.int64)).T.copy()
-    powers = UNKNOWN ** np.arange(5)[:, None]
-    return [(digits[seed] * powers).sum(axis=0).clip(-1).astype(np.int32) for seed in SEEDS]
+def distinct(windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the number of each window among the distinct ones, and those."""
+    digits = (UNKNOWN + 1) ** np.arange(FLANK)
+    number = numbered(windows[:, :FLANK] @ digits, windows[:, -FLANK:] @ digits)
+    return number, windows[np.unique(number, return_index=True)[1]]
+
+
+def _seed_keys(windows: np.ndarray) -> np.ndarray:
+    """Number the residues at each seed of each window. An unknown one makes the key negative."""
+    powers = np.zeros((2 * FLANK + 1, len(SEEDS)), dtype=np.float32)  # exact up to 2**24
+    powers[SEEDS, np.arange(len(SEEDS))[:, None]] = UNKNOWN ** np.arange(5)
+    digits = np.append(np.arange(UNKNOWN), -(UNKNOWN**5)).astype(np.float32)
+    keys = (digits[windows] @ powers).clip(-1).astype(np.int32)
+    return (keys * len(SEEDS) + np.arange(len(SEEDS), dtype=np.int32)).ravel()
+
+
+def _count(flags: np.ndarray) -> np.ndarray:
+    return np.einsum("ij->i", flags.view(np.uint8))  # several times faster than `sum`
 
 
 def _weight(windows: np.ndarray, agree: np.ndarray) -> np.ndarray:
     """Count the agreeing places, with at most `MAX_COPIES` for any one residue."""
-    row = np.nonzero(agree)[0]
-    copies = np.bincount(row * UNKNOWN + windows[agree], minlength=len(windows) * UNKNOWN)
-    return copies.reshape(-1, UNKNOWN).clip(max=MAX_COPIES).sum(axis=1)
+    slots = np.arange(len(windows))[:, None] * UNKNOWN + windows
+    copies = np.bincount(slots[agree], minlength=len(windows) * UNKNOWN)
+    return np.einsum("ij->i", copies.reshape(-1, UNKNOWN).clip(max=MAX_COPIES))

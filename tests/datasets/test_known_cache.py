@@ -1,10 +1,14 @@
 import gzip
+import pickle
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import succpred as sp
 from succpred.datasets import _known
+from succpred.known._proteins import ProteinIndex
+from succpred.known._windows import WindowIndex
 
 KNOWN = sp.KnownSites(["FIRADLNVPVKDGKVTSDARI"], species="mouse", pubmed=1)
 
@@ -41,6 +45,31 @@ def test_a_damaged_cache_is_built_again(builds, tmp_path, kept):
     path.write_bytes(path.read_bytes()[:kept])
     assert len(sp.datasets.fetch_known_sites()) == len(sp.datasets.fetch_known_sites()) == 1
     assert len(builds) == 2
+
+
+def test_any_flipped_bit_is_noticed(builds, tmp_path):
+    peptide = ["FIRADLNVPVKDGKVTSDARI"]
+    sp.datasets.fetch_known_sites()
+    (path,) = (tmp_path / "cache/known").iterdir()
+    sound = path.read_bytes()
+    bits = np.random.default_rng(0).integers(8 * len(sound), size=40)
+    for count, bit in enumerate([0, *bits, 8 * len(sound) - 1], 2):
+        damaged = bytearray(sound)
+        damaged[bit // 8] ^= 1 << bit % 8
+        path.write_bytes(damaged)
+        assert sp.datasets.fetch_known_sites().lookup(peptide).pubmed.tolist() == ["1"]
+        assert len(builds) == count
+
+
+def test_the_index_comes_from_the_cache(builds, monkeypatch):
+    X = sp.lysine_sites({"P": "MSVIKMTDLDLAGKRVFIRADLNVPVKDGKVTSDARIRASLPTIELALKQGAK"})
+    built = sp.datasets.fetch_known_sites().lookup(X)
+    monkeypatch.delattr(WindowIndex, "of")
+    monkeypatch.delattr(ProteinIndex, "of")
+    cached = sp.datasets.fetch_known_sites()
+    assert built.position.tolist() == [27]
+    pd.testing.assert_frame_equal(cached.lookup(X), built)
+    assert pickle.loads(pickle.dumps(cached)).description == cached.description
 
 
 def test_other_proteomes_give_another_collection_and_say_so(builds, tmp_path):

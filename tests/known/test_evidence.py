@@ -40,7 +40,7 @@ LEAKS = {
     "no species": lambda: sp.KnownSites(X, y),
     "another accession": lambda: sp.KnownSites(changed(lambda s: s + "GS"), y, source="other"),
     "bare windows": lambda: sp.KnownSites(windows(), y),
-    "windows under another name": lambda: OWN + sp.KnownSites(windows(), y, species="9606"),
+    "windows under another name": lambda: OWN + sp.KnownSites(windows(), y, species="HeLa"),
     "a paralogue": lambda: OWN + sp.KnownSites(changed(diverged), y, species="human"),
     "the same paper": lambda: (
         OWN + sp.KnownSites(X, y * (X.index % 4 > 0), modification="acetylation", pubmed=1)
@@ -70,6 +70,40 @@ def test_labels_of_another_modification_stay_hidden_in_a_whole_model():
     encoders = [sp.KnownSiteEvidence(LEAKS["labels of another modification"]())]
     features = sp.make_succpred(encoders=encoders)[:-1].fit_transform(X, y)
     assert not np.asarray(features).any()
+
+
+def test_the_modification_that_the_table_names_is_hidden():
+    # Too few of the sites are published for y to give them away.
+    known = sp.KnownSites(X, y * (X.index % 2), modification="malonylation")
+    assert sp.KnownSiteEvidence(known).fit_transform(X, y).any()
+    named = X.copy()
+    named.attrs["modification"] = "malonylation"
+    model = sp.make_succpred(encoders=[sp.KnownSiteEvidence(known)])
+    assert not np.asarray(model[:-1].fit_transform(named, y)).any()
+
+
+def test_labels_in_another_order_are_refused():
+    with pytest.raises(ValueError, match="another order"):
+        sp.KnownSiteEvidence(OWN).fit(X, pd.Series(y)[::-1])
+
+
+def test_one_search_gives_every_answer():
+    known = OWN + sp.KnownSites(changed(diverged), y, species="mouse", pubmed=2)
+    matches = known.matches(X[::3])
+    features = matches.evidence(["succinylation", "lactylation"], hidden=["succinylation"])
+    assert features[:, :2].any()
+    assert np.array_equal(features[:, :2], sp.KnownSiteEvidence(known).fit_transform(X)[::3])
+    assert not features[:, 2:].any()
+    assert matches.annotate(species="human").reported.tolist() == (y[::3] == 1).tolist()
+
+
+def test_a_long_protein_is_searched_once(monkeypatch):
+    searched, search = [], sp.KnownSites.matches
+    monkeypatch.setattr(sp.KnownSites, "matches", lambda *a: searched.append(1) or search(*a))
+    model = sp.make_succpred(encoders=[sp.AAC(), sp.KnownSiteEvidence(OWN)])[:-1].fit(X, y)
+    searched.clear()
+    model.transform(sp.lysine_sites({"long": "K" * 10_000}))
+    assert len(searched) == 1
 
 
 def test_another_species_and_another_study_are_evidence():

@@ -48,7 +48,8 @@ def test_another_version_or_accession_counts_once():
 def test_uniprot_names_tell_the_species_unless_it_is_given():
     assert set(sp.KnownSites(X).reports.species) == {"Mus musculus"}
     assert set(sp.KnownSites(X, species="rat").reports.species) == {"Rattus norvegicus"}
-    assert set(sp.KnownSites(X.assign(protein="MY_MOUSE")).reports.species) == {""}
+    assert set(sp.KnownSites(X.assign(protein="H4_MOUSE")).reports.species) == {"Mus musculus"}
+    assert set(sp.KnownSites(X.assign(protein="MY_CLONE")).reports.species) == {""}
 
 
 def test_peptides_have_no_position_and_survive_adding():
@@ -111,6 +112,14 @@ def test_state_is_plain_and_restores_everything(known):
         copy.__setstate__(kept.__getstate__() | {"format": 2})
 
 
+def test_a_collection_stored_without_years_opens(known):
+    state = {name: value for name, value in known.__getstate__().items() if "year" not in name}
+    stored = sp.KnownSites.__new__(sp.KnownSites)
+    stored.__setstate__(state)
+    pd.testing.assert_frame_equal((stored + stored).reports, known.reports)
+    assert stored.coverage.year.isna().all()
+
+
 @pytest.mark.parametrize(
     ("table", "options", "message"),
     [
@@ -118,6 +127,8 @@ def test_state_is_plain_and_restores_everything(known):
         (WINDOWS.assign(position=-4), {}, "Row 2 of X: -4 is not a position"),
         (["AAAKAAA"], {}, "at least 11 residues"),
         (X, {"pubmed": "Park 2013"}, "not a PubMed id"),
+        (X, {"year": "recent"}, "not a year"),
+        (X, {"y": pd.Series([1, 1, 0, 0, 0, 0], X.index)[::-1]}, "another order"),
         (X, {"y": [1, 0]}, "inconsistent numbers"),
         (X[["protein", "position"]], {}, "its columns are protein; position"),
     ],
@@ -135,7 +146,7 @@ def test_read_keeps_modifications_species_and_papers(tmp_path):
     reports = sp.KnownSites.read(path).reports
     assert reports.modification.tolist() == [kind.lower() for kind in kinds]
     assert set(zip(reports.species, reports.pubmed, strict=True)) == {("Mus musculus", "7; 8")}
-    with pytest.warns(UserWarning, match="3 of other modifications"):
+    with pytest.warns(UserWarning, match="3 .*of other modifications"):
         placed = sp.KnownSites.read(path, {"P1": PROTEIN}, modification="Acetyl (K)")
     assert placed.reports.sequence.tolist() == [PROTEIN] * 3
     with pytest.raises(ValueError, match="lists no malonylation"):
@@ -147,7 +158,7 @@ def test_read_takes_only_sure_positives():
     with pytest.raises(ValueError, match="fasta="):
         sp.KnownSites.read(table)
     table = table.assign(label=[1, 1, 1, 0, 0, 1], localization_prob=[1, 0.5, 0.9, 1, 1, 0.8])
-    with pytest.warns(UserWarning, match="1 localised below 0.75"):
+    with pytest.warns(UserWarning, match="1 .*localised below 0.75"):
         known = sp.KnownSites.read(table, {"P1": PROTEIN}, modification="lactylation")
     assert known.reports.position.tolist() == table.position.iloc[[0, 2, 5]].tolist()
     assert known.modifications == ["lactylation"]

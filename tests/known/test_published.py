@@ -57,6 +57,17 @@ def test_no_paper_on_another_subject_is_cited(known, human):
     assert known.annotate(X).reported.tolist() == [False]
 
 
+def test_coverage_and_species(known, human):
+    coverage = known.coverage.set_index(["modification", "species"])
+    assert coverage.reports.sum() == len(known)
+    assert coverage.year.notna().all()
+    assert coverage.sources["succinylation", "Homo sapiens"] == "dbPTM (2019); PLMD (2017)"
+    assert not known.covers("ubiquitination", "E. coli")
+    X = sp.lysine_sites({"sp|P62805|H4_HUMAN": human["sp|P62805|H4_HUMAN"]}).query("position == 80")
+    assert not known.annotate(X).reported.item()
+    assert known.annotate(X, species="any").reported_in.item() == "Mus musculus"
+
+
 def test_cps1_shows_its_sites_as_a_construct_too(known, human):
     X = sp.lysine_sites({"CPS1": human[CPS1], "construct": "MHHHHHHENLYFQG" + human[CPS1][38:]})
     natural, construct = (
