@@ -1,7 +1,8 @@
-"""The field's labelled sets of succinylation sites."""
+"""The field's labelled sets of sites."""
 
 import io
 import re
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -9,33 +10,32 @@ import pandas as pd
 from sklearn.utils import Bunch
 
 from succpred.datasets._download import fetch_file
-from succpred.datasets._sources import plmd
-from succpred.io import read_sites
+from succpred.datasets._sources import pinned_records, plmd
+from succpred.io import modification_name, read_sites
 from succpred.sites import site_table
 
 Subset = Literal["train", "test"]
+BENCHMARKS = {
+    "lactylation": "Yang et al. 2022; files from Auto-Kla.",
+    "crotonylation": "Lv et al. 2021; files from Auto-Kla.",
+    "beta-hydroxybutyrylation": "SLAM, Qin et al. 2024.",
+}
 
 
-def result(
-    X: pd.DataFrame,
-    y: np.ndarray,
-    credit: str,
-    return_X_y: bool,
-    modification: str = "succinylation",
+def _result(
+    X: pd.DataFrame, y: np.ndarray, credit: str, return_X_y: bool, name: str = "succinylation"
 ) -> Any:
-    """Return a data set in the form that was asked for, with what its labels are."""
-    X.attrs["modification"] = modification
+    X.attrs["modification"] = name
     return (X, y) if return_X_y else Bunch(data=X, target=y, DESCR=credit)
 
 
-def check_subset(subset: str) -> None:
-    """Refuse any subset but the two."""
+def _check_subset(subset: str) -> None:
     if subset not in ("train", "test"):
         raise ValueError(f'subset is "train" or "test"; got {subset!r}.')
 
 
 def fetch_hasan(subset: Subset = "train", *, return_X_y: bool = False) -> Any:
-    """Load the standard benchmark: every lysine of whole proteins.
+    """Load the standard benchmark (Hasan et al. 2016): every lysine of whole proteins.
 
     Train has 2,196 proteins and 4,750 sites, without the two proteins that are also in test and
     one site past the end of its protein. Test has 124 proteins and 254 sites.
@@ -51,21 +51,8 @@ def fetch_hasan(subset: Subset = "train", *, return_X_y: bool = False) -> Any:
     -------
     Bunch or tuple
         X as `data`, y as `target`, and the credit as `DESCR`.
-
-    See Also
-    --------
-    fetch_plmd : A larger set, which holds most of these proteins.
-
-    References
-    ----------
-    Hasan et al. 2016 (SuccinSite). The files are from Pokharel et al. 2022 (LMSuccSite).
-
-    Examples
-    --------
-    >>> int(fetch_hasan("test").target.sum())  # doctest: +SKIP
-    254
     """
-    check_subset(subset)
+    _check_subset(subset)
     text = fetch_file(f"hasan/{subset}_sequence.fasta").read_text(encoding="utf-8")
     if subset == "train":
         text = re.sub(r">[^>\n]*(Q9D379|Q91W43)[^>]*", "", text)
@@ -73,7 +60,7 @@ def fetch_hasan(subset: Subset = "train", *, return_X_y: bool = False) -> Any:
     X, y = read_sites(io.StringIO(text))
     X["protein"] = X["protein"].str.replace(r"^[^|]*\|([^|]*).*", r"\1", regex=True)
     credit = "Hasan et al. 2016 (SuccinSite); files from Pokharel et al. 2022 (LMSuccSite)."
-    return result(X, y, credit, return_X_y)
+    return _result(X, y, credit, return_X_y)
 
 
 def fetch_dbptm(*, return_X_y: bool = False) -> Any:
@@ -91,25 +78,12 @@ def fetch_dbptm(*, return_X_y: bool = False) -> Any:
     -------
     Bunch or tuple
         X as `data`, y as `target`, and the credit as `DESCR`.
-
-    See Also
-    --------
-    fetch_known_sites : All of dbPTM's succinylation sites, with their papers.
-
-    References
-    ----------
-    dbPTM, Huang et al. 2019.
-
-    Examples
-    --------
-    >>> len(fetch_dbptm().data)  # doctest: +SKIP
-    10575
     """
     X, y = read_sites(
         fetch_file("dbptm/Succinylation_pos_5049.fasta"),
         negatives=fetch_file("dbptm/Succinylation_neg_5526.fasta"),
     )
-    return result(X, y, "dbPTM, Huang et al. 2019.", return_X_y)
+    return _result(X, y, "dbPTM, Huang et al. 2019.", return_X_y)
 
 
 def fetch_cplm(*, return_X_y: bool = False) -> Any:
@@ -127,24 +101,11 @@ def fetch_cplm(*, return_X_y: bool = False) -> Any:
     -------
     Bunch or tuple
         X as `data`, y as `target`, and the credit as `DESCR`.
-
-    See Also
-    --------
-    fetch_plmd : The sites of CPLM's successor.
-
-    References
-    ----------
-    CPLM, Liu et al. 2014.
-
-    Examples
-    --------
-    >>> int(fetch_cplm().target.sum())  # doctest: +SKIP
-    1782
     """
     table = pd.read_csv(fetch_file("cplm/Succinylation.csv"))
     kept = fetch_file("cplm/proteins_in_dataset.txt").read_text().split()
     X, y = read_sites(table[table["ID"].isin(kept)])
-    return result(X, y, "CPLM, Liu et al. 2014.", return_X_y)
+    return _result(X, y, "CPLM, Liu et al. 2014.", return_X_y)
 
 
 def fetch_plmd(*, return_X_y: bool = False) -> Any:
@@ -165,19 +126,6 @@ def fetch_plmd(*, return_X_y: bool = False) -> Any:
     -------
     Bunch or tuple
         X as `data`, y as `target`, and the credit as `DESCR`.
-
-    See Also
-    --------
-    fetch_known_sites : These and other sites, with their papers.
-
-    References
-    ----------
-    PLMD, Xu et al. 2017.
-
-    Examples
-    --------
-    >>> fetch_plmd().data["protein"].nunique()  # doctest: +SKIP
-    6297
     """
     sites = plmd()
     proteins = sites.drop_duplicates("sequence").set_index("protein")
@@ -185,4 +133,48 @@ def fetch_plmd(*, return_X_y: bool = False) -> Any:
     X["species"] = X["protein"].map(proteins["species"]).astype(str).astype("category")
     listed = set(zip(sites["sequence"], sites["position"], strict=True))
     y = np.array([site in listed for site in zip(X["sequence"], X["position"], strict=True)], int)
-    return result(X, y, "PLMD, Xu et al. 2017.", return_X_y)
+    return _result(X, y, "PLMD, Xu et al. 2017.", return_X_y)
+
+
+def fetch_benchmark(
+    modification: str, subset: Subset = "train", *, return_X_y: bool = False
+) -> Any:
+    """Load the peptides of another modification's benchmark, split as its published models were.
+
+    `fetch_lactylation`, `fetch_crotonylation` and `fetch_hydroxybutyrylation` are this function
+    for one modification each. Only the last names the proteins, which folds need.
+
+    Parameters
+    ----------
+    modification : str
+        "lactylation", "crotonylation" or "beta-hydroxybutyrylation".
+    subset : {"train", "test"}, default="train"
+        The part to load.
+    return_X_y : bool, default=False
+        Return `(X, y)` in place of a Bunch.
+
+    Returns
+    -------
+    Bunch or tuple
+        X as `data`, y as `target`, and the credit as `DESCR`.
+    """
+    _check_subset(subset)
+    if (name := modification_name(modification)) not in BENCHMARKS:
+        raise ValueError(f"modification is one of {list(BENCHMARKS)}; got {modification!r}.")
+    if name == "beta-hydroxybutyrylation":
+        file = {"train": "ratio_1", "test": "test_ratio_all"}[subset]
+        records = pinned_records(f"benchmarks/kbhb_{file}.fa.gz")
+        rows = [
+            (*title.split("|")[:2], text) for title, text in records if f"|{subset}ing" in title
+        ]
+        X = pd.DataFrame(rows, columns=["protein", "label", "peptide"])
+    else:
+        records = pinned_records(f"benchmarks/{name}_{subset}.fasta.gz")
+        X = pd.DataFrame(records, columns=["label", "peptide"])
+    y = X.pop("label").to_numpy(dtype=int)
+    return _result(X, y, BENCHMARKS[name], return_X_y, name)
+
+
+fetch_lactylation = partial(fetch_benchmark, "lactylation")
+fetch_crotonylation = partial(fetch_benchmark, "crotonylation")
+fetch_hydroxybutyrylation = partial(fetch_benchmark, "beta-hydroxybutyrylation")

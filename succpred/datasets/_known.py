@@ -45,15 +45,6 @@ def fetch_known_sites() -> KnownSites:
     Returns
     -------
     KnownSites
-
-    See Also
-    --------
-    succpred.KnownSites.lookup : The reports at some lysines.
-
-    Examples
-    --------
-    >>> len(fetch_known_sites().modifications)  # doctest: +SKIP
-    11
     """
     path = _cache_path()
     with suppress(OSError):  # missing or damaged

@@ -1,15 +1,14 @@
 """Whole proteomes."""
 
-import io
+import gzip
 import re
 from pathlib import Path
 from urllib.parse import quote
 
-from succpred.datasets._download import data_home, download, fetch_file, store
+from succpred.datasets._download import data_home, fetch_file, store
+from succpred.datasets._uniprot import download_fasta
 from succpred.io import fasta_records, read_proteins, text_lines
-from succpred.sites import clean_sequence
-
-UNIPROT_URL = "https://rest.uniprot.org/uniprotkb/stream"
+from succpred.known import species_name
 
 PINNED = {
     "Corynebacterium glutamicum": "bacteria/cglutamicum_CDS.fna.gz",
@@ -39,21 +38,12 @@ def fetch_proteome(species: str) -> dict[str, str]:
     species : str
         "Homo sapiens", "Mus musculus", "Arabidopsis thaliana", "Saccharomyces cerevisiae",
         "Escherichia coli", "Mycobacterium tuberculosis", "Corynebacterium glutamicum",
-        "Salmonella typhimurium" or "Vibrio parahaemolyticus".
+        "Salmonella typhimurium" or "Vibrio parahaemolyticus"; or such as "human" or "9606".
 
     Returns
     -------
     dict
         Sequences by name.
-
-    See Also
-    --------
-    proteome_release : The release to name beside a figure.
-
-    Examples
-    --------
-    >>> len(fetch_proteome("Mycobacterium tuberculosis"))  # doctest: +SKIP
-    3993
     """
     path = proteome_file(species)
     return _translated(path) if ".fna" in path.suffixes else dict(read_proteins(path))
@@ -84,24 +74,15 @@ def proteome_release(species: str) -> str:
     str
         The end of the newest file's name, such as "2025_03" for
         `proteomes/human_swissprot_2025_03.fasta.gz`, or "pinned" for a microbe.
-
-    See Also
-    --------
-    fetch_proteome : The proteins.
-
-    Examples
-    --------
-    >>> proteome_release("Escherichia coli")
-    'pinned'
     """
-    if species in PINNED:
+    if (species := species_name(species)) in PINNED:
         return "pinned"
     return proteome_file(species).name.removeprefix(CURRENT[species][0]).removesuffix(".fasta.gz")
 
 
 def proteome_file(species: str) -> Path:
     """Return the path of a proteome, downloading it if there is none."""
-    if species in PINNED:
+    if (species := species_name(species)) in PINNED:
         return fetch_file(PINNED[species])
     if species not in CURRENT:
         raise ValueError(f"species is one of {[*CURRENT, *PINNED]}; got {species!r}.")
@@ -109,16 +90,8 @@ def proteome_file(species: str) -> Path:
     if held := sorted(folder.glob(f"{stem}*.fasta.gz")):
         return held[-1]
     query = quote(f"(organism_id:{taxon}) AND (reviewed:true)")
-    url = f"{UNIPROT_URL}?format=fasta&query={query}"
-    content, headers = download(url, f"{folder} has no {stem}<release>.fasta.gz")
-    release = headers.get("X-UniProt-Release", "")
-    try:
-        # With no hash to go by, this is what keeps an error page out of the folder.
-        for _, sequence in fasta_records(text_lines(io.BytesIO(content))):
-            clean_sequence(sequence)
-        if not re.fullmatch(r"\d{4}_\d\d", release):
-            raise ValueError("it names no release")
-    except ValueError as error:
-        raise OSError(f"{url} did not send a proteome ({error}). Try again later.") from error
-    store(path := folder / f"{stem}{release}.fasta.gz", content)
+    content, release = download_fasta(f"stream?format=fasta&query={query}", folder / f"{stem}*")
+    if not re.fullmatch(r"\d{4}_\d\d", release):
+        raise OSError("UniProt did not send proteins and their release. Try again later.")
+    store(path := folder / f"{stem}{release}.fasta.gz", gzip.compress(content, 6))
     return path

@@ -42,10 +42,6 @@ def make_sites(
     y : ndarray of 0 and 1
         Whether each lysine is modified.
 
-    See Also
-    --------
-    fetch_plmd : Real sites.
-
     Examples
     --------
     >>> X, y = make_sites(10)

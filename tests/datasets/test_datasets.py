@@ -3,6 +3,7 @@ import pytest
 from helpers import real_data
 
 import succpred as sp
+from succpred.datasets._download import _is_intact, origins
 
 
 @pytest.mark.parametrize(
@@ -74,3 +75,18 @@ def test_bacterial_proteomes_have_their_succinylation_sites(species, count):
     text = " ".join(proteins.values())
     assert len(proteins) == count
     assert sum(site.strip("-") not in text for site in sites) <= 1
+
+
+def test_an_unknown_benchmark_lists_the_choices():
+    with pytest.raises(ValueError, match="lactylation"):
+        sp.datasets.fetch_benchmark("acetylation")
+
+
+def test_the_pins_are_those_of_the_files():
+    real_data("formats")
+    held = {
+        name: pin for name, pin in origins().items() if (sp.datasets.data_home() / name).exists()
+    }
+    assert [
+        n for n, pin in held.items() if not _is_intact(real_data(n).read_bytes(), pin["sha256"])
+    ] == []
