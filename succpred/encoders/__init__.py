@@ -1,6 +1,6 @@
 """Transformers from sites to numbers."""
 
-from succpred.encoders._base import SiteEncoder
+from succpred.encoders._base import SiteEncoder, encode_together
 from succpred.encoders._cksaap import CKSAAP
 from succpred.encoders._classes import CTD, CTriad
 from succpred.encoders._composition import AAC, EAAC, EGAAC
@@ -49,6 +49,7 @@ __all__ = [
     "TrypticContext",
     "WindowProperties",
     "ZScale",
+    "encode_together",
     "encoder_union",
     "residue_counts",
 ]

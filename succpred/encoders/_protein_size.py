@@ -29,8 +29,6 @@ class ProteinSize(SiteEncoder):
     [8.0, 2.0, 2.0, 6.0, 0.25]
     """
 
-    describes_protein = True
-
     def feature_names(self) -> list[str]:
         names = ["protein_length", "protein_lysines", "site_position", "site_to_end", "site_share"]
         return names if self.peptide_flank_ is None else []
