@@ -1,4 +1,4 @@
-"""CPU time and peak memory of `read_sites` on a very long, a very wide and a very sparse table.
+"""CPU time and peak memory of `read_sites` on very long, very wide and very sparse tables.
 
 Each is read in a fresh process, and the figures include its imports. It needs Linux or macOS.
 """
@@ -17,23 +17,37 @@ import openpyxl
 
 import succpred as sp
 
+ROWS = 10**6
+# The header, and a row of a peptide with two lysines, of which the first is marked.
+REPORTS = {
+    "fragpipe_psms.tsv": (
+        "Peptide\tAssigned Modifications\tK:100.0160\tProtein",
+        "{left}K{right}K\t9K(100.0160)\t{left}K({p:.4f}){right}K\tP{protein}",
+    ),
+    "diann_report.tsv": (
+        "Protein.Group\tModified.Sequence\tQ.Value\tGlobal.Q.Value\tSite.Occupancy.Probabilities",
+        "P{protein}\t{left}K(UniMod:64){right}K\t{q:.6f}\t{q:.6f}"
+        "\t{left}K(UniMod:64){{{p:.6f}}}{right}K{{{rest:.6f}}}2",
+    ),
+}
+FILES = [*REPORTS, "16384_columns.csv.gz", "far_cell.xlsx"]
+
 
 def write_files(folder: Path) -> None:
     rng = np.random.default_rng(0)
-    letters = list(sp.AMINO_ACIDS.replace("K", ""))
-    pieces = ["".join(row) for row in rng.choice(letters, (200_000, 8))]
-    # 100,000 peptides with a lysine at their ninth place, in 10,000 proteins.
-    peptides = [f"{left}K{right}" for left, right in zip(pieces[::2], pieces[1::2], strict=True)]
-    records = (f">P{n}\n{'K'.join(peptides[10 * n : 10 * n + 10])}\n" for n in range(10_000))
-    (folder / "proteins.fasta").write_text("".join(records))
+    letters = np.frombuffer(sp.AMINO_ACIDS.replace("K", "").encode(), "S1")
+    halves = rng.choice(letters, (ROWS, 2, 8)).view("S8").reshape(ROWS, 2).astype(str).tolist()
+    with (folder / "proteins.fasta").open("w") as file:  # ten peptides each
+        for n in range(0, ROWS, 10):
+            file.write(f">P{n // 10}\n{'K'.join(map('K'.join, halves[n : n + 10]))}K\n")
 
-    with (folder / "million_psms.tsv").open("w") as file:
-        others = [f"Score {n}" for n in range(32)]
-        print("Peptide\tAssigned Modifications\tK:100.0160\tProtein", *others, sep="\t", file=file)
-        scores = "\t".join(["123.456"] * len(others))
-        for n, chance in zip(rng.integers(100_000, size=10**6), rng.random(10**6), strict=True):
-            localised = peptides[n].replace("K", f"K({chance:.4f})")
-            file.write(f"{peptides[n]}\t9K(100.0160)\t{localised}\tP{n // 10}\t{scores}\n")
+    scores = "\t123.456" * 32 + "\n"
+    for name, (header, row) in REPORTS.items():
+        with (folder / name).open("w") as file:
+            print(header, *(f"Score {n}" for n in range(32)), sep="\t", file=file)
+            for n, p in zip(rng.permutation(ROWS).tolist(), rng.random(ROWS).tolist(), strict=True):
+                cells = {"p": p, "rest": 1 - p, "q": p / 100, "protein": n // 10}
+                file.write(row.format(left=halves[n][0], right=halves[n][1], **cells) + scores)
 
     wide = "Protein,Position" + ",x" * 16_382 + "\nP0,9" * 100_000
     (folder / "16384_columns.csv.gz").write_bytes(gzip.compress(wide.encode()))
@@ -54,10 +68,12 @@ def read(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) > 1:
-        read(Path(sys.argv[1]))
-    else:
+    if len(sys.argv) == 1:
         with tempfile.TemporaryDirectory() as folder:
-            write_files(Path(folder))
-            for name in ("million_psms.tsv", "16384_columns.csv.gz", "far_cell.xlsx"):
+            # Even the writing has a process of its own, since a child inherits the peak of memory.
+            for name in ["", *FILES]:
                 subprocess.run([sys.executable, __file__, Path(folder, name)], check=True)
+    elif (path := Path(sys.argv[1])).is_dir():
+        write_files(path)
+    else:
+        read(path)

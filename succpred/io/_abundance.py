@@ -5,7 +5,7 @@ import re
 import pandas as pd
 
 from succpred.io._cells import MISSING
-from succpred.io._table import HeaderRule, column_key, delimited_table
+from succpred.io._table import Start, column_key, delimited_table
 from succpred.io._text import TextSource, errors_name, text_lines
 
 _COLUMNS = ["protein", "ppm"]
@@ -13,45 +13,23 @@ _MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
 def read_abundance(source: TextSource) -> pd.Series:
-    """Read the parts per million of each protein.
-
-    Parameters
-    ----------
-    source : path or open file
-        Delimited text with the columns `protein` and `ppm`. It may have decimal commas.
-
-    Returns
-    -------
-    Series
-        The parts per million by name, without the proteins that have no value.
-
-    See Also
-    --------
-    succpred.predict_sites : Takes the result as `abundance`.
-
-    Examples
-    --------
-    >>> import io
-    >>> read_abundance(io.StringIO("Protein;ppm\\nP12345;2,5\\nP54321;NA")).to_dict()
-    {'P12345': 2.5}
-    """
+    """Read the columns `protein` and `ppm` of delimited text, less the proteins with no value."""
     with errors_name(source):
-        if (table := delimited_table(text_lines(source), [HeaderRule(_header)])) is None:
+        if (table := delimited_table(text_lines(source), _start)) is None:
             raise ValueError("it needs the columns protein and ppm")
-        places = [table.header.index(name) for name in _COLUMNS]
+        places = [table.start.header.index(name) for name in _COLUMNS]
         rows = [
             (name.strip(), cell.strip())
             for block in table.blocks
             for name, cell in zip(*map(block.column, places), strict=True)
             if cell.strip().lower() not in MISSING and column_key(cell) != "ppm"
         ]
-        cells = pd.DataFrame(rows, columns=_COLUMNS, dtype=str).set_index("protein")["ppm"]
-        return _numbers(cells)
+        return _numbers(pd.DataFrame(rows, columns=_COLUMNS, dtype=str).set_index("protein")["ppm"])
 
 
-def _header(cells: list[str]) -> tuple[list[str], bool] | None:
+def _start(cells: list[str], is_first: bool) -> Start | None:
     keys = list(map(column_key, cells))
-    return (keys, False) if all(keys.count(name) == 1 for name in _COLUMNS) else None
+    return Start(0, keys) if all(keys.count(name) == 1 for name in _COLUMNS) else None
 
 
 def _numbers(cells: pd.Series) -> pd.Series:

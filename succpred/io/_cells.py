@@ -2,14 +2,12 @@
 
 import math
 import re
+from collections.abc import Callable
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from succpred.io._modifications import modification_name
-from succpred.sites import positive_mask
 
 MAX_PARSED_LENGTH = 5_000
 MISSING = {"", "na", "nan", "n/a", "#n/a", "null", "none", "-", "filtered"}
@@ -21,9 +19,16 @@ _SCIENTIFIC = re.compile(r"[+-]?\d(?:\.\d{1,30})?e[+-]?0{0,2}\d", re.IGNORECASE)
 _SEVERAL = re.compile(r"\s*(?:;|,\s|,(?=[KL]))\s*", re.IGNORECASE)
 # 5,27 is two positions, but 1,234 may be one.
 _LIST = re.compile(r"(?!\d\d?,\d{3}$)[1-9]\d*(?:,[1-9]\d*)+")
-_IN_PROTEIN = re.compile(r"(\S+?)[_:|-]([A-Z])(\d{1,9})(?:_M\d\w*)?")  # P12345_K27
 _WITH_MODIFICATION = re.compile(r"([A-Z])(\d{1,9})-?([a-z]+\d?)")  # K27-ac
 _IN_THOUSANDS = re.compile(r"\b([1-9]\d?)([,.'\s])(\d{3})\2(\d{3})\b")
+
+_MASS = r"[+-]\d+(?:\.\d+)?"
+# P1_K27, P1_K27.K30 and, with its multiplicity, P1_K27_M1. Then P1_27, P1_27_30 and P1_27.K+42.01.
+_LETTERED = re.compile(
+    r"(\S+?)[_:|-]\(?((?:[KSTY]\d{1,9}[_.]?(?=[KSTY]))*+[A-Z]\d{1,9})\)?(?:_M\d\w*)?"
+)
+_NUMBERED = re.compile(rf"(?:[_:|][1-9]\d{{0,8}}(?:\.[A-Z]{_MASS})?)+")
+_PLACE = re.compile(rf"([A-Z]?)(\d+)(?:\.([A-Z])({_MASS}))?")
 
 
 class Position(NamedTuple):
@@ -41,40 +46,71 @@ def check_length(text: str) -> None:
         raise ValueError(f"{text[:40]!r} is past the limit of {MAX_PARSED_LENGTH:,} characters")
 
 
-@lru_cache(maxsize=1 << 14)
-def parse_positions(cell: str) -> tuple[Position, ...]:
-    """Read `123`, `123.0`, `K123`, `K123-ac`, `P12345_K123`, or several such as `K12; K45`."""
+def site_id(text: str, is_protein: Callable[[str], Any]) -> list[Position]:
+    """Read a protein and its positions from one word, if it is such a word.
+
+    Only `is_protein` can tell a site `P1_27` from a protein of that name.
+    """
+    if len(text) > 300:
+        return []
+    if found := _LETTERED.fullmatch(text):
+        name, places = found.groups()
+    else:
+        cuts = [at for at in range(len(text) - 1, 0, -1) if _NUMBERED.fullmatch(text, at)]
+        cut = next((at for at in cuts if is_protein(text[:at])), 0)
+        if not cut or (not re.search(r"\.[A-Z][+-]", text) and is_protein(text)):
+            return []
+        name, places = text[:cut], text[cut:]
+    return [
+        Position(int(at), before or after or "K", name, modification_name(mass))
+        for before, at, after, mass in _PLACE.findall(places)
+    ]
+
+
+def parse_positions(cell: str, is_protein: Callable[[str], Any]) -> list[Position]:
+    """Read `123`, `123.0`, `K123`, `K123-ac`, a site's id, or several such as `K12; K45`."""
     check_length(cell)
     positions = []
     for text in cell.split(",") if _LIST.fullmatch(cell) else _SEVERAL.split(cell.rstrip(";")):
-        if (number := _whole_number(_LYSINE.sub("", text))) is not None and number >= 0:
-            positions.append(Position(number))
-        elif found := _IN_PROTEIN.fullmatch(text):
-            positions.append(Position(int(found[3]), found[2], found[1]))
+        if (at := _whole_number(_LYSINE.sub("", text))) is not None and at >= 0:
+            positions.append(Position(at))
+        elif sites := site_id(text, is_protein):
+            positions += sites
         elif found := _WITH_MODIFICATION.fullmatch(text):
             positions.append(Position(int(found[2]), found[1], "", modification_name(found[3])))
+        elif re.fullmatch(r"[A-Z]\d{1,4}", text):
+            raise ValueError(f"{text!r} is not a position of a lysine, but of {text[0]}")
+        elif _NUMBERED.search(text):
+            raise ValueError(f"{text[:40]!r} is no site of any of the proteins")
         else:
             raise ValueError(
                 f"{cell[:40]!r} is not a position (write 123 or K123, with no thousands "
                 "separator, and put ; between several)"
             )
-    return tuple(positions)
+    return positions
 
 
 @lru_cache(maxsize=1 << 14)
 def parse_probabilities(cell: str) -> tuple[float, ...]:
-    """Read one or several numbers from 0 to 100. A missing one is 0: the site is not localised."""
+    """Read one or several numbers. A missing one is 0: the site is not localised."""
+    if (value := number(cell)) >= 0:
+        return (value,)
     check_length(cell)
     values = []
     for text in _SEVERAL.split(cell.rstrip(";")):
-        try:
-            value = 0 if text.lower() in MISSING else float(text.rstrip("% ").replace(",", "."))
-        except ValueError:
-            value = math.nan
-        if not 0 <= value <= 100:
+        value = 0 if text.lower() in MISSING else number(text.rstrip("% "))
+        if not value >= 0:
             raise ValueError(f"the localisation {cell[:40]!r} is not a probability or percentage")
         values.append(value)
     return tuple(values)
+
+
+def number(text: str) -> float:
+    """Read a number with a decimal point or comma. Other text gives NaN."""
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return math.nan
 
 
 def joined_pubmed_ids(cell: str) -> str:
@@ -96,19 +132,11 @@ def _whole_number(text: str) -> int | None:
     return None
 
 
-def parse_labels(cells: list[str], rows: list[Any], pos_label: Any) -> np.ndarray:
-    """Return True where a label cell is positive."""
-    if "" in cells:
-        raise ValueError(f"row {rows[cells.index('')]}: the label is missing")
-    values = np.array([label_value(cell) for cell in cells], dtype=object)
-    wanted = None if pos_label is None else label_value(str(pos_label))
-    return positive_mask(values, wanted, both_classes=False)
-
-
+@lru_cache(maxsize=1 << 14)
 def label_value(cell: str) -> int | str:
     """Read a number or boolean as a whole number, and anything else as lower-case text."""
     # Unlike a position, a label of 1.000 cannot mean a thousand.
     text = re.sub(r"\.0+$", "", cell.replace("\N{MINUS SIGN}", "-"))
-    if (number := _whole_number(text)) is not None:
-        return number
+    if (whole := _whole_number(text)) is not None:
+        return whole
     return {"true": 1, "false": 0}.get(cell.casefold(), cell.casefold())

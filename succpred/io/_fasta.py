@@ -7,37 +7,17 @@ from succpred.sites import MAX_PROTEIN_LENGTH
 
 
 def fasta_records(lines: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Yield each record's title and sequence, with no check of its residues.
-
-    Parameters
-    ----------
-    lines : iterable of str
-        The lines of a FASTA file.
-
-    Yields
-    ------
-    title : str
-        The header, without its `>`.
-    sequence : str
-        The text below it, without white space. It may be empty.
-
-    See Also
-    --------
-    read_proteins : Names and checked sequences.
-
-    Examples
-    --------
-    >>> list(fasta_records([">A kinase", "MK#V", "LA"]))
-    [('A kinase', 'MK#VLA')]
-    """
+    """Yield each record's title, and its sequence without white space or any check."""
     for _, title, body in fasta_blocks(lines):
+        if body is None:
+            raise ValueError(record_fault(0, title, body))
         yield title, "".join("".join(body).split())
 
 
-def fasta_blocks(lines: Iterable[str]) -> Iterator[tuple[int, str, list[str]]]:
-    """Yield each record's line number, title and lines of sequence."""
+def fasta_blocks(lines: Iterable[str]) -> Iterator[tuple[int, str, list[str] | None]]:
+    """Yield each record's line number, title and lines, or None for more than any protein has."""
     start, title, size = 0, "", 0
-    body: list[str] = []
+    body: list[str] | None = []
     for number, line in enumerate(map(str.strip, lines), 1):
         if not line or line.startswith(";") or (not start and line.startswith("#")):
             continue
@@ -47,10 +27,9 @@ def fasta_blocks(lines: Iterable[str]) -> Iterator[tuple[int, str, list[str]]]:
             if not start:
                 raise ValueError(f"this is not FASTA: line {number} comes before any '>' header")
             if (size := size + len(residues)) > 2 * MAX_PROTEIN_LENGTH:  # room for spaces and marks
-                raise ValueError(
-                    f">{title[:40]} is past the limit of {MAX_PROTEIN_LENGTH:,} residues"
-                )
-            body.append(residues)
+                body = None
+            elif body is not None:
+                body.append(residues)
         if is_header:
             if not header:
                 raise ValueError(f"the header on line {number} has no name")
@@ -62,9 +41,11 @@ def fasta_blocks(lines: Iterable[str]) -> Iterator[tuple[int, str, list[str]]]:
     yield start, title, body
 
 
-def header_fault(number: int, title: str, lines: list[str]) -> str:
+def record_fault(number: int, title: str, lines: list[str] | None) -> str:
     """Catch a line break too many or too few after a header, which would shift every position."""
     name, *description = title.split()
+    if lines is None:
+        return f"{name} is past the limit of {MAX_PROTEIN_LENGTH:,} residues"
     tail = description[-1] if description else ""
     if re.fullmatch("[A-Z]{25,}", tail) and tail not in "".join(lines):
         return f"{name} has its sequence on the header, line {number}"
@@ -80,27 +61,3 @@ def _is_prose(first: str, last: str) -> bool:
     if " " not in first or " " in last:
         return False
     return len({len(word) for word in first.split() if not word.isdecimal()}) > 1
-
-
-def record_name(title: str) -> str:
-    """Return a record's name: the first word of its title.
-
-    Parameters
-    ----------
-    title : str
-        A FASTA header, without its `>`.
-
-    Returns
-    -------
-    str
-
-    See Also
-    --------
-    fasta_records : The titles and sequences of a file.
-
-    Examples
-    --------
-    >>> record_name("sp|P12345|AATM_RABIT Aspartate aminotransferase")
-    'sp|P12345|AATM_RABIT'
-    """
-    return title.split(maxsplit=1)[0]

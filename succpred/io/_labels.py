@@ -1,128 +1,133 @@
-"""From checked reports to X and y."""
+"""From the reports that pass, and those that leave doubt, to X and y."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import pairwise, repeat
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from succpred.io._checks import isobaric, occurrences
-from succpred.io._report import Listing, Report
+from succpred.io._filter import OTHER_MODIFICATIONS
+from succpred.io._report import UNPLACED, Listing, Report
+from succpred.io._search import Text, isobaric
 from succpred.sites import site_table
-
-Site = tuple[str, int | None]
 
 _NUMBERED = re.compile(r"(.+?)[_|:-]K?(\d{1,9})")
 _SHARED_FLANK = 3
 
 
-def label_sites(
-    listing: Listing, sure: list[Report], doubtful: list[Report]
-) -> tuple[pd.DataFrame, np.ndarray]:
-    """Label the lysines of the proteins that have a sure report."""
-    labels = {(report.protein, report.position): report.label for report in sure}
-    sequences = {report.protein: report.sequence for report in sure}
-    X = site_table(sequences)
-    sites = list(zip(X["protein"].tolist(), X["position"].tolist(), strict=True))
-    if listing.has_labels:
-        kept = [site in labels for site in sites]
-    else:
-        listed = {(report.protein, report.position) for report in doubtful}
-        possible = set(_possible_sites(sure, doubtful, sequences)) - listed - set(labels)
-        listing.left_out["lysines that share a site's peptide"] = len(possible & set(sites))
-        kept = [site in labels or not (site in listed or site in possible) for site in sites]
-    y = np.array([labels.get(site, False) for site in sites], dtype=int)
-    return X[kept].reset_index(drop=True), y[kept]
+def label_sites(listing: Listing) -> tuple[pd.DataFrame, np.ndarray, int]:
+    """Label the lysines of the proteins that have a sure report, and count those in doubt."""
+    reports, sure = listing.reports, listing.passing
+    sequences = dict(zip(reports["protein"][sure], reports["sequence"][sure], strict=True))
+    text = Text(sequences)
+    lysines = np.flatnonzero(np.frombuffer(text.letters.encode(), "S1") == b"K")
+    offsets = text.offsets(reports["protein"], reports["position"])
+    state = np.zeros(len(text.letters), dtype=np.uint8)  # the last stands for the offset -1
+    state[offsets[sure]] = 1 + reports["label"][sure]
+    kept, y = state[lysines] > 0, state[lysines] == 2
+    if not listing.has_labels:
+        kept |= ~_named(listing, sequences, text, offsets, lysines, state[offsets] == 0)
+    X = site_table(sequences)[kept].reset_index(drop=True)
+    return X, y[kept].astype(int), 0 if listing.has_labels else int((~kept).sum())
 
 
-def _possible_sites(
-    sure: list[Report], doubtful: list[Report], sequences: Mapping[str, str]
-) -> Iterator[Site]:
-    """Yield every lysine that the evidence for a site could also be about."""
-    places = defaultdict(set)
-    for report in sure + doubtful:
-        if report.peptide:
-            places[report.peptide].add(report.position_in_peptide)
-        elif report.fault and (window := report.window.split(";")[0].upper()).isalpha():
-            places[window].add(len(window) // 2 + 1)
-        for other, position in report.others:
-            if position is not None:
-                yield other, position
-            elif not report.peptide and not report.fault and other in sequences:
-                yield from ((other, at) for at in _like_site(report, sequences[other]))
-    settled = {report.site for report in sure}
-    # An unsure mark may belong on any lysine of its peptide that was not cut.
-    for report in (report for report in doubtful if report.site not in settled):
-        places[report.peptide] |= {k.end() for k in re.finditer("K", report.peptide[:-1])}
-    places.pop("", None)
-    for peptide, name, start in occurrences(places, sequences):
-        yield from ((name, start + place) for place in places[peptide] if place)
+def _named(
+    listing: Listing,
+    sequences: Mapping[str, str],
+    text: Text,
+    at: np.ndarray,
+    lysines: np.ndarray,
+    is_unsettled: np.ndarray,
+) -> np.ndarray:
+    """Tell which lysines some report could be about, unless it is of another modification."""
+    reports, counts = listing.reports, listing.reports["reason"] != OTHER_MODIFICATIONS
+    is_named = np.zeros(len(text.letters), dtype=bool)
+    is_named[at[counts]] = True
+    grouped = counts & listing.has("others") & (listing.has("evidence") | ~listing.has("peptide"))
+    others = [site for r in listing.each(grouped) for site in _in_others(r, sequences)]
+    names, positions = np.array(others, dtype=object).reshape(-1, 2).T
+    is_named[text.offsets(names, positions.astype(int))] = True
+
+    peptides, places = reports["peptide"].copy(), reports["position_in_peptide"].copy()
+    # A doubtful mark may belong on any lysine of its peptide that was not cut.
+    spreads = listing.has("peptide") & is_unsettled
+    for row in np.flatnonzero(listing.has("fault") & listing.has("window")):
+        window = reports["window"][row].split(";")[0].upper()
+        peptides[row], places[row] = window * window.isalpha(), len(window) // 2 + 1
+    chosen = counts & peptides.astype(bool)
+    peptides, places, spreads = peptides[chosen], places[chosen], spreads[chosen]
+    inner = np.fromiter(map(len, peptides), int) - (places > 0)
+    edges = np.zeros(len(lysines) + 1, dtype=int)
+    for found, starts in text.occurrences(peptides):
+        is_named[(starts + places[found] - 1)[places[found] > 0]] = True
+        found, starts = found[spreads[found]], starts[spreads[found]]
+        np.add.at(edges, np.searchsorted(lysines, starts), 1)
+        np.add.at(edges, np.searchsorted(lysines, starts + inner[found]), -1)
+    return is_named[lysines] | (edges.cumsum()[:-1] > 0)
 
 
-def _like_site(report: Report, sequence: str) -> Iterator[int]:
-    """Yield the lysines of another protein that could be on a site's unknown peptide."""
-    position, own, other = report.position or 0, isobaric(report.sequence), isobaric(sequence)
-    before = own[max(position - 1 - _SHARED_FLANK, 0) : position - 1]
-    after = own[position : position + _SHARED_FLANK]
-    yield position
-    yield from (
-        k.end() for k in re.finditer(f"(?<={before})K|K(?={after})", other) if before and after
-    )
+def _in_others(report: Report, sequences: Mapping[str, str]) -> Iterator[tuple[str, int]]:
+    """Yield the lysines of the rest of a site's protein group that could be on its peptide."""
+    own = report.position
+    before = isobaric(report.sequence[max(own - 1 - _SHARED_FLANK, 0) : own - 1])
+    after = isobaric(report.sequence[own : own + _SHARED_FLANK])
+    for name, position in report.others:
+        if position != UNPLACED:
+            yield name, position
+        elif not report.peptide and not report.fault and name in sequences:
+            yield name, own
+            if before and after:
+                alike = re.finditer(f"(?<={before})K|K(?={after})", isobaric(sequences[name]))
+                yield from ((name, k.end()) for k in alike)
 
 
-def only_on_peptide_ends(sure: list[Report]) -> tuple[Site, ...] | None:
+def only_on_peptide_ends(listing: Listing) -> list[tuple[str, int]] | None:
     """Return the sites seen only on a peptide's last residue, or None if there are no peptides."""
-    at_end: dict[Site, bool] = {}
+    reports = listing.reports
     # A window that was placed as a peptide tells nothing of where the protease cut.
-    for report in (r for r in sure if r.label and r.peptide not in ("", r.window.strip("-_X"))):
-        is_last = report.position_in_peptide == len(report.peptide)
-        site = report.protein, report.position
-        # The protein's own end needs no cut.
-        at_end[site] = at_end.get(site, True) and is_last and site[1] != len(report.sequence)
-    return tuple(site for site, only in at_end.items() if only) if at_end else None
+    is_cut = listing.has("peptide") & (listing.has("evidence") | ~listing.has("window"))
+    if not (chosen := listing.passing & reports["label"] & is_cut).any():
+        return None
+    proteins, positions = reports["protein"][chosen], reports["position"][chosen]
+    lengths = [
+        np.fromiter(map(len, reports[name][chosen]), int) for name in ("peptide", "sequence")
+    ]
+    # The protein's own end needs no cut.
+    is_last = (reports["position_in_peptide"][chosen] == lengths[0]) & (positions != lengths[1])
+    sites = pd.factorize(proteins)[0] << 32 | positions
+    only = ~np.isin(sites, sites[~is_last])
+    return list(dict.fromkeys(zip(proteins[only], positions[only].tolist(), strict=True)))
 
 
-def label_windows(reports: list[Report]) -> tuple[pd.DataFrame, np.ndarray]:
+def label_windows(listing: Listing) -> tuple[pd.DataFrame, np.ndarray, int]:
     """Make X of peptides, in which repeats count once."""
-    rows = {(report.protein, report.window): report.label for report in reports}
+    rows = {(r.protein, r.window): r.label for r in listing.each(listing.passing)}
     X = pd.DataFrame(list(rows), columns=["protein", "peptide"])
     y = np.array(list(rows.values()), dtype=int)
-    return X if X["protein"].ne("").all() else X[["peptide"]], y
+    return X if X["protein"].ne("").all() else X[["peptide"]], y, 0
 
 
-def mark_conflicts(reports: list[Report]) -> None:
-    """Give a fault to each site that is both positive and negative."""
-    reports = [report for report in reports if not report.fault]
-    negative = {report.site for report in reports if not report.label}
-    both = negative & {report.site for report in reports if report.label}
-    for report in (report for report in reports if report.site in both):
-        report.fault = f"{' '.join(map(str, report.site)).strip()} has conflicting labels"
-
-
-def name_proteins(reports: list[Report]) -> None:
+def name_proteins(listing: Listing) -> None:
     """Name the proteins of windows that have no positions, if all their names tell one."""
-    first_names: dict[str, str] = {}
-    for report, name in zip(reports, _protein_names(reports) or repeat(""), strict=False):
-        # One file's tr|P12345 is the other's sp|P12345.
-        accession = re.sub(r"^(?:sp|tr|gi)\|([^|]+).*", r"\1", name)
-        report.protein = first_names.setdefault(accession, name)
+    sound, first = ~listing.has("fault"), {}  # type: ignore[var-annotated]
+    names = _protein_names(listing.reports["protein"][sound], listing.reports["window"][sound])
+    # One file's tr|P12345 is the other's sp|P12345.
+    listing.reports["protein"][sound] = [
+        first.setdefault(re.sub(r"^(?:sp|tr|gi)\|([^|]+).*", r"\1", name), name) for name in names
+    ]
 
 
-def _protein_names(reports: list[Report]) -> list[str] | None:
+def _protein_names(names: np.ndarray, windows: np.ndarray) -> list[str]:
     """Read `NAME_123` as a protein and a position, unless the number only counts peptides."""
-    names = [report.protein for report in reports]
-    if not all(names):
-        return None
     numbered = [match for name in names if (match := _NUMBERED.fullmatch(name))]
     if len(numbered) < len(names):
-        return names
-    sites = sorted((m[1], int(m[2]), r.window) for m, r in zip(numbered, reports, strict=True))
+        return list(names) if all(names) else [""] * len(names)
+    sites = sorted((m[1], int(m[2]), text) for m, text in zip(numbered, windows, strict=True))
     # Windows of one protein that overlap agree on the residues that they share.
     agree = [
         first[later - at :] == second[: at - later]
         for (name, at, first), (other, later, second) in pairwise(sites)
         if name == other and 0 < later - at < len(first) == len(second)
     ]
-    return [match[1] for match in numbered] if 2 * sum(agree) >= len(agree) else None
+    return [match[1] for match in numbered] if 2 * sum(agree) >= len(agree) else [""] * len(names)

@@ -2,51 +2,58 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 # Name, monoisotopic mass, accessions in Unimod and in PSI-MOD, and other spellings.
 # A spelling that two modifications share stands under both.
 _MODIFICATIONS = [
-    ("succinylation", 100.016044, [64, 65, 66], [1029, 1819], "succinyl succ suc su sc"),
-    ("acetylation", 42.010565, [1, 834, 835, 836], [64, 394], "acetyl ace ac"),
+    ("succinylation", 100.016044, [64, 65, 66], [1029, 1314, 1315, 1316, 1819],
+     "succinyl succ suc su sc"),
+    ("acetylation", 42.010565, [1, 834, 835, 836], [64, 394, 408, 2078], "acetyl ace ac"),
     ("malonylation", 86.000394, [747], [1893], "malonyl mal ma"),
-    ("glutarylation", 114.031694, [1848], [], "glutaryl gluratyl glut glu gl"),
+    ("glutarylation", 114.031694, [1848], [2095], "glutaryl gluratyl glut glu gl"),
     ("crotonylation", 68.026215, [1363], [1892], "crotonyl cro cr"),
     ("lactylation", 72.021129, [2114], [], "lactyl lactoyl lac la"),
-    ("propionylation", 56.026215, [58], [], "propionyl propanoyl prop pr"),
-    ("butyrylation", 70.041865, [1289], [], "butyryl butanoyl but bu"),
-    ("2-hydroxyisobutyrylation", 86.036779, [1849], [], "2hydroxyisobutyryl hydroxyisobutyryl hib"),
-    ("beta-hydroxybutyrylation", 86.036779, [], [], "betahydroxybutyryl 3hydroxybutyryl bhb"),
+    ("propionylation", 56.026215, [58], [1232, 1398, 1894], "propionyl propanoyl prop pr"),
+    ("butyrylation", 70.041865, [1289], [1781, 1996], "butyryl butanoyl but bu"),
+    ("2-hydroxyisobutyrylation", 86.036779, [1849], [2093],
+     "2hydroxyisobutyryl hydroxyisobutyryl hydroxybutyryl hib"),
+    ("beta-hydroxybutyrylation", 86.036779, [], [2094],
+     "betahydroxybutyryl 3hydroxybutyryl hydroxybutyryl bhb"),
     ("hmgylation", 144.042259, [2113], [], "hmg hmgyl 3hydroxy3methylglutaryl"),
-    ("formylation", 27.994915, [122], [], "formyl fo"),
+    ("formylation", 27.994915, [122], [216, 493], "formyl fo"),
     ("benzoylation", 104.026215, [136], [], "benzoyl bz"),
     ("methylation", 14.01565, [34], [85, 599], "methyl monomethyl me me1 m1"),
-    ("dimethylation", 28.0313, [36], [84, 429], "dimethyl me2 m2"),
+    ("dimethylation", 28.0313, [36, 986, 987], [84, 429], "dimethyl me2 m2"),
     ("trimethylation", 42.04695, [37], [83, 430], "trimethyl me3 m3"),
-    ("ubiquitination", 114.042927, [121, 535], [492, 1148],
-     "ubiquitin ubiquityl ubiquitinyl glygly diglycine digly gg gl ubi ub"),
+    ("ubiquitination", 114.042927, [121, 535, 799, 864, 923], [492, 1148, 1240],
+     "ubiquitin ubiquityl ubiquitinyl glygly diglycine digly gg gl ubi ub ggubiquitinationsite"),
     ("sumoylation", 599.266339, [877], [1149], "sumo sumoyl sumo1 sumo2 sumo3 sm"),
-    ("neddylation", None, [], [], "neddyl nedd8"),
+    ("neddylation", None, [], [1150], "neddyl nedd8"),
     ("pupylation", 243.085521, [1264], [], "pupyl pup"),
-    ("carbamylation", 43.005814, [5], [], "carbamyl carbamoyl"),
-    ("biotinylation", 226.077598, [3], [], "biotin biotinyl"),
-    ("lipoylation", 188.032956, [42], [], "lipoyl"),
+    ("carbamylation", 43.005814, [5], [398, 1678], "carbamyl carbamoyl"),
+    ("biotinylation", 226.077598, [3], [126, 1885], "biotin biotinyl"),
+    ("lipoylation", 188.032956, [42], [127], "lipoyl"),
     ("lactosylation", 324.105647, [512], [], "lactosyl hex2"),
-    ("phosphorylation", 79.966331, [21], [], "phospho phosphoryl ph p"),
+    ("phosphorylation", 79.966331, [21], [696], "phospho phosphoryl ph p"),
 ]  # fmt: skip
 _SPELLINGS = {
     name: {*words.split(), *(f"unimod{n}" for n in unimod), *(f"mod{n}" for n in psi_mod)}
     for name, _, unimod, psi_mod, words in _MODIFICATIONS
 }
-KNOWN_MODIFICATIONS = frozenset(_SPELLINGS)
 
 LABEL = "label"
 """What a lysine carries that makes no site: isotopes, a quantitation tag, a terminal group."""
 
-_LABEL_NAMES = re.compile(
-    r"(?:label|silac|tmt|itraq|mtraq|heavy|medium|light|dimethlys|dimethyl2h|lys\d|13c|[nc]term).*"
-    r"|unimod(?:188|199|214|259|330|481|510|730|737|738|739|888|889|1302|2016|2017)"
+_LABEL_WORDS = re.compile(
+    r"label:?(?:\d+[chno]\(\d+\))*|silac(?:-k-\w)?|heavy|medium|light|(?:dimeth)?lys\d+[nc]?"
+    r"|(?:sh)?(?:tmt|itraq|mtraq)(?:pro)?[-_ ]?(?:zero|\d*-?(?:plex)?)[-\d]*(?::[\dchn()]+)?"
+    r"|^(?:dimethyl:?2h|13c).*?(?=\+|$)|^[nc]-?term.*"
+    r"|unimod:? ?(?:188|199|214|259|330|481|510|53[23]|73[01789]|88[89]|1302|201[5-7]|2050)\b"
 )
+# PSI-MOD's heavy lysines, and its runs of terms for iTRAQ, TMT and mTRAQ.
+_LABEL_TERMS = {544, 582, 1334, *range(1485, 1602), *range(1709, 1768), *range(1863, 1867), 2028}
 _OF_OTHER_RESIDUES = re.compile(
     r"^(?:[nocs]-(?:linked|glyc|nitros|palmit|acyl|sulf|myrist|manno|fuco)|o-|glycosyl|oxidation)"
     r"|phospho(?!glyc)|glcnac|galnac|nitros?yl|nitrat|sul(?:f|ph)|citrullin|deamid|glutathion"
@@ -56,9 +63,19 @@ _OF_OTHER_RESIDUES = re.compile(
 _TERMINAL = re.compile(r"\((?:protein |peptide |any )?[nc][- ]?term[a-z]*\)")
 _HEAVY_LYSINE = [4.025107, 6.020129, 8.014199]
 _TAGS = [229.162932, 304.207146, 224.152478, 225.155833, 144.102063, 140.094963, 148.109162]
-_HEAVY_DIMETHYL = [32.056407, 34.063117, 36.07567]
+_RARE_TAGS = [32.056407, 34.063117, 36.07567, 235.176741, 295.189592, 304.19904, 313.231019]
 _LYSINE_MASS = 128.094963
-_MASS = re.compile(r"(?:chemmod:|k[:_ ]?)?([+-]?)(\d{0,5}(?:\.(\d+))?)(?: ?da)?")
+_MASS = re.compile(r"(?:chemmod:|k[:_ ]?)?([+-]?)(\d{1,5}(?:\.(\d+))?)(?: ?da)?")
+
+_PLAIN_MASSES = [(name, mass) for name, mass, *_ in _MODIFICATIONS if mass]
+_PLAIN_MASSES += [(LABEL, mass) for mass in _HEAVY_LYSINE + _TAGS + _RARE_TAGS]
+# A label is added to a modification, or the modification is written as replacing it.
+_LABELLED_MASSES = [
+    (name, mass + sign * label)
+    for name, mass in [*_PLAIN_MASSES, (LABEL, 0)]
+    for label in _HEAVY_LYSINE + _TAGS * (name != LABEL or not mass)
+    for sign in (1, -1)
+]
 
 
 @lru_cache(maxsize=4096)
@@ -74,8 +91,8 @@ def modification_name(text: str) -> str:
     -------
     str
         A lower-case noun. Where the text fits several modifications, as the mass of two isomers
-        does, they are joined by " or ". Isotopes and quantitation tags give "label". Unknown
-        text comes back in lower case.
+        does, they are joined by " or ". Isotopes and quantitation tags give "label". A
+        modification with such a label is that modification. Unknown text comes back in lower case.
 
     See Also
     --------
@@ -94,17 +111,38 @@ def modification_name(text: str) -> str:
     """
     text = unicodedata.normalize("NFKC", text[:500])
     text = " ".join(text.casefold().replace("\N{GREEK SMALL LETTER BETA}", "beta").split())
-    if (mass := _MASS.fullmatch(text)) and mass[2]:
+    if mass := _MASS.fullmatch(text):
         return _by_mass(*mass.groups(""))
     if _TERMINAL.search(text):
         return LABEL
     text = re.sub(r";\s*(?:alternate|by |partial|in ).*", "", text)
     if link := re.search(r"\(lys-gly\) \(interchain with g-cter in (\w+)", text):
         text = link[1]
-    # A label beside a modification, as in `Label:13C(6)+Acetyl`, does not hide it.
-    names = {_by_spelling(part) for part in re.split(r"\+(?=[a-z])", text)}
-    names = names - {LABEL} or names
-    return (names.pop() if len(names) == 1 else "") or text
+    if (term := re.fullmatch(r"mod:?(\d{1,5})", text)) and int(term[1]) in _LABEL_TERMS:
+        return LABEL
+    # A label beside a modification, as in `TMT6plex+GG`, does not hide it.
+    rest, labels = _LABEL_WORDS.subn("", text)
+    if labels and not re.sub(r"\b(?:k|lys(?:ine)?|on|[nc]-?ter)\b|[\W_]", "", rest):
+        return LABEL
+    return _by_spelling(rest) or text
+
+
+def net_names(texts: Sequence[str]) -> list[str]:
+    """Name all that one lysine carries. Masses that mean nothing alone may do so in sum."""
+    names = list(map(modification_name, texts))
+    masses = [_MASS.fullmatch(text) for text in texts]
+    if len(texts) > 1 and all(masses) and not all(map(is_known, set(names) - {LABEL})):
+        decimals = min(len(mass[3] or "") for mass in masses if mass)
+        total = sum(float(mass[1] + mass[2]) for mass in masses if mass)
+        if is_known(net := modification_name(f"{total:+.{decimals}f}")):
+            return [net] * len(names)
+    return names
+
+
+@lru_cache(maxsize=4096)
+def is_known(name: str) -> bool:
+    """Tell whether a name stands for one known modification, or for one of a few."""
+    return all(part in _SPELLINGS for part in name.split(" or "))
 
 
 def is_of_other_residues(text: str) -> bool:
@@ -119,19 +157,14 @@ def _by_spelling(text: str) -> str:
     stem = re.sub(r"^(?:n6)+|^lysine|(?:at(?:ion|ed))?(?:lysine)?$", "", key)
     stems = {key, stem, stem.removeprefix("k"), stem.removesuffix("k")}
     names = [name for name, spellings in _SPELLINGS.items() if stems & spellings]
-    return " or ".join(names) or (LABEL if _LABEL_NAMES.fullmatch(key) else "")
+    return " or ".join(names)
 
 
 def _by_mass(sign: str, number: str, decimals: str) -> str:
     mass, tolerance = float(sign + number), 0.5 * 10 ** -len(decimals) + 0.002
-    masses = [(name, known) for name, known, *_ in _MODIFICATIONS if known]
-    labels = [(LABEL, known) for known in _HEAVY_LYSINE + _TAGS + _HEAVY_DIMETHYL]
-    heavy = [
-        (name, known + isotopes) for name, known in masses + labels for isotopes in _HEAVY_LYSINE
-    ]
     # Without a sign, the number may be the mass of the whole residue, as in `K[228]`.
     for shift in [mass] if sign else [mass, mass - _LYSINE_MASS]:
-        for choices in (masses + labels, heavy if len(decimals) > 1 else []):
+        for choices in (_PLAIN_MASSES, _LABELLED_MASSES if len(decimals) > 1 else []):
             if names := [name for name, known in choices if abs(known - shift) <= tolerance]:
                 return " or ".join(dict.fromkeys(names))
     return f"{mass:+.2f}"

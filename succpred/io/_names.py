@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import Any
 
 # REV_HV1H2 is a real entry name, and no decoy.
@@ -10,12 +11,10 @@ _DECOY = re.compile(
     r"|_(?i:reversed|decoy)(?:$|\|)"
 )
 _CONTAMINANT = re.compile(r"(?:^|\|)(?:CON__|[Cc]ont(?:am(?:inant)?)?_|cRAP-|#CONTAM#)")
-_UNIPROT = r"[A-Z]\d[A-Z\d]{3}\d(?:[A-Z][A-Z\d]{2}\d)?"
-_ACCESSION = re.compile(rf"(?:^|\|)(?:sp|tr|ref|gb|emb|dbj)\|([^|]+)|^({_UNIPROT}(?:-\d+)?)\|")
-_ISOFORM = re.compile(rf"(?:^|\|){_UNIPROT}-\d+\|")
+UNIPROT = r"[A-Z]\d[A-Z\d]{3}\d(?:[A-Z][A-Z\d]{2}\d)?"
+_ACCESSION = re.compile(rf"(?:^|\|)(?:sp|tr|ref|gb|emb|dbj)\|([^|]+)|^({UNIPROT}(?:-\d+)?)\|")
+_ISOFORM = re.compile(rf"(?:^|\|){UNIPROT}-\d+\|")
 _VERSION = re.compile(r"\.\d+$")
-SITE_ID = re.compile(r"(\S+?)[_:|-]\(?K(\d{1,9})\)?(?:_M\d\w*)?")
-"""A protein and a position in one word, such as `P12345_K27`."""
 
 
 def is_decoy(name: str) -> bool:
@@ -43,6 +42,11 @@ def accession(name: str) -> str:
     return found[1] or found[2] if found else name
 
 
+def repeated_name(name: str, count: int) -> str:
+    """Name a further sequence that came under a name already taken."""
+    return f"{name}#{count}"
+
+
 class NameIndex:
     """Lets `P12345`, `NAME_HUMAN` and `sp|P12345|NAME_HUMAN` find one another, in any case.
 
@@ -51,17 +55,19 @@ class NameIndex:
     """
 
     def __init__(self, held: Iterable[str] | Mapping[str, Any]) -> None:
+        self._has_values = isinstance(held, Mapping)
         self._values = held if isinstance(held, Mapping) else {name: name for name in held}
-        self._holders: dict[str, list[str]] = {}
-        self._versions: dict[str, list[str]] = {}
+
+    @cached_property
+    def _holders(self) -> dict[str, list[str]]:
+        """The names with each alias. Those with any version of it stand under `alias.*`."""
+        holders: dict[str, list[str]] = {}
         for name in sorted((name for name in self._values if not is_decoy(name)), key=_rank):
-            fields = name.casefold().split("|")
-            for alias in {name.casefold(), "|".join(fields[:2]), *_identifiers(name)}:
-                holders = self._holders.setdefault(alias, [])
-                if not holders or _rank(holders[0]) == _rank(name):
-                    holders.append(name)
-                if _VERSION.search(alias):
-                    self._versions.setdefault(_VERSION.sub("", alias), []).append(name)
+            aliases = {name.casefold(), "|".join(name.casefold().split("|")[:2]), *_fields(name)}
+            for alias in aliases | {_VERSION.sub(".*", alias) for alias in aliases if "." in alias}:
+                if not (own := holders.setdefault(alias, [])) or _rank(own[0]) == _rank(name):
+                    own.append(name)
+        return holders
 
     def find(self, name: str) -> str | None:
         """Return the held name that `name` means. Of several versions, it is the first."""
@@ -69,16 +75,17 @@ class NameIndex:
 
     def versions(self, name: str) -> list[str]:
         """Return the held name that `name` means: none, one, or one for each version."""
-        if name in self._values:
-            return [name]
+        found = [name] if name in self._values else self._by_alias(name)
+        if self._has_values and found and repeated_name(found[0], 2) in self._values:
+            raise ValueError(f"the one name {name} is given to two different sequences")
+        return found
+
+    def _by_alias(self, name: str) -> list[str]:
         word = "".join(name.lstrip("> ").split(maxsplit=1)[:1])
-        if site := SITE_ID.fullmatch(word):
-            word = site[1]
         own = accession(word).casefold()
         aliases = [name.casefold(), word.casefold(), own, _VERSION.sub("", own)]
         # The rest of a full name finds only a bare one, since isoforms share their entry name.
-        rest = [] if _ISOFORM.search(word) else _identifiers(word)
-        for alias in aliases + rest:
+        for alias in aliases + ([] if _ISOFORM.search(word) else _fields(word)):
             holders = self._holders.get(alias, [])
             if holders := [held for held in holders if alias in aliases or "|" not in held]:
                 if len({self._values[holder] for holder in holders}) > 1:
@@ -86,7 +93,7 @@ class NameIndex:
                         f"{name} could be {holders[0]} or {holders[1]}; use the full name"
                     )
                 return holders[:1]
-        return sorted(self._versions.get(own, []), key=lambda held: (len(held), held))
+        return sorted(self._holders.get(f"{own}.*", []), key=lambda held: (len(held), held))
 
 
 def _rank(name: str) -> tuple[bool, bool]:
@@ -94,7 +101,7 @@ def _rank(name: str) -> tuple[bool, bool]:
     return is_contaminant(name), bool(_ISOFORM.search(name))
 
 
-def _identifiers(name: str) -> list[str]:
+def _fields(name: str) -> list[str]:
     fields = name.casefold().split("|")
     is_tagged = len(fields) > 1 and (len(fields[0]) <= 3 or fields[0].endswith(("_sp", "_tr")))
     return [field for field in fields[is_tagged:] if field]  # less a tag such as `sp`

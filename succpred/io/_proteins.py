@@ -4,13 +4,15 @@ import io
 import os
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import pandas as pd
 from Bio.Seq import MutableSeq, Seq
 
-from succpred.io._fasta import fasta_blocks, header_fault, record_name
+from succpred.io._fasta import fasta_blocks, record_fault
+from succpred.io._names import repeated_name
 from succpred.io._text import TextSource, errors_name, text_lines
 from succpred.sites import clean_sequence, first_few, site_table
 
@@ -19,6 +21,12 @@ ProteinsLike = TextSource | Mapping[str, Any] | Iterable[Any]
 _NUCLEOTIDES = re.compile("[ACGTUNRYSWKMBDHV]{12,}")
 _NUMBER = re.compile(r"(?<!\S)\d{1,9}(?!\S)")
 _LONGEST_GENE_NAME = 8
+# Such as p53, SDHA_HUMAN, NP_004159.2 and sp|P31040|SDHA_HUMAN.
+_NAME = re.compile(
+    r"[a-z]{1,4}\d[a-z\d]{0,5}|(?:(?:sp|tr)\|[\w-]+\|)?[A-Z\d]{1,10}_[A-Z\d]{3,5}"
+    r"|(?:[A-Z]P_|[A-Z]{1,8})\d{5,11}(?:\.\d+)?"
+)
+_FETCH = "Get sequences from UniProt with succpred.datasets.fetch_proteins([accession, ...])."
 
 
 def lysine_sites(proteins: ProteinsLike) -> pd.DataFrame:
@@ -51,7 +59,8 @@ def lysine_sites(proteins: ProteinsLike) -> pd.DataFrame:
 def read_proteins(proteins: ProteinsLike) -> Iterator[tuple[str, str]]:
     """Yield each protein's name and clean sequence, once. A file is read as it is needed.
 
-    Records that are no proteins are skipped, and named in one warning at the end.
+    Records that are no proteins are skipped, and named in one warning at the end. A second
+    sequence under one name is called `name#2`, with a warning.
 
     Parameters
     ----------
@@ -75,6 +84,11 @@ def read_proteins(proteins: ProteinsLike) -> Iterator[tuple[str, str]]:
     >>> dict(read_proteins("1 msvikmtdld 11 lagkk"))
     {'sequence': 'MSVIKMTDLDLAGKK'}
     """
+    return ((name, sequence) for name, sequence, _ in read_records(proteins))
+
+
+def read_records(proteins: ProteinsLike) -> Iterator[tuple[str, str, str]]:
+    """Yield each protein's name, clean sequence and whole header."""
     if isinstance(proteins, str) and proteins.lstrip().startswith(">"):
         proteins = io.StringIO(proteins, newline=None)
     elif isinstance(proteins, str) and _is_pasted_sequence(proteins):
@@ -82,36 +96,16 @@ def read_proteins(proteins: ProteinsLike) -> Iterator[tuple[str, str]]:
     if isinstance(proteins, str | os.PathLike | io.IOBase):
         with errors_name(proteins):
             blocks = fasta_blocks(text_lines(proteins))  # type: ignore[arg-type]
-            yield from _usable(_checked_record(*block) for block in blocks)
-    elif isinstance(proteins, Mapping | pd.Series):
-        yield from clean_proteins((str(name), _text(value)) for name, value in proteins.items())
+            yield from _usable(
+                (title.split(maxsplit=1)[0], title, *_checked_record(number, title, lines))
+                for number, title, lines in blocks
+            )
     else:
-        yield from clean_proteins(map(_named, [proteins] if hasattr(proteins, "seq") else proteins))
-
-
-def clean_proteins(proteins: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, str]]:
-    """Clean each sequence, and skip repeats and, with a warning, what is no protein.
-
-    Parameters
-    ----------
-    proteins : iterable of (name, sequence)
-        It is an error if none is usable, most are DNA, or one name has two sequences.
-
-    Yields
-    ------
-    name : str
-    sequence : str
-
-    See Also
-    --------
-    read_proteins : The same, from a file.
-
-    Examples
-    --------
-    >>> list(clean_proteins([("A", "mkv la*"), ("A", "MKVLA")]))
-    [('A', 'MKVLA')]
-    """
-    return _usable(_checked(name, text) for name, text in proteins)
+        if isinstance(proteins, Mapping | pd.Series):
+            named = ((str(name), _text(value)) for name, value in proteins.items())
+        else:
+            named = (_named(one) for one in ([proteins] if hasattr(proteins, "seq") else proteins))
+        yield from _usable((name, name, *checked_sequence(name, text)) for name, text in named)
 
 
 def _is_pasted_sequence(text: str) -> bool:
@@ -120,36 +114,41 @@ def _is_pasted_sequence(text: str) -> bool:
         return False
     if "\n" in text.strip() or (len(text) > 255 and not re.search(r"[/\\]", text)):
         return True
-    if not re.fullmatch(r"[A-Za-z\d\s*-]+", text):
-        return False
-    words = _NUMBER.sub("", text).split()
-    letters = "".join(words).removesuffix("*")
-    in_blocks = all(len(word) % 10 == 0 for word in words[:-1])
-    shortest = _LONGEST_GENE_NAME + 1 if letters.isupper() or _NUMBER.match(text) else 20
-    if len(letters) >= 50 or (letters.isalpha() and in_blocks and len(letters) >= shortest):
-        return True
-    if letters.islower() and len(words) == 1:  # more likely a mistyped file name
-        return False
+    if not _NAME.fullmatch(text.strip()):
+        if not re.fullmatch(r"[A-Za-z\d\s*-]+", text):
+            return False
+        words = _NUMBER.sub("", text).split()
+        letters = "".join(words).removesuffix("*")
+        in_blocks = all(len(word) % 10 == 0 for word in words[:-1])
+        shortest = _LONGEST_GENE_NAME + 1 if letters.isupper() or _NUMBER.match(text) else 20
+        if len(letters) >= 50 or (letters.isalpha() and in_blocks and len(letters) >= shortest):
+            return True
+        if letters.islower() and len(words) == 1:  # more likely a mistyped file name
+            return False
     raise ValueError(
         f"{text.strip()!r} is no file, and looks like a gene name or accession, not a protein "
-        "sequence. succpred does not look names up: give the sequence or a FASTA file. For a "
-        'sequence that really is this short, pass {"name": sequence}.'
+        f"sequence. {_FETCH} For a sequence that really is this short, pass "
+        '{"name": sequence}.'
     )
 
 
-def _usable(records: Iterable[tuple[str, str, str]]) -> Iterator[tuple[str, str]]:
-    seen: dict[str, int] = {}
-    faults, nucleic = [], []
-    for name, sequence, fault in records:
+def _usable(records: Iterable[tuple[str, str, str, str]]) -> Iterator[tuple[str, str, str]]:
+    seen: set[tuple[str, int]] = set()
+    names: Counter[str] = Counter()
+    faults, nucleic, renamed = [], [], []
+    for name, title, sequence, fault in records:
         if fault:
             faults.append(fault)
         elif _is_nucleic_acid(sequence):
             nucleic.append(f"{name} looks like DNA or RNA")
-        elif name not in seen:
-            seen[name] = hash(sequence)
-            yield name, sequence
-        elif seen[name] != hash(sequence):
-            raise ValueError(f"the one name {name} is given to two different sequences")
+        elif (record := (name, hash(sequence))) not in seen:
+            seen.add(record)
+            while names[name]:
+                names[name] += 1
+                name = repeated_name(name, names[name])
+            names[name] = 1
+            renamed += [name] if name != record[0] else []
+            yield name, sequence, title
     if len(nucleic) > len(seen):
         raise ValueError(f"{first_few(nucleic, 2)}; translate it to protein first")
     if not seen:
@@ -157,23 +156,27 @@ def _usable(records: Iterable[tuple[str, str, str]]) -> Iterator[tuple[str, str]
     if skipped := faults + nucleic:
         counts = f"{len(skipped):,} of {len(skipped) + len(seen):,}"
         warnings.warn(f"Skipped {counts} records: {first_few(skipped, 20)}.", stacklevel=2)
+    if renamed:
+        message = f"Different sequences share a name, so the later ones are {first_few(renamed)}."
+        warnings.warn(message, stacklevel=2)
 
 
-def _checked_record(number: int, title: str, lines: list[str]) -> tuple[str, str, str]:
-    name, fault = record_name(title), header_fault(number, title, lines)
-    return (name, "", fault) if fault else _checked(name, "\n".join(lines))
+def _checked_record(number: int, title: str, lines: list[str] | None) -> tuple[str, str]:
+    if fault := record_fault(number, title, lines):
+        return "", fault
+    return checked_sequence(title.split(maxsplit=1)[0], "\n".join(lines or []))
 
 
-def _checked(name: str, text: Any) -> tuple[str, str, str]:
-    """Return the name, the clean sequence and, if there is none, why."""
+def checked_sequence(name: str, text: Any) -> tuple[str, str]:
+    """Return the clean sequence and, if there is none, why."""
     try:
         sequence = clean_sequence(text)
     except ValueError:
         try:
             sequence = _without_numbering(text)
         except ValueError as error:
-            return name, "", f"in {name}, {error}"
-    return name, sequence, "" if sequence else f"{name} is empty"
+            return "", f"in {name}, {error}"
+    return sequence, "" if sequence else f"{name} is empty"
 
 
 def _without_numbering(text: Any) -> str:
@@ -202,6 +205,8 @@ def _text(value: Any) -> Any:
 
 
 def _named(record: Any) -> tuple[str, Any]:
+    if isinstance(record, str) and not _is_pasted_sequence(record):
+        raise ValueError(f"Give one FASTA file, not a list with {record[:60]!r} in it. {_FETCH}")
     if not hasattr(record, "seq"):
         raise TypeError(
             "Give proteins as a FASTA path, a mapping of names to sequences, or SeqRecords; "

@@ -1,28 +1,27 @@
 """One call from a lab's results to X and y, or to the table of what they report."""
 
-import math
+import re
 import warnings
-from collections import Counter
+from collections.abc import Mapping
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from succpred.io._checks import check_windows, place_reports, tidy_window
-from succpred.io._labels import (
-    label_sites,
-    label_windows,
+from succpred.io._filter import (
+    choose_modification,
+    count_rows,
+    drop_faults,
+    drop_unsure,
     mark_conflicts,
-    name_proteins,
-    only_on_peptide_ends,
 )
-from succpred.io._layouts import Columns
-from succpred.io._modifications import modification_name
-from succpred.io._proteins import ProteinsLike, clean_proteins, read_proteins
-from succpred.io._report import Listing, Report
-from succpred.io._site_fasta import read_windows
-from succpred.io._sources import Options, read_listing
-from succpred.io._text import TextSource, errors_name, source_name, text_lines
+from succpred.io._labels import label_sites, label_windows, name_proteins, only_on_peptide_ends
+from succpred.io._placing import checked_window, place_reports, tidy_window
+from succpred.io._proteins import ProteinsLike, checked_sequence, read_records
+from succpred.io._report import UNPLACED, Columns, Listing, Options
+from succpred.io._table import COMMENTS, HEADERS
+from succpred.io._text import TextSource, errors_name, source_name
+from succpred.io.formats import read_listing
 from succpred.sites import first_few
 
 _REPORT_COLUMNS = {
@@ -61,6 +60,7 @@ def read_sites(
     pos_label: Any = None,
     modification: str | None = None,
     min_localization: float | None = None,
+    max_q_value: float | Mapping[str, float] | None = None,
     sheet: str | None = None,
     on_mismatch: Literal["raise", "drop"] = "raise",
 ) -> tuple[pd.DataFrame, np.ndarray]:
@@ -81,8 +81,8 @@ def read_sites(
         A file of negative peptides; `source` then holds the positive ones.
     format : str, default=None
         Overrides the guess: "cplm", "dbptm", "diann", "fragpipe", "gff", "ilearn",
-        "marked_fasta", "maxquant", "mztab", "peaks", "perseus", "phosphositeplus",
-        "proteome_discoverer", "spectronaut", "table" or "uniprot".
+        "marked_fasta", "maxquant", "metamorpheus", "mztab", "peaks", "perseus", "phosphositeplus",
+        "proteome_discoverer", "sage", "spectronaut", "table" or "uniprot".
     columns : mapping, default=None
         The table's own names, or places counted from 0, for `protein`, `position`, `residue`,
         `modification`, `localization`, `window`, `peptide`, `modifications`, `sequence`, `label`,
@@ -95,6 +95,9 @@ def read_sites(
     min_localization : float, default=None
         Sites localised with a lower probability are left out, not labelled negative. None means
         0.75, or 0.5 for the probability that PEAKS' AScore stands for.
+    max_q_value : float or mapping, default=None
+        Matches with a higher q-value are left out. None means the cut-offs that suit the program,
+        mostly 0.01. A number replaces them all, and a mapping those of the columns that it names.
     sheet : str, default=None
         The workbook's sheet, where several list sites.
     on_mismatch : {"raise", "drop"}, default="raise"
@@ -103,9 +106,9 @@ def read_sites(
     Returns
     -------
     X : DataFrame
-        The site table, or peptides. What was left out is told in a warning. `X.attrs` may hold
-        `left_out` (counts by reason), `dropped` (each mismatch), `modification`, and
-        `peptide_end` (the protein and position of sites seen only on a peptide's last residue).
+        The site table, or peptides. `X.attrs` may hold `modification`, `genes`, `peptide_end`
+        (the sites seen only on a peptide's last residue) and, with a warning, `rows_used`,
+        `left_out` (the other rows, by reason), `dropped` (each mismatch) and `lysines_in_doubt`.
     y : ndarray of 0 and 1
 
     See Also
@@ -121,29 +124,27 @@ def read_sites(
     >>> X["position"].tolist(), y.tolist(), X.attrs["modification"]
     ([2, 6, 8], [0, 1, 0], 'succinylation')
     """
-    options = Options(format, dict(columns or {}), pos_label, sheet)
-    listing = _checked_listing(source, fasta, negatives, options, on_mismatch)
+    options = Options(
+        format, columns, pos_label, sheet, max_q_value, modification, min_localization, on_mismatch
+    )
+    listing, genes = _listing(source, fasta, options, negatives)
     with errors_name(source):
-        has_sequences = fasta is not None or any(report.sequence for report in listing.reports)
-        if not has_sequences and not (
-            listing.has_labels and any(r.window for r in listing.reports)
-        ):
+        has_sequences = fasta is not None or listing.has("sequence").any()
+        if not has_sequences and not (listing.has_labels and listing.has("window").any()):
             raise ValueError(_NO_SEQUENCES)
-        name, reports, doubtful = _of_one_modification(listing, modification)
-        mark_conflicts(reports)
-        fitting, dropped = _fitting(listing, reports, on_mismatch)
-        sure, unsure = _localized(listing, fitting, min_localization)
-        _refuse_if_none(listing, sure)
-        if has_sequences:
-            doubtful += unsure + [report for report in reports if report.fault]
-            X, y = label_sites(listing, sure, doubtful)
-        else:
-            X, y = label_windows(sure)
+        name = choose_modification(listing, options, takes_all=False)
+        mark_conflicts(listing)
+        dropped = _keep_sure(listing, options)
+        X, y, in_doubt = (label_sites if has_sequences else label_windows)(listing)
     if name:
         X.attrs["modification"] = name
-    if (ends := only_on_peptide_ends(sure)) is not None:
+    if genes:
+        X.attrs["genes"] = _Shared((at, genes[at]) for at in X["protein"].unique() if at in genes)
+    if (ends := only_on_peptide_ends(listing)) is not None:
         X.attrs["peptide_end"] = _Shared(ends)
-    _tell_left_out(X, listing, dropped, f"{source_name(source)}: kept {y.sum():,} modified sites")
+    _account(
+        X, listing, dropped, f"{source_name(source)}: kept {y.sum():,} modified sites", in_doubt
+    )
     return X, y
 
 
@@ -154,6 +155,7 @@ def read_site_reports(
     format: str | None = None,
     columns: Columns | None = None,
     pos_label: Any = None,
+    max_q_value: float | Mapping[str, float] | None = None,
     sheet: str | None = None,
     on_mismatch: Literal["raise", "drop"] = "raise",
 ) -> pd.DataFrame:
@@ -168,14 +170,8 @@ def read_site_reports(
         What `read_sites` takes.
     fasta : what `read_proteins` takes, default=None
         The sequences. Only tables of modified peptides need them.
-    format : str, default=None
-        Overrides the guess, as in `read_sites`.
-    columns : mapping, default=None
-        The table's own names or places for its columns, as in `read_sites`.
-    pos_label : object, default=None
-        The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
-    sheet : str, default=None
-        The workbook's sheet, where several list sites.
+    format, columns, pos_label, max_q_value, sheet : default=None
+        As in `read_sites`.
     on_mismatch : {"raise", "drop"}, default="raise"
         What to do with a row that is no site, or does not fit its protein.
 
@@ -202,171 +198,108 @@ def read_site_reports(
     0       A         2    acetylation
     1       A         6  succinylation
     """
-    options = Options(format, dict(columns or {}), pos_label, sheet)
-    listing = _checked_listing(source, fasta, None, options, on_mismatch)
+    options = Options(format, columns, pos_label, sheet, max_q_value, None, 0, on_mismatch)
+    listing, _ = _listing(source, fasta, options)
     with errors_name(source):
-        reports, dropped = _fitting(listing, listing.reports, on_mismatch)
-        _refuse_if_none(listing, reports)
-    return _report_table(reports, listing, dropped, source)
+        return _report_table(listing, _keep_sure(listing, options), source)
 
 
 def passing_reports(
-    source: TextSource | pd.DataFrame,
-    fasta: ProteinsLike | None = None,
-    *,
-    modification: str | None = None,
-    min_localization: float | None = None,
-    on_mismatch: Literal["raise", "drop"] = "raise",
-    **options: Any,
+    source: TextSource | pd.DataFrame, fasta: ProteinsLike | None = None, **arguments: Any
 ) -> pd.DataFrame:
     """Return the rows of `read_site_reports` that `read_sites` would make positive.
 
-    With no `modification`, those of every modification that the file names pass.
+    It takes the arguments of `read_sites`. With no `modification`, all that the file names pass.
     """
-    options = dict.fromkeys(["format", "pos_label", "sheet"]) | options
-    chosen = Options(columns=dict(options.pop("columns", None) or {}), **options)
-    listing = _checked_listing(source, fasta, None, chosen, on_mismatch)
+    listing, _ = _listing(source, fasta, options := Options(**arguments))
     with errors_name(source):
-        reports = [r for r in listing.reports if r.modification or r.fault]
-        if modification is not None:
-            name, reports, _ = _of_one_modification(listing, modification)
-            for report in reports:
-                report.modification = name
-        elif any(report.modification for report in reports):
-            listing.left_out["rows of no named modification"] = len(listing.reports) - len(reports)
-        else:
-            reports = listing.reports
-        fitting, dropped = _fitting(listing, reports, on_mismatch)
-        sure = [r for r in _localized(listing, fitting, min_localization)[0] if r.label]
-        _refuse_if_none(listing, sure)
-        if not all(report.sequence or report.window for report in sure):
+        choose_modification(listing, options, takes_all=True)
+        mark_conflicts(listing)
+        listing.leave_out(~listing.reports["label"] & ~listing.has("fault"), "negatives")
+        dropped = _keep_sure(listing, options)
+        if (listing.passing & ~listing.has("sequence") & ~listing.has("window")).any():
             raise ValueError(_NO_SEQUENCES)
-    return _report_table(sure, listing, dropped, source)
+        return _report_table(listing, dropped, source)
 
 
-def _report_table(
-    reports: list[Report], listing: Listing, dropped: list[str], source: Any
-) -> pd.DataFrame:
-    table = pd.DataFrame(
-        {
-            name: pd.Series([getattr(report, name) for report in reports], dtype=dtype)
-            for name, dtype in _REPORT_COLUMNS.items()
-        }
-    )
+def _listing(
+    source: Any, fasta: Any, options: Options, negatives: Any = None
+) -> tuple[Listing, dict[str, str]]:
+    """Return a source's reports, checked and placed, and the genes of the proteins."""
+    sequences, genes = {}, {}
+    for name, sequence, title in () if fasta is None else read_records(fasta):
+        sequences[name] = sequence
+        if gene := re.search(r" GN=(\S+)", title):
+            genes[name] = gene[1]
+    listing = read_listing(source, negatives, options, sequences)
+    reports, everything = listing.reports, np.ones(len(listing.reports), dtype=bool)
+    with errors_name(source):
+        if listing.has_labels and not (listing.is_listed | listing.has("peptide")).any():
+            if sequences:
+                raise ValueError("fasta= does not apply to labelled peptides with no positions")
+            listing.update(everything, checked_window)
+            name_proteins(listing)
+        elif sequences := sequences or _own_sequences(reports):
+            place_reports(listing, sequences)
+        elif listing.has("peptide").any():
+            raise ValueError(_NO_SEQUENCES)
+        else:
+            listing.update(everything, checked_window)
+    if options.columns.get("modification", "") is None:  # the user asked to keep them all
+        reports["modification"] = ""
+    return listing, genes
+
+
+def _own_sequences(reports: np.ndarray) -> dict[str, str]:
+    """Return the sequences that the file itself gives."""
+    sequences: dict[str, str] = {}
+    for name, text in dict.fromkeys(zip(reports["protein"], reports["sequence"], strict=True)):
+        sequence, fault = checked_sequence(name, text)
+        if text and fault:
+            chosen = (reports["protein"] == name) & (reports["sequence"] == text)
+            reports["fault"][chosen] = fault
+        elif text and sequences.setdefault(name, sequence) != sequence:
+            raise ValueError(f"the one name {name} is given to two different sequences")
+    return sequences
+
+
+def _keep_sure(listing: Listing, options: Options) -> list[str]:
+    """Leave out what does not fit or is poorly localised, and return the faults."""
+    dropped = drop_faults(listing, options.on_mismatch)
+    drop_unsure(listing, options)
+    if not listing.passing.any():
+        counts = _counts(count_rows(listing)[1])
+        raise ValueError(f"it lists no usable sites{counts and f', only {counts}'}")
+    return dropped
+
+
+def _report_table(listing: Listing, dropped: list[str], source: Any) -> pd.DataFrame:
+    columns = {name: listing.reports[name][listing.passing] for name in _REPORT_COLUMNS}
+    table = pd.DataFrame({name: pd.Series(own, dtype=own.dtype) for name, own in columns.items()})
     table["window"] = table["window"].map(tidy_window)
-    table = table.drop_duplicates(ignore_index=True)
-    _tell_left_out(table, listing, dropped, f"{source_name(source)}: kept {len(table):,} reports")
+    keys = [name for name in table if name != "localization"]
+    table = (
+        table.groupby(keys, sort=False).max().reset_index()[list(columns)].astype(_REPORT_COLUMNS)
+    )
+    table = table.replace({"position": {UNPLACED: pd.NA}, "position_in_peptide": {0: pd.NA}})
+    _account(table, listing, dropped, f"{source_name(source)}: kept {len(table):,} reports", 0, 4)
     return table
 
 
-def _checked_listing(
-    source: Any, fasta: Any, negatives: Any, options: Options, on_mismatch: str
-) -> Listing:
-    if on_mismatch not in ("raise", "drop"):
-        raise ValueError(f'on_mismatch is "raise" or "drop"; got {on_mismatch!r}.')
-    sequences = {} if fasta is None else dict(read_proteins(fasta))
-    if negatives is None:
-        with errors_name(source):
-            listing = read_listing(source, options, sequences)
-    else:
-        options.refuse("two files of peptides", "format", "columns", "pos_label", "sheet")
-        listing = Listing(has_labels=True)
-        for file, label in [(source, True), (negatives, False)]:
-            with errors_name(file):
-                listing.reports += read_windows(text_lines(file), label)
-
-    reports = listing.reports
-    with errors_name(source):
-        if listing.has_labels and all(report.position is None for report in reports):
-            if sequences:
-                raise ValueError("fasta= does not apply to labelled peptides with no positions")
-            check_windows(reports)
-            name_proteins([report for report in reports if not report.fault])
-            return listing
-        if own := dict.fromkeys((r.protein, r.sequence) for r in reports if r.sequence):
-            sequences = sequences or dict(clean_proteins(own))
-        if sequences:
-            place_reports(reports, sequences)
-        elif any(report.peptide for report in reports):
-            raise ValueError(_NO_SEQUENCES)
-        else:
-            check_windows(reports)
-    if options.columns.get("modification", "") is None:  # the user asked to keep them all
-        for report in reports:
-            report.modification = ""
-    return listing
+def _counts(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {reason}" for reason, count in counts.items() if count)
 
 
-def _of_one_modification(
-    listing: Listing, wanted: str | None
-) -> tuple[str, list[Report], list[Report]]:
-    """Return the modification's name, its reports, and those that might be of it."""
-    counts = Counter(r.modification for r in listing.reports if r.label and not r.fault)
-    counts = counts or Counter(report.modification for report in listing.reports)
-    kinds = [name or "no name" for name, _ in counts.most_common()]
-    if wanted is None:
-        if len(kinds) > 1:
-            raise ValueError(f"it lists {kinds[:12]}. Choose one with modification=")
-        return next(iter(counts), ""), listing.reports, []
-    name = modification_name(wanted)
-    if set(counts) == {""}:
-        return name, listing.reports, []
-    reports: list[Report] = []
-    unnamed: list[Report] = []
-    for report in listing.reports:
-        if name == report.modification or name in report.modification.split(" or "):
-            reports.append(report)
-        elif not report.modification:
-            (reports if report.fault or not report.label else unnamed).append(report)
-    if counts and not any(report.modification for report in reports):
-        raise ValueError(f"it lists no {name}, only {kinds[:12]}. Choose one with modification=")
-    listing.left_out["rows of other modifications"] = len(listing.reports) - len(reports)
-    return name, reports, unnamed
-
-
-def _fitting(
-    listing: Listing, reports: list[Report], on_mismatch: str
-) -> tuple[list[Report], list[str]]:
-    fitting = [report for report in reports if not report.fault]
-    faults = list(dict.fromkeys(report.fault for report in reports if report.fault))
-    if faults and (on_mismatch == "raise" or not fitting):
-        total = len(faults) + len({r.site for r in fitting})
-        advice = ' Correct them, or pass on_mismatch="drop".' if fitting else ""
-        raise ValueError(
-            f"{len(faults):,} of {total:,} sites do not fit: {first_few(faults)}.{advice}"
-        )
-    listing.left_out["sites that do not fit"] = len(faults)
-    return fitting, faults
-
-
-def _localized(
-    listing: Listing, reports: list[Report], lowest: float | None
-) -> tuple[list[Report], list[Report]]:
-    """Part the sure reports from the others. One sure report is enough for a site."""
-    if lowest is not None and not 0 <= lowest <= 1:
-        raise ValueError(f"min_localization is a probability; got {lowest}.")
-    if lowest and reports and all(math.isnan(report.localization) for report in reports):
-        raise ValueError("it gives no localisation, so min_localization= does not apply")
-    lowest = listing.min_localization if lowest is None else lowest
-    sure = [report for report in reports if not report.localization < lowest]
-    unsure = [report for report in reports if report.localization < lowest]
-    lost = {report.site for report in unsure} - {report.site for report in sure}
-    listing.left_out = Counter({f"sites localised below {lowest}": len(lost), **listing.left_out})
-    return sure, unsure
-
-
-def _refuse_if_none(listing: Listing, reports: list[Report]) -> None:
-    if not reports:
-        left_out = _counts(listing)
-        raise ValueError(f"it lists no usable sites{left_out and f', only {left_out}'}")
-
-
-def _counts(listing: Listing) -> str:
-    return ", ".join(f"{count:,} {reason}" for reason, count in (+listing.left_out).items())
-
-
-def _tell_left_out(table: pd.DataFrame, listing: Listing, dropped: list[str], kept: str) -> None:
-    if left_out := dict(+listing.left_out):
-        table.attrs.update(left_out=left_out, dropped=_Shared(dropped))
+def _account(
+    X: pd.DataFrame, listing: Listing, dropped: list[str], kept: str, in_doubt: int, level: int = 3
+) -> None:
+    """Record what became of each row, and warn if any with data, or any lysine, was left out."""
+    used, left_out = count_rows(listing)
+    if left_out or in_doubt or dropped:
+        X.attrs.update(rows_used=used, left_out=left_out, lysines_in_doubt=in_doubt)
+        X.attrs["dropped"] = _Shared(dropped)
+    if set(left_out) - {COMMENTS, HEADERS} or in_doubt or dropped:
+        counts = _counts(left_out | {"lysines in doubt": in_doubt})
+        rows = f"from {used:,} of {used + sum(left_out.values()):,} rows"
         details = f" ({first_few(dropped)})" if dropped else ""
-        warnings.warn(f"{kept}; left out {_counts(listing)}{details}.", stacklevel=3)
+        warnings.warn(f"{kept} {rows}; left out {counts}{details}.", stacklevel=level)

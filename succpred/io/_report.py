@@ -1,51 +1,121 @@
-"""What every format is translated into."""
+"""What every format is turned into, and how a source is to be read."""
 
 import math
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from succpred.io._notation import Peptide
 
+OTHER_RESIDUES = "sites on other residues"
+UNPLACED = -1
 
-@dataclass(slots=True)
-class Report:
-    """One statement of a file about one lysine.
-
-    It is placed by `position`, or else by its peptide or its window.
-    """
-
-    protein: str = ""
-    position: int | None = None
-    modification: str = ""
-    localization: float = math.nan
-    label: bool = True
-    window: str = ""
-    peptide: str = ""
-    position_in_peptide: int | None = None
-    species: str = ""
-    study: str = ""
-    sequence: str = ""
-    # The rest of its protein group, each with the site's position there if that is given.
-    others: tuple[tuple[str, int | None], ...] = ()
-    # The peptides that a table of sites shows for it.
-    evidence: tuple[Peptide, ...] = ()
-    listed_as: str = ""  # the protein's name in the file
-    fault: str = ""
-
-    @property
-    def site(self) -> tuple[str, int | str]:
-        """What the reports of one lysine have in common."""
-        return self.protein, self.position or self.window
+Columns = Mapping[str, str | int | Sequence[str | int] | None]
 
 
 @dataclass
+class Options:
+    """The arguments that say how to read a source."""
+
+    format: str | None = None
+    columns: Any = None
+    pos_label: Any = None
+    sheet: str | None = None
+    max_q_value: float | Mapping[str, float] | None = None
+    modification: str | None = None
+    min_localization: float | None = None
+    on_mismatch: str = "raise"
+
+    def __post_init__(self) -> None:
+        self.columns = dict(self.columns or {})
+        if self.on_mismatch not in ("raise", "drop"):
+            raise ValueError(f'on_mismatch is "raise" or "drop"; got {self.on_mismatch!r}.')
+        cuts = self.max_q_value
+        shares = [
+            ("max_q_value", q) for q in (cuts.values() if isinstance(cuts, Mapping) else [cuts])
+        ]
+        for name, value in [*shares, ("min_localization", self.min_localization)]:
+            if value is not None and not 0 <= value <= 1:
+                raise ValueError(f"{name} is a probability; got {value}.")
+
+    def refuse(self, what: str, *names: str) -> None:
+        """Raise if one of these options was given."""
+        for name in names:
+            if getattr(self, name) not in (None, {}):
+                raise ValueError(f"{name}= does not apply to {what}")
+
+
+class Report(NamedTuple):
+    """What a row says about one lysine, which its position, peptide or window places."""
+
+    protein: str = ""
+    position: int = UNPLACED
+    modification: str = ""
+    localization: float = math.nan
+    stated: float = math.nan  # the row's own localisation, on the scale of its column
+    peptide: str = ""
+    position_in_peptide: int = 0
+    others: tuple[tuple[str, int], ...] = ()  # the rest of its protein group, with their positions
+    reason: str = ""  # why it is left out
+    label: bool = True
+    species: str = ""
+    study: str = ""
+    window: str = ""
+    sequence: str = ""
+    evidence: tuple[Peptide, ...] = ()  # the peptides that a table of sites shows for it
+    fault: str = ""  # why it does not fit
+
+
+_TYPES = {int: np.int32, float: np.float64, bool: np.bool_}
+_RECORD = [(name, _TYPES.get(kind, object)) for name, kind in Report.__annotations__.items()]
+
+Outcome = Sequence[tuple] | str  # of a row: its reports, or why it has none
+
+
 class Listing:
-    """What a file says, and what was left out of it and why."""
+    """Every row of a file: as reports, or counted under the reason for having none.
 
-    reports: list[Report] = field(default_factory=list)
-    left_out: Counter[str] = field(default_factory=Counter)
-    has_labels: bool = False
-    min_localization: float = 0.75
+    The reports are one structured array, since millions of objects would take too much memory.
+    """
 
+    def __init__(self, rows: Iterable[Outcome], has_labels: bool = False) -> None:
+        self.without_reports: Counter[str] = Counter()
+        self.has_labels, self.min_localization = has_labels, 0.75
+        sizes = []
 
-OTHER_RESIDUES = "sites on other residues"
+        def reports() -> Iterator[tuple]:
+            for row in rows:
+                if isinstance(row, str):
+                    self.without_reports[row] += 1
+                else:
+                    sizes.append(len(row))
+                    yield from row
+
+        self.reports = np.fromiter(reports(), _RECORD)
+        self.row = np.repeat(np.arange(len(sizes)), sizes)
+        self.is_listed = self.reports["position"] != UNPLACED  # by the file, not by a search
+
+    def has(self, name: str) -> np.ndarray:
+        """Tell which reports have something in a field."""
+        return self.reports[name].astype(bool)
+
+    @property
+    def passing(self) -> np.ndarray:
+        """Which reports have no reason against them so far."""
+        return ~self.has("reason")
+
+    def leave_out(self, chosen: np.ndarray, reason: str) -> None:
+        """Give a reason to the chosen reports that have none yet."""
+        self.reports["reason"][chosen & self.passing] = reason
+
+    def each(self, chosen: np.ndarray) -> Iterator[Report]:
+        """Yield the chosen reports."""
+        return map(Report._make, map(self.reports.item, np.flatnonzero(chosen)))
+
+    def update(self, chosen: np.ndarray, change: Callable[[Report], Report]) -> None:
+        """Replace each of the chosen reports."""
+        for at, report in zip(np.flatnonzero(chosen), self.each(chosen), strict=True):
+            self.reports[at] = change(report)

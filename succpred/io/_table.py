@@ -2,12 +2,12 @@
 
 import csv
 import re
-import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
-from dataclasses import dataclass
-from functools import partial
-from itertools import chain, islice, product, zip_longest
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -16,20 +16,29 @@ from succpred.runtime import import_extra
 
 MAX_ROWS = 5_000_000
 MAX_WORKBOOK_CELLS = 50_000_000
-_HEADER_SEARCH_ROWS = 100
-_BLOCK_ROWS = 500
+UNCOMPUTED = "=?"  # stands for a formula that was saved without its value
+COMMENTS, HEADERS = "comments", "repeated headers"
+_TOP_ROWS = 100
+_COMMENT_STARTS = "# ", "#!{"  # the second is Perseus' own
+_BLOCK_ROWS = 200
+_FRAME_ROWS = 20_000
 
-Row = tuple[Any, list[str]]  # the row's number or label, and its cells
+Cells = tuple[Any, list[str]]  # a row's number or label, and its cells
 
 
-class HeaderRule(NamedTuple):
-    """How to tell the row that starts a table, among the first `depth` that are not blank.
+class Start(NamedTuple):
+    """What a row would mean as the start of a table. The row with the least doubt is taken.
 
-    Given such a row, `match` returns the column names, and whether the row is data itself.
+    `is_data` tells whether a row is a site, though it is this one, lies above it or starts with #.
     """
 
-    match: Callable[[list[str]], tuple[list[str], bool] | None]
-    depth: int = _HEADER_SEARCH_ROWS
+    doubt: int
+    header: list[str]
+    is_data: Callable[[list[str]], bool] = lambda cells: False
+    reader: Any = None  # whatever the judge has prepared for the table
+
+
+Judge = Callable[[list[str], bool], Start | None]  # takes a row, and whether it is the first
 
 
 class Block(NamedTuple):
@@ -42,10 +51,11 @@ class Block(NamedTuple):
 
 @dataclass
 class Table:
-    """Column names, and the rows below them."""
+    """Its start, its rows, and the count of those that are no data."""
 
-    header: list[str]
+    start: Start
     blocks: Iterator[Block]
+    skipped: Counter[str] = field(default_factory=Counter)
 
     def first_cells(self) -> Callable[[int], list[str]]:
         """Return a look at the top of each column, which uses no row up."""
@@ -56,39 +66,41 @@ class Table:
         ]
 
 
+@lru_cache(maxsize=1 << 12)
 def column_key(name: str) -> str:
     """Reduce a column name to its letters and digits, in lower case."""
     name = re.sub("^[CNTM]: ", "", name[:200])  # the type that Perseus puts first
     return re.sub("[^a-z0-9]", "", name.casefold()).replace("localisation", "localization")
 
 
-def delimited_table(lines: Iterator[str], rules: list[HeaderRule]) -> Table | None:
-    """Find the delimiter under which one of the first lines starts a table, by the best rule."""
-    top = list(islice(lines, _HEADER_SEARCH_ROWS))
-    filled = [number for number, line in enumerate(top) if line.strip()]
-    # Spaces come last: under them, a title such as "protein position list" reads as a header.
-    for rule, delimiter in [*product(rules, "\t,;|"), *product(rules, " ")]:
-        for skipped in filled[: rule.depth]:
-            try:
-                _, cells = next(delimited_rows(iter([top[skipped]]), delimiter))
-            except ValueError:
-                continue
-            if len(cells) == 1 and re.search("[\t,;]", cells[0]):
-                continue
-            if found := rule.match([cell.strip() for cell in cells]):
-                start = 0 if found[1] else skipped
-                rows = delimited_rows(chain(top[start:], lines), delimiter, start)
-                return rows_table(rows, [rule])
-    return None
+def delimited_table(lines: Iterator[str], judge: Judge) -> Table | None:
+    """Find the delimiter under which one of the first lines most surely starts a table."""
+    top = list(islice(lines, _TOP_ROWS))
+    trials: list[tuple[Start, list[Cells], str]] = []
+    for delimiter in "\t,;| ":
+        rows: list[Cells] = []
+        for number, line in enumerate(top):
+            with suppress(ValueError):
+                rows += delimited_rows(iter([line]), delimiter, number)
+        rows = [row for row in rows if row[1][1:] or not re.search("[\t,;]", "".join(row[1]))]
+        # Spaces come last: under them, a title such as "protein position list" reads as a header.
+        if (delimiter != " " or not trials) and (found := _best_start(rows, judge)):
+            trials.append((*found, delimiter))
+            if not found[0].doubt:
+                break
+    if not trials:
+        return None
+    start, above, delimiter = min(trials, key=lambda trial: trial[0].doubt)
+    done = above[-1][0]
+    return table_from(start, above, delimited_rows(chain(top[done:], lines), delimiter, done))
 
 
-def delimited_rows(lines: Iterator[str], delimiter: str, skipped: int = 0) -> Iterator[Row]:
-    """Split lines into cells."""
-    number = skipped + 1
+def delimited_rows(lines: Iterator[str], delimiter: str, number: int = 0) -> Iterator[Cells]:
+    """Split the lines after line `number` into cells."""
     for line in lines:
+        number += 1
         if '"' not in line:  # faster than csv, and with no limit on the size of a cell
             yield number, line.split() if delimiter == " " else line.split(delimiter)
-            number += 1
             continue
         # Spaces after a closing quote are harmless; other text there, or no closing quote, is not.
         line = re.sub(r'" +(?=[\t,;|]|$)', '"', line) if '" ' in line else line
@@ -99,16 +111,15 @@ def delimited_rows(lines: Iterator[str], delimiter: str, skipped: int = 0) -> It
             yield number, next(reader)
         except csv.Error as error:
             raise ValueError(f"row {number} has a misplaced quote ({error})") from None
-        number += reader.line_num
+        number += reader.line_num - 1
 
 
-def workbook_table(file: Any, rules: list[HeaderRule], sheet: str | None) -> Table | None:
+def workbook_table(file: Any, judge: Judge, sheet: str | None) -> Table | None:
     """Find the one sheet of an xlsx workbook that holds a table."""
     sheets = _sheets(file, sheet)
-    for tried in (rules[:2], rules):  # the weak rules would take a sheet of proteins too
-        tables = {name: rows_table(iter(rows), tried) for name, rows in sheets.items()}
-        if names := [name for name, table in tables.items() if table]:
-            break
+    tables = {name: found for name in sheets if (found := rows_table(iter(sheets[name]), judge))}
+    # A doubtful header may be that of a sheet of proteins.
+    names = [name for name, table in tables.items() if table.start.doubt < 2] or list(tables)
     if len(names) > 1:
         raise ValueError(f"the sheets {names} all list sites; choose one with sheet=")
     for name, rows in sheets.items():
@@ -117,63 +128,74 @@ def workbook_table(file: Any, rules: list[HeaderRule], sheet: str | None) -> Tab
     return tables[names[0]] if names else None
 
 
-def _sheets(file: Any, wanted: str | None) -> dict[str, list[Row]]:
-    from openpyxl import load_workbook
-
-    sheets: dict[str, list[Row]] = {}
-    size = 0
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about styles and extensions, which are not read
-        try:
-            with closing(load_workbook(file, read_only=True, data_only=True)) as book:
-                names = book.sheetnames
-                for sheet in (sheet for sheet in book.worksheets if wanted in (None, sheet.title)):
-                    sheet.reset_dimensions()  # or one far cell would widen every row
-                    rows = sheets[sheet.title] = []
-                    for number, values in enumerate(sheet.values, 1):
-                        if (size := size + len(values) + 1) > MAX_WORKBOOK_CELLS:
-                            raise OverflowError
-                        if values.count(None) < len(values):
-                            rows.append((number, ["" if v is None else str(v) for v in values]))
-        except OverflowError:
-            raise ValueError(f"it is past the limit of {MAX_WORKBOOK_CELLS:,} cells") from None
-        except Exception as error:  # zip, XML and openpyxl each report damage in their own way
-            raise ValueError(f"this is not a readable xlsx workbook ({error})") from None
-    if wanted is not None and not sheets:
-        raise ValueError(f"there is no sheet {wanted!r}, only {names}")
+def _sheets(file: Any, wanted: str | None) -> dict[str, list[Cells]]:
+    sheets: dict[str, list[Cells]] = {}
+    formulas: dict[tuple[str, int], list[str]] = {}
+    for name, number, row in _workbook_rows(file, wanted, data_only=False):
+        cells = ["" if cell.value is None else str(cell.value) for cell in row]
+        formulas |= {(name, number): cells} if any(c.data_type == "f" for c in row) else {}
+        sheets.setdefault(name, []).extend([(number, cells)] if any(cells) else [])
+    for name, number, row in _workbook_rows(file, wanted, data_only=True) if formulas else ():
+        for at, text in enumerate(cells := formulas.get((name, number), [])):
+            if row[at].value is not None:
+                cells[at] = str(row[at].value)
+            elif text:  # a formula that gave empty text has the type of text
+                cells[at] = "" if row[at].data_type == "str" else UNCOMPUTED
     return sheets
 
 
-def parquet_table(file: Any) -> Table:
-    """Read a parquet file, decoding only the columns that are asked for."""
+def _workbook_rows(file: Any, wanted: str | None, data_only: bool) -> Iterator[tuple[Any, ...]]:
+    from openpyxl import load_workbook
+
+    size = 0
+    try:
+        with closing(load_workbook(file, read_only=True, data_only=data_only)) as book:
+            for sheet in (sheet for sheet in book.worksheets if wanted in (None, sheet.title)):
+                sheet.reset_dimensions()  # or one far cell would widen every row
+                for number, row in enumerate(sheet.rows, 1):
+                    if (size := size + len(row) + 1) > MAX_WORKBOOK_CELLS:
+                        raise OverflowError
+                    yield from [(sheet.title, number, row)] if row else ()
+    except OverflowError:
+        raise ValueError(f"it is past the limit of {MAX_WORKBOOK_CELLS:,} cells") from None
+    except Exception as error:  # zip, XML and openpyxl each report damage in their own way
+        raise ValueError(f"this is not a readable xlsx workbook ({error})") from None
+    if wanted not in (None, *book.sheetnames):
+        raise ValueError(f"there is no sheet {wanted!r}, only {book.sheetnames}")
+
+
+def parquet_table(file: Any, judge: Judge) -> Table | None:
+    """Read a parquet file a part at a time."""
     parquet = import_extra("pyarrow.parquet", "parquet").ParquetFile(file)
-    header = parquet.schema_arrow.names
     _check_length(parquet.metadata.num_rows)
-
-    def blocks() -> Iterator[Block]:
-        done = 0
-        for batch in parquet.iter_batches(20_000):
-            numbers = range(done + 1, (done := done + len(batch)) + 1)
-            yield Block(numbers, len(header), partial(column, batch))
-
-    def column(batch: Any, place: int) -> list[str]:
-        return _texts(batch[place].to_pandas())
-
-    return Table(header, blocks())
+    frames = (part.to_pandas(ignore_metadata=True) for part in parquet.iter_batches(_FRAME_ROWS))
+    blocks = (
+        _frame_block(frame.index + count * _FRAME_ROWS + 1, frame)
+        for count, frame in enumerate(frames)
+    )
+    return Table(start, blocks) if (start := judge(parquet.schema_arrow.names, False)) else None
 
 
-def frame_table(frame: pd.DataFrame, rules: list[HeaderRule]) -> Table | None:
+def frame_table(frame: pd.DataFrame, judge: Judge) -> Table | None:
     """Read a DataFrame as the file that it would be saved to."""
+    _check_length(len(frame))
     labels = frame.index
     if labels.name is not None and labels.name not in frame:
         frame = frame.reset_index()
     header = [str(name).strip() for name in frame.columns]
-    if rules[0].match(header) != (header, False):  # it was read with no header, or below a title
-        cells = (_texts(pd.Series(row, dtype=object)) for row in frame.itertuples(index=False))
-        named = [] if frame.columns.dtype.kind == "i" else [("header", header)]
-        return rows_table(chain(named, zip(labels, cells, strict=True)), rules)
-    _check_length(len(frame))
-    return Table(header, iter([Block(labels, len(header), lambda at: _texts(frame.iloc[:, at]))]))
+    is_named = frame.columns.dtype.kind != "i"
+    if is_named and (start := judge(header, True)) and not (start.doubt or start.is_data(header)):
+        parts = (slice(at, at + _FRAME_ROWS) for at in range(0, len(frame), _FRAME_ROWS))
+        return Table(start, (_frame_block(labels[part], frame.iloc[part]) for part in parts))
+    # It was read with no header, or below a title.
+    cells = (_texts(pd.Series(row, dtype=object)) for row in frame.itertuples(index=False))
+    return rows_table(
+        chain([("header", header)] * is_named, zip(labels, cells, strict=True)), judge
+    )
+
+
+def _frame_block(labels: pd.Index, frame: pd.DataFrame) -> Block:
+    return Block(labels.tolist(), frame.shape[1], lambda at: _texts(frame.iloc[:, at]))
 
 
 def _texts(values: pd.Series) -> list[str]:
@@ -183,44 +205,56 @@ def _texts(values: pd.Series) -> list[str]:
     return ["" if is_missing else str(value) for value, is_missing in cells]
 
 
-def rows_table(rows: Iterator[Row], rules: list[HeaderRule]) -> Table | None:
-    """Find the first row that starts a table, by the best rule."""
-    top = [row for row in islice(rows, _HEADER_SEARCH_ROWS) if _filled(row)]
-    for rule in rules:
-        for at, (_, cells) in enumerate(top[: rule.depth]):
-            if found := rule.match([cell.strip() for cell in cells]):
-                header, is_data = found
-                # With no header, a full row further up is a damaged site, and no title.
-                above = [row for row in top[:at] if 2 * _filled(row) > _filled(top[at]) + 1]
-                body = chain(above, top[at:], rows) if is_data else chain(top[at + 1 :], rows)
-                return Table(header, _blocks(body, len(header)))
-    return None
+def rows_table(rows: Iterator[Cells], judge: Judge) -> Table | None:
+    """Find the row that most surely starts a table."""
+    top = list(islice(rows, _TOP_ROWS))
+    if not (found := _best_start(top, judge)):
+        return None
+    return table_from(*found, chain(top[len(found[1]) :], rows))
 
 
-def _filled(row: Row) -> int:
-    return sum(bool(cell.strip()) for cell in row[1])
+def _best_start(rows: list[Cells], judge: Judge) -> tuple[Start, list[Cells]] | None:
+    """Return the start with the least doubt, and the rows up to and with it."""
+    best = None
+    for count, at in enumerate(at for at, row in enumerate(rows) if "".join(row[1]).strip()):
+        start = judge([cell.strip() for cell in rows[at][1]], not count)
+        if start and not (best and best[0].doubt <= start.doubt):
+            best = start, rows[: at + 1]
+            if not start.doubt:
+                break
+    return best
 
 
-def _blocks(rows: Iterator[Row], width: int) -> Iterator[Block]:
-    count = 0
-    while block := list(islice(_body(rows, width), _BLOCK_ROWS)):
-        _check_length(count := count + len(block))
-        numbers, cells = zip(*block, strict=True)
-        columns = list(zip_longest(*cells, fillvalue=""))[:width]
-        yield Block(numbers, len(columns), partial(_column, columns))
+def table_from(start: Start, above: list[Cells], below: Iterable[Cells]) -> Table:
+    skipped: Counter[str] = Counter()
+    body = chain((row for row in above if start.is_data(row[1])), below)
+    return Table(start, _blocks(body, start, skipped), skipped)
 
 
-def _column(columns: list[tuple[str, ...]], place: int) -> Sequence[str]:
-    return columns[place] if place < len(columns) else [""] * len(columns[0])
+def _blocks(rows: Iterator[Cells], start: Start, skipped: Counter[str]) -> Iterator[Block]:
+    header, width, count = start.header, len(start.header), 0
+    while part := list(islice(rows, _BLOCK_ROWS)):
+        numbers, kept = [], []
+        for number, cells in part:
+            first = cells[0].strip() if cells else ""
+            if not first and not "".join(cells).strip():
+                continue
+            if first[:1] == "#" and first.startswith(_COMMENT_STARTS) and not start.is_data(cells):
+                skipped[COMMENTS] += 1
+            elif first == header[0] and list(map(str.strip, cells[:width])) == header:
+                skipped[HEADERS] += 1
+            elif len(cells) > width and "".join(cells[width:]).strip():
+                raise ValueError(f"row {number} has more cells than the header's {width}")
+            else:
+                numbers.append(number)
+                kept.append(cells)
+        _check_length(count := count + len(kept))
+        if kept:
+            yield Block(numbers, max(map(len, kept)), partial(_column, kept))
 
 
-def _body(rows: Iterable[Row], width: int) -> Iterator[Row]:
-    for number, cells in rows:
-        if not cells or cells[0].startswith(("# ", "#!{")):  # a comment, or Perseus' annotation
-            continue
-        if len(cells) > width and "".join(cells[width:]).strip():
-            raise ValueError(f"row {number} has more cells than the header's {width}")
-        yield number, cells
+def _column(rows: list[list[str]], place: int) -> list[str]:
+    return [row[place] if place < len(row) else "" for row in rows]
 
 
 def _check_length(rows: int) -> None:

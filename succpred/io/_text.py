@@ -1,5 +1,6 @@
 """Bytes and lines of text from a path or an open file, plain, gzipped or zipped."""
 
+import codecs
 import gzip
 import io
 import os
@@ -10,14 +11,18 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from charset_normalizer import from_bytes
-
 TextSource = str | os.PathLike[str] | IO[Any]
 
 MAX_LINE_LENGTH = 10_000_000
 ZIP_MAGIC = b"PK\x03\x04"
-_HEAD_SIZE = 1 << 16
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what Excel and Notepad save
+
+
+def _as_cp1252(error: Any) -> tuple[str, int]:
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+# What is not UTF-8 is Windows-1252, which Excel saves, wherever in a file it comes.
+codecs.register_error("succpred.cp1252", _as_cp1252)
 
 
 def source_name(source: Any) -> str:
@@ -35,7 +40,7 @@ def unpacked(source: TextSource) -> Iterator[Any]:
     with ExitStack() as stack:
 
         def buffered(raw: Any) -> Any:
-            reader = io.BufferedReader(raw, _HEAD_SIZE)
+            reader = io.BufferedReader(raw, 1 << 16)
             stack.callback(reader.detach)
             return reader
 
@@ -56,7 +61,7 @@ def unpacked(source: TextSource) -> Iterator[Any]:
             raise ValueError(f"the packed file is damaged or cut off ({error})") from None
 
 
-def head(file: Any, size: int = _HEAD_SIZE) -> bytes:
+def head(file: Any, size: int) -> bytes:
     """Return the first bytes of an unpacked file, without moving on."""
     return file.peek(size)[:size] if hasattr(file, "peek") else b""
 
@@ -85,9 +90,8 @@ def decoded_lines(file: Any) -> Iterator[str]:
     """Yield the lines of an unpacked file."""
     with ExitStack() as stack:
         if not isinstance(file, io.TextIOBase):
-            found = from_bytes(head(file), cp_isolation=_ENCODINGS, threshold=100).best()
-            # A stray byte further on can only spoil a note: sequences and numbers are checked.
-            file = io.TextIOWrapper(file, found.encoding if found else "utf_8", errors="replace")
+            is_wide = head(file, 2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+            file = io.TextIOWrapper(file, "utf-16" if is_wide else "utf-8", "succpred.cp1252")
             stack.callback(file.detach)
         while line := file.readline(MAX_LINE_LENGTH):
             if len(line) == MAX_LINE_LENGTH:
@@ -98,56 +102,14 @@ def decoded_lines(file: Any) -> Iterator[str]:
 
 
 def text_lines(source: TextSource) -> Iterator[str]:
-    """Yield the lines of a text file, which may be gzipped or alone in a zip file.
-
-    Parameters
-    ----------
-    source : path or open file
-        Text in UTF-8, UTF-16 or Windows-1252. A file that was given open stays open.
-
-    Yields
-    ------
-    str
-        Each line, with its line end.
-
-    See Also
-    --------
-    fasta_records : The records in these lines.
-
-    Examples
-    --------
-    >>> import io
-    >>> list(text_lines(io.BytesIO("5 µM\\r\\n".encode("utf-16"))))
-    ['5 µM\\n']
-    """
+    """Yield the lines of a text file, which may be gzipped or alone in a zip file."""
     with unpacked(source) as file:
         yield from decoded_lines(file)
 
 
 @contextmanager
 def errors_name(source: Any) -> Iterator[None]:
-    """Put a source's name before the message of any `ValueError`.
-
-    Parameters
-    ----------
-    source : path or open file
-        What is being read.
-
-    Yields
-    ------
-    None
-
-    See Also
-    --------
-    text_lines : Read the source.
-
-    Examples
-    --------
-    >>> with errors_name("sites.csv"):
-    ...     raise ValueError("row 2 is empty")
-    Traceback (most recent call last):
-    ValueError: sites.csv: row 2 is empty
-    """
+    """Put a source's name before the message of any `ValueError`."""
     try:
         yield
     except ValueError as error:

@@ -3,8 +3,10 @@
 import csv
 import gzip
 import io
+import re
 import warnings
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import openpyxl
 import pandas as pd
@@ -59,6 +61,17 @@ def labels(text, fasta=FASTA, **options):
         "Annotated Sequence,Modifications\nPLKVNQDY,1xSuccinyl [K3]\nELGHKDKWT,1xSuccinyl [K]",
         "Annotated Sequence,Modifications,ptmRS: Best Site Probabilities\n"
         "pLkVNQ,K3(Succinyl),K3(Succinyl): 100\neLGHkDKWT,K5(Succinyl),Too many isoforms",
+        "Protein,Peptide,Assigned Modifications,Localization\n"
+        "A,PLKVNQ,3K(100.016),K:100.016@PLK(1)VNQ;\nA,GHKDKW,3K(100.016),",
+        "PG.ProteinGroups,EG.PrecursorId,EG.PTMAssayProbability\n"
+        "A,_PLK[Succinyl (K)]VNQDYK_.2,NaN\nA,_GHK[Succinyl (K)]DKW_.2,NaN",
+        "PG.ProteinGroups,EG.PrecursorId,EG.PTMLocalizationConfidence\n"
+        "A,_PLK[Succinyl (K)]VNQ_.2,1\nA,_GHK[Succinyl (K)]DKW_.2,0.5",
+        "PG.ProteinGroups,EG.PrecursorId,EG.PTMProbabilities [Succinyl (K)]\n"
+        "A,_PLK[Succinyl (K)]VNQ_.2,1\nA,_GHK[Succinyl (K)]DKW_.2,0.51;0.49",
+        "Base Sequence,Full Sequence,Accession\nPLKVNQ,PLK[UniProt:N6-succinyllysine on K]VNQ|"
+        "PIK[Mine:Succinyl on K]VNQ,A\nGHKDKW,GHK[A:Succinyl on K]DKW|GHKDK[A:Succinyl on K]W,A",
+        "Protein,Position,Contaminant\nA,17,\nA,8,+\nA,10,+",
         "PSH\tsequence\taccession\tmodifications\n"
         "PSM\tPLKVNQ\tA\t3-UNIMOD:64\nPSM\tGHKDKW\tA\t3|5-UNIMOD:64",
     ],
@@ -79,6 +92,9 @@ def test_an_uncertain_site_is_neither_positive_nor_negative(text):
         "Protein,Modified sequence\nA,SRPIK(succ)VNQ\nB,HHK(succ)YY",
         "Modified sequence\nSRPLK*VNQ\nHHK*YY",
         "Modified sequence,\nSRPLK*VNQ,\nHHK*YY,",
+        "Protein,Protein.Index.In.Group,Residue,Site,Probability\nA,0,K,17,1\nB,1,K,20,1\n"
+        "B,0,K,26,1",
+        "Accession,Peptide,-10lgP\nA,SRPLK(+42.01),9\nB,SRPLK(+42.01),9\nB,HHK(+42.01)YY,9",
         "Protein,Window\nA,RPLKVNQ\nB,HHKYY",
     ],
 )
@@ -102,6 +118,7 @@ def test_a_peptide_repeated_in_one_protein():
         "n[43]PLK[228]VNQDYK[136]", "PLkVNQDYK", "PLK#VNQDYK", "plk(su)vnqdyk", "PLK(1)VNQDYK",
         "PLK(Label:13C(6)15N(2))(UniMod:64)VNQDYK(SILAC-K-H)", ".(Acetyl)PLK(Succinyl)VNQDYK.",
         "PLK[Succinyl]VNQDYK-[Amidated]/3", "PLKsuccVNQDYK", "PLsuKVNQDYK", "PLK(succ) VNQDYK",
+        "pSRPLKsuccVNQDpYK", "PLK[+229.163][-129.147]VNQDYK[+229.163]", "PLK[+28.0313][+71.9847]VNQ",
     ],
 )  # fmt: skip
 def test_notations(peptide):
@@ -161,9 +178,22 @@ SITES = "Protein,Position\nA,17\n"
         ("Protein,Peptide\nA,[Succinyl]?PLKVNQ", {}, "not a peptide in a notation"),
         ("Protein,Position\nA;B,3;8;10", {}, "2 proteins but 3 positions"),
         ("Protein,Position,Localization prob\nA,3,high", {}, "'high' is not a probability"),
-        ("Protein,Position,Localization prob\nA,3,0.1", {}, "only 1 sites localised below"),
+        ("Protein,Position,Localization prob\nA,3,0.1", {}, "only 1 rows localised below"),
         ("Protein,Position,Seen\nA,3,Y\nA,8,N\nA,10,", {}, "Seen looks like labels"),
         ("Protein,Position,Seen\nA,3,yes\nA,8", {}, "Seen looks like labels"),
+        ("Protein,Position,Status\nA,3,1\nA,8,NA", {}, "Status looks like labels"),
+        ("Protein,Site,Site 2\nA,K3,K8", {}, "Site 2 looks like positions"),
+        ("Protein,Position,Acyl\nA,3,Kac", {"modification": "succ"}, "Acyl looks like modif"),
+        ("Protein,Position,Loc\nA,3,250", {"columns": {"localization": "Loc"}}, "not probabilit"),
+        ("Protein,Position,Score\nA,3,25", {"columns": {"localization": 2}}, "not probabilit"),
+        ("Sequence,Modifications\nPLKVNQ,3|Acetyl", {}, "no places in a known notation"),
+        ("Sequence,Modifications\nPLKVNQ,Acetyl (K)", {}, "no places in a known notation"),
+        ("Protein,Position\nA,13\nB,16", {}, "A 13 is S, not K.* on other residues"),
+        ("Protein,Position\nA,22", {}, "is Y, not K. They are on other residues"),
+        ("Protein,Position,PTM\nA,3,su\nA,4,su\nA,5,ac\nA,8,ac", {"modification": "su"}, "1 of 2"),
+        (SITES, {"max_q_value": 0.01}, "max_q_value= does not apply"),
+        (SITES, {"max_q_value": {"q": 0.01}}, "names .'q'., which the table does not have"),
+        (SITES, {"max_q_value": 5}, "max_q_value is a probability"),
         ("Protein,Position,Ascore\nA,3,2.5", {}, "Ascore looks like localization"),
         ("Protein,Position,Acyl\nA,3,Ksucc\nA,8,Kac", {}, "Acyl looks like modifications"),
         ("Proteins,Positions within proteins,Status\nA,3,1\nA,8,0", {}, "looks like labels"),
@@ -203,6 +233,9 @@ def test_columns_by_place(top):
         ("Protein,Peptide\nA,PLK(su)VN\nA,WWK(su)WW\nA,PL(K", "000100"),
         ("Protein,Position,Label\nA,17,1\nA,3,0\nA,8,1\nA,8,0", "0??1??"),
         (f"CPLM1\tA\tn/a\tsucc\t{A}\tMus\nCPLM1\tA\t17.0\tsucc\t{A}\tMus", "000100"),
+        ("Protein,Position,Localization prob\nA,17,1\nA,8,high", "0?0100"),
+        ("Protein,Position,Label\nA,17,1\nA,3,0\nA,8,NA", "0??1??"),
+        ("Sequence,Modifications\nPLKVNQ,K3(Acetyl)\nGHKDKW,3|Acetyl", "0??100"),
         (f">A #17,18,99\n{A}", "000100"),
     ],
 )
@@ -360,3 +393,142 @@ def test_uniprot_text(features):
 def test_utf8_after_a_long_plain_start():
     text = SITES + "A,17\n" * 15_000 + "µ,3\n"
     assert labels(io.BytesIO(text.encode()), {"A": A, "µ": "MAK"}) == "000100 1"
+
+
+@pytest.mark.parametrize("shift", range(4))
+def test_a_character_across_the_end_of_a_buffer(shift):
+    top = SITES + "A,17\n" * 13_000
+    text = top + "\n" * (2**16 - len(top) - shift) + "€é,3\n"
+    for encoding in ("utf-8", "cp1252"):
+        assert labels(io.BytesIO(text.encode(encoding)), {"A": A, "€é": "MAK"}) == "000100 1"
+
+
+def test_a_moved_site_is_not_positive_twice():
+    text = "Annotated Sequence,Modifications,ptmRS: Best Site Probabilities\n"
+    assert labels(text + "GHkDKWTSRPLKV,K3(Succinyl),K5(Succinyl): 99.4") == "0?1?00"
+    assert (
+        labels(text + "GHkDKW,K3(Acetyl),H2(Acetyl): 99\nPLkVN,K3(Acetyl),K3(Acetyl): 99")
+        == "0??100"
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Accession,Peptide,-10lgP,PTM\nA,K(+42.01)DKW,9,Acetylation (N-term)\n"
+        "A,L.K(+42.01)(+42.01)VNQ.D,9,Acetylation (Protein N-term); Acetylation (K)",
+        "Annotated Sequence,Modifications\nkDKW,N-Term(Acetyl)\nkVNQ,N-Term(TMT); K1(Acetyl)",
+        "Protein.Group,Modified.Sequence,Site.Occupancy.Probabilities\n"
+        "A,(UniMod:1)KAEI,(UniMod:1){1}K{0}AEI2\nA,PLK(UniMod:1)VN,PLK(UniMod:1){1}VN2",
+    ],
+)
+def test_a_terminal_group_is_not_on_the_lysine(text):
+    assert labels(text).replace("?", "0") == "000100"
+
+
+@pytest.mark.parametrize(
+    ("header", "weak", "strong", "reason"),
+    [
+        ("Protein.Group,Modified.Sequence,Global.Q.Value", "0.02", "0.01", "Global.Q.Value past"),
+        ("Protein.Group,Modified.Sequence,PG.Q.Value", "0.06", "0.04", "PG.Q.Value past 0.05"),
+        ("PG.ProteinGroups,EG.ModifiedSequence,EG.Qvalue", "0.02", "1e-5", "EG.Qvalue past"),
+        ("proteins,peptide,spectrum_q", "0.02", "0", "spectrum_q past"),
+        ("Accession,Full Sequence,QValue,Base Sequence", "0.02", "0", "QValue past"),
+        ("Protein Accessions,Annotated Sequence,Confidence,Modifications", "Low", "High", "Conf"),
+    ],
+)
+def test_weak_matches_are_left_out_and_counted(header, weak, strong, reason):
+    text = f"{header}\nA,PLK[Succinyl]VN,{strong}\nA,AK[Succinyl]ELG,{weak}"
+    ((why, count),) = read(text)[0].attrs["left_out"].items()
+    assert (reason in why, count, labels(text)) == (True, 1, "?00100")
+    assert labels(text, max_q_value=1) == labels(text, max_q_value={header.split(",")[2]: 1})
+    assert labels(text, max_q_value=1) == "100100"
+
+
+def test_sage_marks_decoys_and_ranks():
+    rows = ["PLK[+42.0106]VN,A,1,1,0", "AK[+42.0106]ELG,A,1,2,0", "GK[+42.0106]WW,rev_A,-1,1,0"]
+    X, y = read("\n".join(["peptide,proteins,label,rank,spectrum_q", *rows]))
+    assert (X["position"][y == 1].tolist(), 3 in set(X["position"])) == ([17], False)
+    assert X.attrs["left_out"] == {"matches of a lower rank": 1, "reverse hits": 1}
+
+
+@pytest.mark.parametrize(
+    "ids", ["A_3\nA_8_17", "A_K3.K8\nA_K17", "A_3.K+42.01\nA_8.K+42.01_17.K+42.01", "A_K3K8_K17"]
+)
+def test_site_ids(ids):
+    assert labels(f"Protein\n{ids}") == labels(ids) == "110100"
+    assert (
+        labels(f"name,P_TM\n{ids}".replace("\nA", ",0.3\nA").replace("P_TM,0.3", "P_TM") + ",0.7")
+        == "110100"
+    )
+
+
+def test_a_name_that_ends_in_a_number_is_no_site():
+    fasta = {"VP_17": A, "VP": TWIN}
+    assert labels("Protein,Peptide\nVP_17,AK(su)ELG", fasta) == "100000"
+    assert labels("Protein\nVP_17_8", fasta) == "010000"
+
+
+def test_several_columns_of_sites():
+    text = "Protein,Site,Site 2\nA,K3,K8\nA,K17,"
+    assert labels(text, columns={"position": ["Site", "Site 2"]}) == "110100"
+
+
+def test_rows_that_look_like_no_data_are_read_or_counted():
+    text = (
+        "up,A,3\nNote,Protein,Position\n# new,A,17\n# made by hand\nNote,Protein,Position\nsee,,\n"
+    )
+    X, y = read(text)
+    assert (X["position"][y == 1].tolist(), X.attrs["rows_used"]) == ([3, 17], 2)
+    assert X.attrs["left_out"] == {"comments": 1, "repeated headers": 1, "rows with no site": 1}
+
+
+@pytest.mark.parametrize("top", ["", "kmer,class\n"])
+def test_the_first_window_is_no_header(top):
+    X, y = read(f"{top}GHKDK,1\nPLKVN,0", None, columns={"window": 0, "label": 1})
+    assert (X["peptide"].tolist(), y.tolist()) == (["GHKDK", "PLKVN"], [1, 0])
+
+
+def test_modified_peptides_with_labels():
+    assert labels("Protein,Peptide,Label\nA,PLK(su)VN,1\nA,AK(su)ELG,0") == "0??1??"
+
+
+def workbook(*rows):
+    book = openpyxl.Workbook()
+    for row in [["Protein", "Position"], *rows]:
+        book.active.append(row)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def test_formulas_need_their_values():
+    content = workbook(["A", 17], ["=A2", "=B2-9"])
+    with pytest.raises(ValueError, match="row 3 has a formula with no value"):
+        read(io.BytesIO(content))
+    with (
+        zipfile.ZipFile(io.BytesIO(content)) as old,
+        zipfile.ZipFile(file := io.BytesIO(), "w") as new,
+    ):
+        for name in old.namelist():
+            text = re.sub(
+                rb"><f>A2</f><v ?/?>(</v>)?", b' t="str"><f>A2</f><v>A</v>', old.read(name)
+            )
+            new.writestr(name, re.sub(rb"-9</f><v ?/?>(</v>)?", b"-9</f><v>8</v>", text))
+    assert labels(io.BytesIO(file.getvalue())) == "010100"
+
+
+def test_workbooks_in_threads_leave_the_warnings_alone():
+    content, before = workbook(*[["A", 17]] * 300), list(warnings.filters)
+
+    def filters_after_reading(_):
+        sp.read_sites(io.BytesIO(content), FASTA)
+        return list(warnings.filters)
+
+    with ThreadPoolExecutor(4) as threads:
+        seen = list(threads.map(filters_after_reading, range(12)))
+    assert seen == [before] * 12
+
+
+def test_genes_come_from_the_headers():
+    X, _ = read(SITES, f">A kinase OS=Mus musculus GN=Pgk1 PE=1\n{A}\n>B GN=Eno\n{TWIN}")
+    assert X.attrs == {"genes": (("A", "Pgk1"),)}

@@ -53,7 +53,6 @@ def test_other_containers():
         (b"MKVL\n>A\nMK\n", "line 1 comes before"),
         (b">\nMK\n", "no name"),
         (b">A\nATGGCGTACGTTAGCCGATAA\n", "DNA"),
-        (b">A\nMK\n>A\nMKK\n", "two different sequences"),
         (b">A\nMK*VL\n", r"in A, '\*' at position 3"),
         (b"\x89PNG\0\0", "not text"),
         (gzip.compress(CLEAN.encode())[:-10], "cut off"),
@@ -86,6 +85,8 @@ PROTEIN = "MSVIKMTDLDLAGKKVFIRADLNVPVKDGK"
         (">odd\nMAELK*WLDEK\n", r"in odd, '\*' at position 6"),
         (">odd\nMAGTTNAGGNTT\n", "odd looks like DNA"),
         (">odd\n", "odd is empty"),
+        pytest.param(">odd\n" + "MKMKMKMKMK\n" * 150_000, "limit is 1,000,000", id="too long"),
+        pytest.param(">odd\n" + "MKMKMKMKMK\n" * 210_000, "limit of 1,000,000", id="far too long"),
         (f">odd {PROTEIN}\n", "odd has its sequence on the header, line 1"),
         (f">odd {PROTEIN}\nMAELK\n", "odd has its sequence on the header"),
         (f">odd an enzyme of\nEscherichia coli\n{PROTEIN}\n", "odd, line 2 .* continue the header"),
@@ -126,14 +127,46 @@ def test_pasted_sequences(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["SDHA", "PKM", "Sdha", "P31040", "pyruvate kinase muscle isoform"]
+    "text",
+    [
+        *[
+            "SDHA",
+            "PKM",
+            "Sdha",
+            "p53",
+            "P31040",
+            "P31040-2",
+            "A0A024R161",
+            "SDHA_HUMAN",
+            "NP_004159.2",
+        ],
+        "sp|P31040|SDHA_HUMAN",
+        "pyruvate kinase muscle isoform",
+    ],
 )
 def test_a_gene_name_is_no_sequence(text):
-    with pytest.raises(ValueError, match="looks like a gene name"):
-        rows(text)
+    for proteins in (text, [text, "P53"]):
+        with pytest.raises(ValueError, match=r"looks like a gene name.*datasets\.fetch_proteins"):
+            rows(proteins)
 
 
 @pytest.mark.parametrize("text", ["proteins", "proteins.fasta", "DATA/PROTEINS", "my_proteins"])
 def test_a_mistyped_path_is_no_sequence(text):
     with pytest.raises(FileNotFoundError):
         rows(text)
+
+
+def test_a_repeated_name_is_an_error_only_where_a_site_uses_it():
+    text = ">A\nMK\n>B\nMAK\n>A\nMKK\n>A\nMK\n>A#2\nKM\n>A\nKKK\n"
+    with pytest.warns(UserWarning, match="later ones are A#2; A#2#2; A#3"):
+        proteins = dict(read_proteins(text))
+    assert proteins == {"A": "MK", "B": "MAK", "A#2": "MKK", "A#2#2": "KM", "A#3": "KKK"}
+    assert sp.read_sites(io.StringIO("protein,position\nB,3"), proteins)[1].tolist() == [1]
+    with pytest.raises(ValueError, match="name A is given to two different sequences"):
+        sp.read_sites(io.StringIO("protein,position\nB,3\nA,2"), proteins)
+
+
+def test_label_proteins_refuses_labels_in_another_order():
+    X = sp.lysine_sites({"A": "MKAK", "B": "MKE"})
+    with pytest.raises(ValueError, match="another order"):
+        sp.label_proteins({"A": "MKAK"}, X, pd.Series([1, 0, 0])[::-1])

@@ -113,7 +113,7 @@ def test_sequences_must_be_known_and_unambiguous():
 
 
 def test_dropping_is_explicit_and_reported():
-    with pytest.warns(UserWarning, match=r"kept 3 .* 2 sites that do not fit \(P11111 3 is V"):
+    with pytest.warns(UserWarning, match=r"kept 3 .* 2 rows that do not fit \(P11111 3 is V"):
         X, y = sp.read_sites(io.StringIO(CSV + "P11111,3\nP9,1\n"), FASTA, on_mismatch="drop")
     assert y.tolist() == [0, 1, 1, 1, 0]
     assert X.attrs["dropped"] == ("P11111 3 is V, not K", "P9 1 has no sequence")
@@ -157,10 +157,10 @@ def maxquant(window="___MKVLAKEEKG____"):
 
 
 def test_maxquant():
-    with pytest.warns(UserWarning, match="1 sites localised below 0.75, 1 reverse hits, 1 contam"):
-        assert read(maxquant()) == EXPECTED[:2] + EXPECTED[3:]
+    with pytest.warns(UserWarning, match="1 rows localised below 0.75, 1 reverse hits, 1 contam"):
+        assert read(maxquant()) == EXPECTED[:2] + EXPECTED[3:4]
     with pytest.warns(UserWarning, match="kept 3"):
-        assert read(maxquant(), min_localization=0.4) == EXPECTED
+        assert read(maxquant(), min_localization=0.4) == EXPECTED[:4]
     with pytest.raises(ValueError, match="does not match its Sequence window"):
         read(maxquant("___MKVLWKEEKG____"))
 

@@ -1,4 +1,7 @@
-"""UniProt's text entries and GFF."""
+"""UniProt's text entries and GFF, in which a feature counts as a row.
+
+Checked against the real entries in the tests of github.com/biopython/biopython.
+"""
 
 import io
 import re
@@ -6,16 +9,16 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
 from succpred.io._modifications import modification_name
-from succpred.io._report import OTHER_RESIDUES, Listing, Report
+from succpred.io._report import OTHER_RESIDUES, Outcome, Report
 
+_OTHER_FEATURES = "other features"
 _PUBMED = re.compile(r"(?:PubMed|PMID):(\d+)")
 
 
-def read_uniprot_text(lines: Iterable[str]) -> Listing:
+def read_uniprot(lines: Iterable[str]) -> Iterator[Outcome]:
     """List the modified and cross-linked lysines of each entry."""
     from Bio import SwissProt
 
-    listing = Listing()
     for text in _entries(lines):
         try:
             entry = SwissProt.read(io.StringIO(text))
@@ -26,12 +29,15 @@ def read_uniprot_text(lines: Iterable[str]) -> Listing:
             at = feature.location
             # A position may be unknown, and a reference says that it is in another isoform.
             is_one = isinstance(at.start, int) and isinstance(at.end, int) and len(at) == 1
-            if feature.type in ("MOD_RES", "CROSSLNK") and is_one and not at.ref:
+            if feature.type not in ("MOD_RES", "CROSSLNK"):
+                yield _OTHER_FEATURES
+            elif not is_one or at.ref:
+                yield "sites with no position in this sequence"
+            else:
                 note = feature.qualifiers.get("note") or feature.qualifiers.get("description", "")
                 site = Report(entry.accessions[0], int(at.end), species=species)
-                site.sequence = entry.sequence
-                _add(listing, site, note.split(". {")[0].rstrip("."), str(feature.qualifiers))
-    return listing
+                note = note.split(". {")[0].rstrip(".")
+                yield _site(site._replace(sequence=entry.sequence), note, str(feature.qualifiers))
 
 
 def _entries(lines: Iterable[str]) -> Iterator[str]:
@@ -45,9 +51,8 @@ def _entries(lines: Iterable[str]) -> Iterator[str]:
         raise ValueError("the last entry is cut off before its //")
 
 
-def read_uniprot_gff(lines: Iterable[str]) -> Listing:
+def read_gff(lines: Iterable[str]) -> Iterator[Outcome]:
     """List the modified and cross-linked lysines."""
-    listing = Listing()
     for number, line in enumerate(lines, 1):
         if line.startswith("##FASTA"):
             break
@@ -56,19 +61,18 @@ def read_uniprot_gff(lines: Iterable[str]) -> Listing:
         cells = [" ".join(cell.split()).strip('"') for cell in line.split("\t")]
         if len(cells) < 8 or not cells[3].isdecimal():
             raise ValueError(f"line {number} is not GFF, which has nine columns between tabs")
-        if cells[2] in ("Modified residue", "Cross-link") and cells[3] == cells[4]:
-            attributes = "".join(cells[8:9])
-            note = unquote("".join(re.findall("Note=([^;]*)", attributes)))
-            _add(listing, Report(cells[0], int(cells[3])), note, attributes)
-    return listing
+        attributes = "".join(cells[8:9])
+        note = unquote("".join(re.findall("Note=([^;]*)", attributes)))
+        is_site = cells[2] in ("Modified residue", "Cross-link") and cells[3] == cells[4]
+        yield (
+            _site(Report(cells[0], int(cells[3])), note, attributes) if is_site else _OTHER_FEATURES
+        )
 
 
-def _add(listing: Listing, site: Report, note: str, evidence: str) -> None:
+def _site(site: Report, note: str, evidence: str) -> Outcome:
     # In a cross-link such as (Gly-Lys), the residue of this protein comes first.
     link = re.search(r"\(([A-Z][a-z]{2})-[A-Z][a-z]{2}\)", note)
-    if link[1] == "Lys" if link else "lysine" in note.split(";")[0].lower():
-        site.modification = modification_name(note.split(";")[0])
-        site.study = ";".join(dict.fromkeys(_PUBMED.findall(evidence)))
-        listing.reports.append(site)
-    else:
-        listing.left_out[OTHER_RESIDUES] += 1
+    if not (link[1] == "Lys" if link else "lysine" in note.split(";")[0].lower()):
+        return OTHER_RESIDUES
+    study = ";".join(dict.fromkeys(_PUBMED.findall(evidence)))
+    return [site._replace(modification=modification_name(note.split(";")[0]), study=study)]

@@ -1,0 +1,61 @@
+"""FragPipe's tables of PSMs, ions, peptides and sites, which it has filtered by FDR.
+
+Checked against docs/tutorial_fragpipe_outputs.md and the TMT workflows in
+github.com/Nesvilab/FragPipe, and msreport/reader.py in github.com/hollenstein/msreport.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import ClassVar
+
+from succpred.io._modifications import modification_name
+from succpred.io._notation import Mark, merged, parse_peptide
+from succpred.io._report import Outcome
+from succpred.io._table import column_key
+from succpred.io.formats._layout import Row
+from succpred.io.formats._reader import Reader
+
+
+class FragPipe(Reader):
+    signature = (
+        "assignedmodifications+protein index+proteinid+peptide index+bestlocalizationprobability "
+        "modifiedpeptidesequence+mappedproteins"
+    )
+    names: ClassVar = {
+        "protein": "protein proteinid",
+        "position": "index",
+        "peptide": "modifiedpeptidesequence peptide peptidesequence modifiedsequence "
+        "modifiedpeptide",
+        "label": "label",
+    }
+    groups = "mappedproteins"
+    details = "localization"
+    understood = (
+        "^probability$|maxpepprob|bestlocalization$|msfraggerlocalization|quanusage"
+        "|observedmodifications|expectation|voltage|^class$"
+    )
+    file_name = r"(?:^|site_)K_(-?\d+\.\d+)"
+
+    @staticmethod
+    def common_list(text: str) -> str:
+        return re.sub(r"\b(\d+)([A-Z])(?= ?\()", r"\2\1", text)  # 9K(100.016)
+
+    def listed_sites(self, row: Row) -> Outcome:
+        # TMT-Integrator puts the range and two counts before the sites of a multi-site report.
+        position = re.sub(r"(?:_\d+){4}(?=_[A-Z])", "", row.position)
+        return super().listed_sites(row._replace(position=position))
+
+    @staticmethod
+    def key(name: str) -> str:
+        # A combined table has a column for each sample.
+        is_own = name.endswith(" Localization") and not name.endswith(("Best", "MSFragger"), 0, -13)
+        return "localization" if is_own else column_key(name)
+
+    def localized(self, residues: str, marks: Sequence[Mark], row: Row) -> Sequence[Mark]:
+        """Read `K:100.016@GHK(0.5)DK(0.5)W;M:15.995@…`, as the tables of ions have it."""
+        if "@" not in "".join(row.details):
+            return super().localized(residues, marks, row)
+        for mass, text in re.findall(r"K[A-Znc]*:(-?[\d.]+)@([^;]+)", ";".join(row.details)):
+            self.scored.add(name := modification_name(mass if "-" in mass else f"+{mass}"))
+            marks = merged(marks, parse_peptide(text, name)[1], False)
+        return marks

@@ -1,0 +1,96 @@
+"""The guard against a column that is not read, though it could change the labels."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from succpred.io._cells import MISSING, label_value, number
+from succpred.io._modifications import is_known, modification_name
+from succpred.io._table import Block, column_key
+from succpred.io.formats._layout import Layout
+
+_ENOUGH_VALUES = 1000  # to tell what a column is
+_LABEL_WORDS = [
+    {"yes", "no"}, {"y", "n"}, {"t", "f"}, {"+", "-"}, {"positive", "negative"}, {"pos", "neg"},
+    {"modified", "unmodified"}, {"succinylated", "non-succinylated"}, {"site", "non-site"},
+    {"succinylated", "unmodified"}, {"target", "decoy"},
+]  # fmt: skip
+_LABEL_NAMES = re.compile("status|outcome|result|verdict|truth|issite|label$|confirmed|validated")
+_HARMLESS_NAMES = re.compile(
+    "^unnamed0|missed|unique|proteotypic|count$|errorprob|prophet|gene|signific|regulat|imputed"
+    "|aa$|aminoacid"
+)
+_LOCALIZATION_NAMES = re.compile(
+    "(?<!cellular)locali[sz]|prob(?!e)|(?<!delt)ascore|siteconfidence|ptmrs"
+)
+_POSITION_NAMES = re.compile(r"(?:(?:mod\w*|lysine|k)?(?:site|position)|pos|lysine)s?\d\d?")
+
+
+class Guard:
+    """Watches the columns that a layout neither reads nor understands."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout, header = layout, layout.header
+        if "label" not in layout.places:
+            layout.options.refuse('a table with no labels (see columns={"label": …})', "pos_label")
+        for name in (header[at[0]] for role, at in layout.places.items() if role != "localization"):
+            if name and header.count(name) > 1:
+                raise ValueError(f"two columns are named {name}")
+        read = {*layout.about, *layout.group_places.values()}
+        read.update(*layout.places.values(), *(places for places, *_ in layout.filters))
+        self._values: dict[int, set[str]] = {
+            place: set()
+            for place, key in enumerate(map(column_key, header))
+            if (key or place) and place not in read and not _HARMLESS_NAMES.search(key)
+            if not any(re.search(layout.understood, text) for text in (key, header[place]))
+        }
+        self._open = list(self._values)
+
+    def watch(self, block: Block) -> None:
+        """Note the values in some rows, until it is clear what each column is."""
+        for place in self._open[: bisect_left(self._open, block.width)]:
+            (seen := self._values[place]).update(cells := block.column(place))
+            value = abs(number(cells[0]))
+            if len(seen) > _ENOUGH_VALUES or (value > 0 and value != 1):
+                self._open.remove(place)
+
+    def check(self, is_named: bool) -> None:
+        """Refuse a column that looks like a role for which none is read, given or needed."""
+        layout = self._layout
+        settled = {*layout.places} - {"position"} | {*layout.options.columns}
+        settled |= {"localization"} if layout.about or "label" in layout.places else set()
+        settled |= {"modification"} if is_named and "position" not in layout.places else set()
+        for place, seen in self._values.items():
+            name, cells = layout.header[place], {cell.strip().casefold() for cell in seen}
+            for role in (role for role in self._roles(name, cells) if role not in settled):
+                use = f'"{name}"' if name else place
+                use, ignore = (f"[…, {use}]", "…") if role == "position" else (use, None)
+                raise ValueError(
+                    f"the column {name or place} looks like {role}s. If it is, pass columns="
+                    f'{{"{role}": {use}}}; if it should be ignored, pass columns='
+                    f'{{"{role}": {ignore}}}'
+                )
+
+    def _roles(self, name: str, cells: set[str]) -> Iterator[str]:
+        key, filled, wanted = column_key(name), cells - MISSING, self._layout.options.modification
+        has_numbers = any(re.search(r"(?:^|[ (:k])\d[\d.,]*(?:$|[%;)e])", cell) for cell in filled)
+        if has_numbers and _LOCALIZATION_NAMES.search(key):
+            yield "localization"
+            return
+        if has_numbers and _POSITION_NAMES.fullmatch(key):
+            yield "position"
+        names = {modification_name(cell) for cell in filled if cell[0].isalpha() and cell[1:]}
+        if 3 * sum(map(is_known, names)) >= max(len(names), 1):
+            yield from ["modification"] * (
+                len(names | {modification_name(wanted or min(names))}) > 1
+            )
+        numbers = {label_value(cell) for cell in filled if re.match(r"\W?\d|true$|false$", cell)}
+        is_blank, is_named = bool(cells & MISSING), _LABEL_NAMES.search(key)
+        is_measure = re.search(self._layout.measures, key) and not is_named
+        if (
+            (numbers in ({0, 1}, {-1, 1}) and not (is_measure and not filled & {"true", "false"}))
+            or (is_named and (numbers in ({0}, {-1}, {-1, 0, 1}) or (numbers == {1} and is_blank)))
+            or any(pair <= cells for pair in _LABEL_WORDS if len(filled) < 5 or len(min(pair)) > 1)
+            or (is_blank and filled in ({"yes"}, {"y"}, {"true"}))
+        ):
+            yield "label"

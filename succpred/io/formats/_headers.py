@@ -1,0 +1,88 @@
+"""Telling whether a row starts a table of sites."""
+
+import re
+from collections.abc import Callable
+
+from succpred.io._cells import MISSING, label_value, parse_positions
+from succpred.io._notation import TAG
+from succpred.io._table import Start
+from succpred.io.formats._reader import Reader
+
+
+def start_of(reader: Reader, is_first: bool) -> Start | None:
+    """Judge the row that a reader was given as its header."""
+    cells = reader.header
+    given = {role: name for role, name in reader.options.columns.items() if name is not None}
+    roles = {*reader.places, *["peptide"] * any(reader.about.values())}
+    is_data = _data_test(reader)
+    if not reader.is_whole:
+        return None
+    if (
+        {"protein", "position"} <= roles
+        or ("label" in roles and roles & {"window", "peptide", "sequence"})
+        or (roles & {"protein", "modifications"} and roles & {"window", "peptide"})
+        or {"sequence", "modifications"} <= roles
+    ):
+        if not (places := [at for at in given.values() if isinstance(at, int)]):
+            return Start(0, cells, is_data)
+        # Places were given, so the row may be a title, a header or the first site.
+        if is_data(cells):
+            return headerless([""] * len(cells), cells)
+        is_header = all(cells[at].lower() not in MISSING for at in places)
+        return Start(0, cells, is_data) if is_header else None
+    if "peptide" in roles and ("peptide" in given or re.search("(?i)modified|probab", str(cells))):
+        return Start(1, cells, is_data)
+    if roles & {"protein", "position", "peptide"} or (
+        not given and {"index", "siteid"} & {*reader.by_key}
+    ):
+        return Start(2, cells, is_data)  # it may stand over sites such as P12345_K27
+    if is_first and not given:  # P12345 27, as in PLMD's list, or P12345_K27
+        cells = cells[:1] + [cell for cell in cells[1:] if cell]
+        if (
+            len(cells) == 2
+            and re.fullmatch(r"(?!.*_K\d+$)\S*\d\S*", cells[0])
+            and is_position(cells[1])
+        ):
+            return headerless(["protein", "position"], cells, 3)
+        if (
+            len(cells) == 1
+            and re.fullmatch(r"[^\s,;]+[_:|-][^\s,;]+", cells[0])
+            and is_position(cells[0])
+        ):
+            return headerless(["position"], cells, 3)
+    return None
+
+
+def headerless(names: list[str], first: list[str], doubt: int = 0) -> Start:
+    """Start a table at its first site. A full row further up is a damaged site, and no title."""
+    filled = sum(map(bool, first))
+
+    def is_data(cells: list[str]) -> bool:
+        own = [cell.strip() for cell in cells]
+        is_note = "".join(own[:1]).startswith("#") and bool(names[0])
+        return not is_note and 2 * sum(map(bool, own)) > filled + (filled > 1)
+
+    return Start(doubt, (names + [""] * len(first))[: len(first)], is_data)
+
+
+def is_position(cell: str) -> bool:
+    """Tell whether a cell reads as one or more positions."""
+    try:
+        return bool(parse_positions(cell, lambda name: not re.search(r"[_:|]\d+$", name)))
+    except ValueError:
+        return False
+
+
+def _data_test(reader: Reader) -> Callable[[list[str]], bool]:
+    def is_data(cells: list[str]) -> bool:
+        row = {role: "".join(cells[at[0] :][:1]).strip() for role, at in reader.places.items()}
+        if " " in row.get("protein", "").replace("; ", "") or row.get("protein") == "":
+            return False
+        if "position" in row:
+            return is_position(row["position"])
+        text = row.get("window") or row.get("peptide") or row.get("sequence", "")
+        is_residues = re.fullmatch(r"[A-Z\W\d_]*[Kk][A-Za-z\W\d_]*", TAG.sub("", text[:999]))
+        is_label = isinstance(label_value(row.get("label", "")), int)
+        return is_label or bool(is_residues and len(text) > 4 and not re.search(" |mer$", text))
+
+    return is_data

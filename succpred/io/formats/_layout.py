@@ -1,0 +1,189 @@
+"""Which column of a table plays which role. A program's module declares where it differs."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property, partial
+from itertools import repeat
+from typing import Any, ClassVar, NamedTuple
+
+from succpred.io._cells import label_value, number
+from succpred.io._modifications import is_known, modification_name
+from succpred.io._report import Options
+from succpred.io._table import UNCOMPUTED, Block, column_key
+
+# For each role, its usual names as `column_key` reduces them, best first.
+USUAL_NAMES = {
+    "protein": "uniprotaccession uniprotac uniprotacc uniprotid uniprotkb uniprot proteinaccession "
+    "accession accessionnumber acc proteinid protein leadingrazorprotein proteinids proteins "
+    "masterproteinaccessions proteinaccessions proteingroup entry entryname sequenceid seqid id "
+    "proteinname name",
+    "position": "position positioninprotein siteposition lysineposition kposition pos site sites "
+    "positions succinylationsite modifiedsite modificationsite positionsinprotein residuenumber "
+    "lysine location residue",
+    "residue": "aminoacid aa residue siteaa targetaminoacid",
+    "modification": "modification modificationtype modificationname ptm ptmtype type",
+    "window": "sequencewindow window flankingsequence flankingregion",
+    "peptide": "modifiedsequence modifiedpeptide modifiedpeptidesequence peptidemodifiedsequence "
+    "peptidoform annotatedsequence peptide peptidesequence fragment",
+    "modifications": "modifications assignedmodifications",
+    "sequence": "proteinsequence fullsequence sequence seq",
+    "label": "label labels y class target succinylated issuccinylated modified ismodified positive",
+    "species": "species organism",
+    "study": "pmids pmid pubmedids pubmedid pubmed",
+    "localization": "localizationprob localizationprobability bestlocalizationprobability "
+    "siteprobability locprob",
+    "decoy": "reverse decoy isdecoy targetdecoy",
+    "contaminant": "potentialcontaminant contaminant iscontaminant",
+}
+DECOYS, CONTAMINANTS = "reverse hits", "contaminants"
+_FLAGGED = r"(?i)\+|1(?:[.,]0*)?|true|yes|y|t|x|decoy"
+# Columns of one run's localisation, where the table has no column of the best.
+_RUN_LOCALIZATION = re.compile("localizationprob|siteprobability")
+# As in MaxQuant's `Succinyl (K) Probabilities` and FragPipe's `K:100.0160`, which papers copy.
+_PROBABILITIES = re.compile(r"(.+?)[ ._]+(?i:probabilities)|[A-Znc]*K[A-Znc]*[:_.](-?\d+\.\d+)")
+
+
+class Row(NamedTuple):
+    """The cells of a row by role, and what the table's own filters have against it."""
+
+    protein: str
+    groups: tuple[str, ...]
+    reason: str
+    modification: str
+    label: str
+    species: str
+    study: str
+    position: str
+    residue: str
+    window: str
+    peptide: str
+    modifications: str
+    sequence: str
+    localization: tuple[str, ...]
+    details: tuple[str, ...]
+
+
+class Layout:
+    """The places of the columns that are read, in one table."""
+
+    # Sets of columns, joined by +, of which any one identifies the program.
+    signature = ""
+    # For a role, the names that replace its usual ones.
+    names: ClassVar[Mapping[str, str]] = {}
+    # Further columns of proteins, and those that localise a peptide residue by residue.
+    groups = details = ""
+    # For a column, the cells that leave a row out, and why.
+    rejects: ClassVar[Mapping[str, tuple[str, str]]] = {}
+    # The highest q-value of a match that is kept, and words that stand for q-values.
+    q_values: ClassVar[Mapping[str, float]] = {}
+    q_words: ClassVar[Mapping[str, float]] = {}
+    # The program's own columns that change no label, and those whose numbers may be just 0 and 1.
+    understood = "(?!)"
+    measures = (
+        "intens|area|abundan|quant|ratio|score|value|mass|charge|index|number|fraction|rank|error"
+        "|count|ids?$|time|length|start|end$|purity|scan|pep$|quality|corr|delta|ppm|spectr|sample"
+    )
+    key: ClassVar[Any] = staticmethod(column_key)
+
+    def __init__(self, header: list[str], options: Options) -> None:
+        self.header, self.options = header, options
+        self.by_key = defaultdict(list)
+        for place, name in enumerate(header):
+            self.by_key[self.key(name)].append(place)
+        given, positive = options.columns, options.pos_label
+        self.pos_label = None if positive is None else label_value(str(positive))
+        self.places = {role: self._find(names) for role, names in given.items()}
+        self.is_whole = all(self.places[role] or given[role] is None for role in given)
+        taken = {place for places in self.places.values() for place in places}
+        for role, names in (USUAL_NAMES | dict(self.names)).items():
+            usual = (self.by_key[name] for name in names.split() if name in self.by_key)
+            if role not in given:
+                places = next((places for places in usual if places[0] not in taken), [])
+                self.places[role] = places if role == "localization" else places[:1]
+                taken.update(places)
+
+        is_off = given.get("localization", "") is None and self.details
+        about = {} if is_off else dict(enumerate(map(self.detail, header)))
+        self.about = {place: name for place, name in about.items() if name is not None}
+        if "localization" not in given and not self.places["localization"]:
+            runs = [
+                at for at, name in enumerate(header) if _RUN_LOCALIZATION.search(self.key(name))
+            ]
+            self.places["localization"] = [at for at in runs if at not in self.about]
+        self.places = {role: places for role, places in self.places.items() if places}
+        keys = [] if {"protein", "position"} & set(given) else self.groups.split()
+        self.group_places = {key: self.by_key[key][0] for key in keys if key in self.by_key}
+
+    def _find(self, names: Any) -> list[int]:
+        """Return the places of columns that are given by name or by place, if all are there."""
+        places: list[int] = []
+        for name in names if isinstance(names, list | tuple) else [names] * (names is not None):
+            if isinstance(name, str):
+                exact = [self.header.index(name)] if name in self.header else []
+                name = [*exact, *self.by_key.get(self.key(name) or "?", []), -1][0]
+            places.append(name)
+        return places if all(0 <= place < len(self.header) for place in places) else []
+
+    def detail(self, name: str) -> str | None:
+        """Return the modification that a column localises: "" if its cells say, None if none."""
+        if self.key(name) in self.details.split():
+            return ""
+        if found := _PROBABILITIES.fullmatch(name[:200].removeprefix("T: ")):
+            about = modification_name(re.sub(r"\.\.K\.?$", "", found[1] or f"{float(found[2]):+}"))
+            return about if is_known(about) or self.signature else None
+        return None
+
+    @cached_property
+    def filters(self) -> list[tuple[list[int], Callable[[str], Any], str]]:
+        """What leaves a row out: some columns, the test that all of them fail, and the reason."""
+        flags = [(self.places.get("decoy"), _FLAGGED, DECOYS)]
+        flags += [(self.places.get("contaminant"), _FLAGGED, CONTAMINANTS)]
+        flags += [(self.by_key.get(key), *rule) for key, rule in self.rejects.items()]
+        filters: Any = [(at, re.compile(cells).fullmatch, why) for at, cells, why in flags if at]
+
+        given = self.options.max_q_value
+        cuts = {key: cut for key, cut in self.q_values.items() if key in self.by_key}
+        if isinstance(given, Mapping):
+            if missing := [name for name in given if self.key(name) not in self.by_key]:
+                raise ValueError(f"max_q_value= names {missing}, which the table does not have")
+            cuts |= {self.key(name): cut for name, cut in given.items()}
+        elif not cuts:
+            self.options.refuse("a table with no known q-values; name their column", "max_q_value")
+        elif given is not None:
+            cuts = dict.fromkeys(cuts, given)
+
+        def above(cut: float) -> Callable[[str], bool]:
+            return lambda cell: (self.q_words.get(cell) or number(cell)) > cut
+
+        for key, cut in cuts.items():
+            name = self.header[self.by_key[key][0]] if len(self.by_key[key]) == 1 else "q-value"
+            filters.append((self.by_key[key], above(cut), f"rows with {name} past {cut}"))
+        return filters
+
+    def rows(self, block: Block) -> Iterator[Row]:
+        """Return the rows of a block."""
+
+        def column(place: int) -> list[str]:
+            if UNCOMPUTED in (cells := list(map(str.strip, block.column(place)))):
+                raise ValueError(
+                    f"row {block.numbers[cells.index(UNCOMPUTED)]} has a formula with no value; "
+                    "open the workbook in a spreadsheet program, and save it"
+                )
+            return cells
+
+        def several(places: Any) -> Iterator[tuple[str, ...]]:
+            return zip(*map(column, places), strict=True) if places else repeat(())
+
+        reasons = [""] * len(block.numbers)
+        for places, fails, why in self.filters:
+            failing = map(all, zip(*(map(fails, column(at)) for at in places), strict=True))
+            reasons = [own or why * failed for own, failed in zip(reasons, failing, strict=True)]
+        fields: dict[str, Any] = dict.fromkeys(Row._fields, repeat(""))
+        fields |= {role: column(at[0]) for role, at in self.places.items() if role in fields}
+        if (positions := self.places.get("position", []))[1:]:
+            fields["position"] = (";".join(filter(None, cells)) for cells in several(positions))
+        fields["localization"] = several(self.places.get("localization"))
+        fields |= {"groups": several(self.group_places.values()), "details": several(self.about)}
+        fields["reason"] = reasons
+        return map(partial(tuple.__new__, Row), zip(*fields.values(), strict=False))

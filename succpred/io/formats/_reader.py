@@ -1,0 +1,256 @@
+"""From the rows of a table to reports. A program's module overrides what it writes its own way."""
+
+import math
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
+
+import numpy as np
+import pandas as pd
+
+import succpred.io._cells as cells
+from succpred.io._modifications import LABEL, is_known, modification_name
+from succpred.io._names import UNIPROT, NameIndex, group_members, is_contaminant, is_decoy
+from succpred.io._notation import TAG, Mark, lysine_marks, merged, parse_list, parse_peptide
+from succpred.io._report import OTHER_RESIDUES, UNPLACED, Listing, Outcome, Report
+from succpred.io._table import Table
+from succpred.io.formats._guard import Guard
+from succpred.io.formats._layout import CONTAMINANTS, DECOYS, Layout, Row
+from succpred.runtime import progress
+from succpred.sites import positive_mask
+
+SHARED = "rows that repeat a peptide for a further protein"
+_ENTRY_NAME = re.compile(r"^[A-Z0-9]+_(?=[A-Z0-9]{3,5}$)")  # CPSM_HUMAN tells the species HUMAN
+_LYSINE = ("K", "LYS", "LYSINE")
+
+
+class Reader(Layout):
+    """Reads a table in the common notations."""
+
+    min_localization = 0.75
+    repeats_peptides = False  # whether a shared peptide has a row for each of its proteins
+    lists_details = False  # whether its columns of details hold lists, not peptides
+    file_name = ""  # a pattern whose group names the modification, in the name of a file
+    members = staticmethod(group_members)
+
+    @staticmethod
+    def unnamed_header(row: list[str], is_asked: bool) -> list[str] | None:
+        """Name the columns of this row, if it is from a download that has no header."""
+        return None
+
+    @staticmethod
+    def common_list(text: str) -> str:
+        """Rewrite a list of modifications as `K9(Succinyl): 99.5; M2(Oxidation)`."""
+        return text
+
+    def common_peptide(self, text: str, row: Row) -> str:
+        """Rewrite a peptide with each modification in brackets after its residue."""
+        return text
+
+    def settle(self, top: Callable[[int], list[str]]) -> None:
+        """Correct the roles by the first cells of each column."""
+
+    def read(self, table: Table, sequences: Mapping[str, str]) -> Listing | None:
+        """List what a table reports, if it has the columns for that."""
+        self.sequences, self._index = sequences, NameIndex(sequences)
+        self.scored = set(self.about.values()) - {""}  # the modifications that it localises
+        self._labels: set[int | str] = set()
+        self._has_percent = False
+        self.is_protein, self._facts = cache(self._is_protein), lru_cache(1 << 18)(self._read_facts)
+        self._list = lru_cache(1 << 16)(lambda text, name: parse_list(self.common_list(text), name))
+        self.settle(table.first_cells())
+        roles = self.places
+        if "position" in roles:  # then a list of modifications is only one more column
+            roles.pop("modifications", None)
+        has_peptides = "sequence" in roles and {"label", "modifications"} & set(roles)
+        if not (self.about or has_peptides or {"position", "peptide", "window"} & set(roles)):
+            return None
+
+        guard = Guard(self)
+        listing = Listing(self._outcomes(table, guard), "label" in roles)
+        if not (len(listing.reports) or listing.without_reports):
+            raise ValueError("the table is empty below its header")
+        listing.without_reports += table.skipped
+        listing.min_localization = self.min_localization
+        guard.check(is_named=listing.has("modification")[listing.passing].all())
+        if self._labels:
+            labels = np.array(sorted(self._labels, key=str), dtype=object)
+            positive_mask(labels, self.pos_label, both_classes=False)
+        self._localize(listing)
+        if self.repeats_peptides:
+            proteins = pd.Series(listing.reports["protein"], dtype=object).where(listing.passing)
+            first = proteins.groupby(pd.factorize(listing.reports["peptide"])[0]).transform("first")
+            listing.leave_out((proteins != first).to_numpy() & ~listing.has("fault"), SHARED)
+        return listing
+
+    def _outcomes(self, table: Table, guard: Guard) -> Iterator[Outcome]:
+        read = self.listed_sites if "position" in self.places else self.peptide_sites
+        with progress(None, "Reading", unit=" rows") as bar:
+            for block in table.blocks:
+                guard.watch(block)
+                for number, row in zip(block.numbers, self.rows(block), strict=True):
+                    try:
+                        is_filled = row.protein or any(row[3:-2]) or any(row.details)
+                        yield read(row) if is_filled else "rows with no site"
+                    except ValueError as error:
+                        yield self._faulty(row, f"row {number}: {error}")
+                bar.update(len(block.numbers))
+
+    def _localize(self, listing: Listing) -> None:
+        """Give each report its probability, now that the scale of the column is known."""
+        chances, stated = listing.reports["localization"], listing.reports["stated"]
+        highest = np.nanmax(stated, initial=0)
+        name = self.header[self.places["localization"][0]] if highest else ""
+        in_percent = self._has_percent or "%" in name
+        is_score = "score" in name.lower() and not (in_percent or "prob" in name.lower())
+        if highest > (1.001 if is_score else 100):
+            raise ValueError(
+                f"the column {name} goes up to {highest:g}, so it holds scores, not probabilities. "
+                'Choose the rows by it yourself, and pass columns={"localization": None}'
+            )
+        scale = 100 if in_percent or highest > 1.001 else 1
+        np.copyto(chances, np.minimum(stated / scale, 1), where=np.isnan(chances))
+        # Such as a site that ptmRS has moved, or a match between runs, which has no spectrum.
+        is_scored = pd.Index(listing.reports["modification"], dtype=object).isin(self.scored)
+        chances[np.isnan(chances) & is_scored & ~listing.has("evidence")] = 0
+
+    def _is_protein(self, name: str) -> bool:
+        try:
+            return bool(self._index.versions(name) or re.fullmatch(rf"{UNIPROT}(?:-\d+)?", name))
+        except ValueError:
+            return True
+
+    def _read_facts(self, shared: tuple) -> Report:
+        """Return what the reports of a row have in common, from its first seven fields."""
+        cell, groups, reason, kind, label, species, study = shared
+        names = [cell] if cell in self.sequences else self.members(cell)
+        first, *others = dict.fromkeys(names + group_members(";".join(groups))) or [""]
+        if "position" in self.places and (ids := cells.site_id(first, lambda name: False)):
+            first = first if self.is_protein(first) or ids[0].residue != "K" else ids[0].protein
+        fault = ""
+        if "label" in self.places and label.lower() in cells.MISSING - {"-", "none"}:
+            fault = "the label is missing"
+        elif "label" in self.places:
+            self._labels.add(label := cells.label_value(label))
+        return Report(
+            first,
+            modification="" if kind.lower() in cells.MISSING else modification_name(kind),
+            others=tuple((name, UNPLACED) for name in others),
+            reason=reason or DECOYS * is_decoy(first) or CONTAMINANTS * is_contaminant(first),
+            label=label in ("", 1 if self.pos_label is None else self.pos_label),
+            species=species and _ENTRY_NAME.sub("", species),
+            study=study and cells.joined_pubmed_ids(study),
+            fault=fault,
+        )
+
+    def _stated(self, row: Row, facts: Report) -> Sequence[float]:
+        """Return the best of the runs' localisations for each site of a row."""
+        if facts.fault:
+            raise ValueError(facts.fault)
+        if not (row.localization and facts.label):
+            return (math.nan,)
+        self._has_percent |= "%" in "".join(row.localization)
+        first, *rest = runs = list(map(cells.parse_probabilities, row.localization))
+        longest = range(max(map(len, runs)))
+        return [max(run[at % len(run)] for run in runs) for at in longest] if rest else first
+
+    def _faulty(self, row: Row, fault: str) -> list[Report]:
+        """Report a row that cannot be read, with whatever lysines it may name."""
+        text = TAG.sub("", (row.peptide or row.sequence * ("position" not in self.places))[:999])
+        peptide = re.sub("[^A-Z]", "", max(text.upper().split("."), key=len))
+        report = self._facts(row[:7])._replace(peptide=peptide, window=row.window, fault=fault)
+        places = re.findall(r"(?:(\w+)_)??[Kk]?(\d{1,9})\b", row.position[:300])
+        sites = [(report.protein or name, int(at)) for name, at in places]
+        return [report._replace(protein=name, position=at) for name, at in sites] or [report]
+
+    def listed_sites(self, row: Row) -> Outcome:
+        """Read a row that has positions."""
+        window = row.window.partition(";")[0]
+        is_other = row.residue.isalpha() and row.residue.upper() not in _LYSINE
+        if is_other and not window[len(window) // 2 :].startswith(("K", "k")):
+            return OTHER_RESIDUES
+        facts = self._facts(row[:7])
+        stated, others = self._stated(row, facts), facts.others
+        sites = cells.parse_positions(row.position, self.is_protein)
+        if others and sites[1:] and (names := self.members(row.protein))[1:]:
+            if len(names) != len(sites):
+                raise ValueError(f"it has {len(names)} proteins but {len(sites)} positions")
+            others = tuple((name, at.number) for name, at in zip(names, sites, strict=True))[1:]
+            sites, stated = sites[:1], stated[:1]
+        if len(stated) not in (1, len(sites)):
+            raise ValueError(f"it has {len(sites)} positions but {len(stated)} probabilities")
+        if not (facts.protein or sites[0].protein):
+            advice = ' (name its column with columns={"protein": …})'
+            raise ValueError("the protein is missing" + advice * ("protein" not in self.places))
+
+        texts = [text for text in row.peptide.split(";") if text.lower() not in cells.MISSING]
+        try:
+            peptides = [self._peptide(text.strip(), row) for text in texts or [""]]
+        except ValueError:
+            if not row.window:  # which would check the site as well
+                raise
+            peptides = []
+        evidence = tuple((residues, tuple(marks)) for residues, marks in peptides if residues)
+        kinds = self.scored or {name for _, marks in evidence for _, name, _ in marks} - {LABEL}
+        kind = facts.modification or "".join(kinds if len(kinds) == 1 else "")
+        chance = 0.0 if self.about and not (row.localization or any(row.details)) else math.nan
+        reports = [
+            Report(
+                facts.protein or site.protein, site.number, site.modification or kind, chance,
+                stated[at % len(stated)], "", 0, others, *facts[8:12], row.window, row.sequence,
+                evidence,
+            )
+            for at, site in enumerate(sites)
+            if site.residue == "K"
+        ]  # fmt: skip
+        return "labels" if kind == LABEL else reports or OTHER_RESIDUES
+
+    def peptide_sites(self, row: Row) -> Outcome:
+        """Read a row that has a modified peptide, or a window."""
+        facts = self._facts(row[:7])
+        stated, kind = self._stated(row, facts), facts.modification
+        if row.window and ("label" in self.places or not (self.about or "peptide" in self.places)):
+            return [facts._replace(stated=stated[0], window=row.window)]
+        residues, marks = self._peptide(row.peptide or row.sequence, row)
+        marks = [mark for mark in marks if (mark[1] or kind) != LABEL]
+        if len(stated) != len(marks):
+            stated = [min(stated)] * len(marks)
+        return [
+            (facts.protein, UNPLACED, name or kind, chance, own, residues, place, *facts[7:])
+            for (place, name, chance), own in zip(marks, stated, strict=True)
+        ] or "peptides with no modified lysine"
+
+    def _peptide(self, text: str, row: Row) -> tuple[str, Sequence[Mark]]:
+        """Join what a row's columns say of its peptide."""
+        marks: Sequence[Mark] = ()
+        if text:
+            residues, marks = parse_peptide(self.common_peptide(text, row))
+        else:
+            spelt = [cell for cell in row.details if "(" in cell and not self.lists_details]
+            residues = parse_peptide(spelt[0])[0] if spelt else ""
+        if "K" not in residues:
+            return residues, ()
+        listed = row.modifications or (not row.position and row.modification)
+        if listed and (items := self._list(listed[:5001], "")) is not None:
+            if marks and not all(residue for residue, _ in items):
+                marks = [mark for mark in marks if mark[:2] != (1, "")]  # k, for the terminal group
+            marks = merged(marks, lysine_marks(items, residues), True)
+        elif row.modifications and text.isupper() and not TAG.search(text):
+            names = set(map(modification_name, re.split("[,;]", row.modifications))) - {LABEL}
+            if any(is_known(name) or re.search("[1-9]", name) for name in names):
+                raise ValueError(f"{row.modifications[:60]!r} gives no places in a known notation")
+        return residues, self.localized(residues, marks, row)
+
+    def localized(self, residues: str, marks: Sequence[Mark], row: Row) -> Sequence[Mark]:
+        """Add what the columns of details say to a peptide's marks."""
+        for cell, about in zip(row.details, self.about.values(), strict=True):
+            if len(cell) < 9 and cell.lower() in cells.MISSING:
+                continue
+            if self.lists_details and (items := self._list(cell[:5001], about)) is not None:
+                self.scored.update(name for _, (_, name, _) in items)
+                marks = merged(marks, lysine_marks(items, residues), True)
+            elif (detailed := parse_peptide(cell, about))[0] == residues:
+                marks = merged(marks, detailed[1], False)
+            else:
+                raise ValueError(f"{cell[:60]!r} is not the peptide {residues}")
+        return marks

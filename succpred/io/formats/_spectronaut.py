@@ -1,0 +1,76 @@
+"""Spectronaut's reports of sites and of peptides, long or pivoted.
+
+Checked against the real reports in github.com/Vitek-Lab/MSstatsPTM and
+github.com/prolfqua/prolfquappPTMreaders. A report may hold runs that did not identify a precursor.
+"""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import ClassVar
+
+from succpred.io._cells import MISSING, parse_probabilities
+from succpred.io._modifications import modification_name
+from succpred.io._notation import Mark, merged
+from succpred.io._table import column_key
+from succpred.io.formats._layout import Row
+from succpred.io.formats._reader import Reader
+
+_RUN = re.compile(r"^.*\.(?=(?:PG|PEP|EG|FG|PTM)\.[A-Z])")  # [1] a.raw.EG.Qvalue
+_LISTS = re.compile(r".*EG\.PTM(Positions|Probabilities)[ .]*\[?(.+?)\]?")
+
+
+class Spectronaut(Reader):
+    signature = "ptmsitelocation ptmcollapsekey egmodifiedsequence egmodifiedpeptide egprecursorid"
+    names: ClassVar = {
+        "protein": "ptmproteinid pgproteingroups pgproteinaccessions pguniprotids",
+        "position": "ptmsitelocation ptmcollapsekey",
+        "residue": "ptmsiteaa",
+        "modification": "ptmmodificationtitle",
+        "localization": "ptmsiteprobability egptmassayprobability egptmlocalizationconfidence",
+        "window": "ptmflankingregion",
+        "peptide": "egmodifiedsequence egmodifiedpeptide egprecursorid ptmgroup",
+        "decoy": "egisdecoy",
+    }
+    details = "egptmlocalizationprobabilities"
+    q_values: ClassVar = {"egqvalue": 0.01, "pgqvalue": 0.01}
+    q_words: ClassVar = {"Filtered": 1}
+    understood = r"(?:^|\.)(?:E|R|PG|PEP|EG|FG|F|PTM)\.\w"
+
+    @staticmethod
+    def key(name: str) -> str:
+        return column_key(_RUN.sub("", name[:200]))
+
+    def detail(self, name: str) -> str | None:
+        if found := _LISTS.fullmatch(name[:200]):
+            return modification_name(found[2])
+        return "" if self.key(name) == self.details else None
+
+    def localized(self, residues: str, marks: Sequence[Mark], row: Row) -> Sequence[Mark]:
+        lysines = [k.end() for k in re.finditer("K", residues)]
+        cells = dict(zip((self.header[at] for at in self.about), row.details, strict=True))
+        for (name, cell), about in zip(cells.items(), self.about.values(), strict=True):
+            if about and "PTMProbabilities" in name and cell.lower() not in MISSING:
+                # The candidates' places are in a column of their own.
+                listed = cells.get(name.replace("PTMProbabilities", "PTMPositions"))
+                places = parse_probabilities(listed) if listed else lysines * ("K" in name[-6:])
+                if places and len(places) != len(chances := parse_probabilities(cell)):
+                    raise ValueError(f"{cell[:40]!r} does not fit the places of {residues}")
+                pairs = zip(places, chances, strict=True) if places else ()
+                marks = merged(
+                    marks, [(int(at), about, p) for at, p in pairs if at in lysines], False
+                )
+        spelt = [
+            "" if about else cell
+            for cell, about in zip(row.details, self.about.values(), strict=True)
+        ]
+        marks = super().localized(residues, marks, row._replace(details=tuple(spelt)))
+        # It writes NaN where no other residue could carry the group.
+        stated = {cell.lower() for cell in row.localization} - {"filtered"}
+        if (
+            stated
+            and stated <= MISSING
+            and {*lysines} <= {len(residues), *(at for at, *_ in marks)}
+        ):
+            return [(at, name, 1.0 if math.isnan(p) else p) for at, name, p in marks]
+        return marks
