@@ -6,11 +6,16 @@ import numpy as np
 import pandas as pd
 
 from succpred.io._proteins import ProteinsLike, lysine_sites
-from succpred.sites import as_sites, check_aligned, closest_versions, positive_mask
+from succpred.sites import as_frame, as_sites, check_aligned, closest_versions, positive_mask
 
 
 def label_proteins(
-    proteome: ProteinsLike, X: pd.DataFrame, y: Any, *, pos_label: Any = None
+    proteome: ProteinsLike,
+    X: pd.DataFrame,
+    y: Any,
+    *,
+    pos_label: Any = None,
+    every_lysine: bool = False,
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """Label each protein of a proteome by whether it has a modified site.
 
@@ -26,6 +31,9 @@ def label_proteins(
         The known sites. Those in proteins outside `proteome` are ignored.
     pos_label : label, default=None
         The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
+    every_lysine : bool, default=False
+        Label lysines instead: the rows of X for the modified proteins, and then every lysine of
+        the other proteins, as 0.
 
     Returns
     -------
@@ -48,11 +56,21 @@ def label_proteins(
     """
     check_aligned(X, y)
     sites = as_sites(X)
-    owners = sites.owner[positive_mask(y, pos_label, both_classes=False)]
-    proteins = lysine_sites(proteome).drop_duplicates("sequence", ignore_index=True)
-    labels = np.isin(np.arange(len(proteins)), closest_versions(sites, as_sites(proteins))[owners])
+    positive = positive_mask(y, pos_label, both_classes=False)
+    lysines = lysine_sites(proteome)
+    table = lysines.drop_duplicates("sequence", ignore_index=True)
+    versions = closest_versions(sites, as_sites(table))
+    labels = np.isin(np.arange(len(table)), versions[sites.owner[positive]])
     if not labels.any():
         raise ValueError("No protein with a modified site has its sequence in this proteome.")
-    if name := getattr(X, "attrs", {}).get("modification"):
-        proteins.attrs["modification"] = name
-    return proteins, labels.astype(int)
+    if every_lysine:
+        own = np.isin(sites.owner, sites.owner[positive]) & (versions[sites.owner] >= 0)
+        others = lysines[lysines["protein"].isin(table["protein"][~labels])]
+        parts = [as_frame(X).loc[own], others]
+        texts = dict.fromkeys(text for part in parts for text in part["sequence"].unique())
+        parts = [part.astype({"sequence": pd.CategoricalDtype(list(texts))}) for part in parts]
+        table = pd.concat(parts, ignore_index=True, join="inner")
+        labels = np.append(positive[own], np.zeros(len(others)))
+    name = getattr(X, "attrs", {}).get("modification")
+    table.attrs = {"modification": name} if name else {}
+    return table, labels.astype(int)

@@ -118,7 +118,8 @@ def test_a_peptide_repeated_in_one_protein():
         "n[43]PLK[228]VNQDYK[136]", "PLkVNQDYK", "PLK#VNQDYK", "plk(su)vnqdyk", "PLK(1)VNQDYK",
         "PLK(Label:13C(6)15N(2))(UniMod:64)VNQDYK(SILAC-K-H)", ".(Acetyl)PLK(Succinyl)VNQDYK.",
         "PLK[Succinyl]VNQDYK-[Amidated]/3", "PLKsuccVNQDYK", "PLsuKVNQDYK", "PLK(succ) VNQDYK",
-        "pSRPLKsuccVNQDpYK", "PLK[+229.163][-129.147]VNQDYK[+229.163]", "PLK[+28.0313][+71.9847]VNQ",
+        "pSRPLKsuccVNQDpYK", "PLK[+229.163][-129.147]VNQDYK[+229.163]",
+        "PLK[+28.0313][+71.9847]VNQ",
     ],
 )  # fmt: skip
 def test_notations(peptide):
