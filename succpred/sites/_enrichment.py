@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import gammaln
 
 from succpred.sites._alphabet import AMINO_ACIDS, UNKNOWN
-from succpred.sites._digest import OBSERVABLE_LENGTHS, site_peptides
+from succpred.sites._digest import OBSERVABLE_LENGTHS, protease_named, site_peptides
 from succpred.sites._sites import Sites
 
 _LENGTH_CLASSES = [OBSERVABLE_LENGTHS[0], 13, 21, OBSERVABLE_LENGTHS[1] + 1]
@@ -30,31 +30,37 @@ def residue_enrichment(
     length_class = np.digitize(peptides.end - peptides.start, _LENGTH_CLASSES)
     kind = _protein_classes(sites, positive) * (len(_LENGTH_CLASSES) + 1) + length_class
     log_factorial = gammaln(np.arange(len(sites) + 1) + 1)
-    rows = []
+    rule, rows = protease_named(protease), []
     for offset in [*range(-flank, 0), *range(1, flank + 1)]:
+        used = is_first & (codes[:, flank + offset] != UNKNOWN)
+        residues, total = codes[used, flank + offset], max(positive[used].sum(), 1)
         # The place is next to the peptide's cut, on one side or the other, or further off.
         cut = peptides.start if offset < 0 else peptides.end
         stratum = 4 * kind + (sites.offset + offset - cut).clip(-2, 1) + 2
-        used = is_first & (codes[:, flank + offset] != UNKNOWN)
-        cell = (stratum * UNKNOWN + codes[:, flank + offset])[used]
-        size = (stratum.max() + 1) * UNKNOWN
-        among_all = np.bincount(cell, minlength=size).reshape(-1, UNKNOWN)
-        among_sites = np.bincount(cell[positive[used]], minlength=size).reshape(-1, UNKNOWN)
-        filled = among_sites.any(axis=1)
-        among_all, among_sites = among_all[filled], among_sites[filled]
-        n_all, n_sites = among_all.sum(axis=1), among_sites.sum(axis=1)
-        total = max(n_sites.sum(), 1)
-        for residue, having, count in zip(
-            AMINO_ACIDS, among_all.T, among_sites.sum(0), strict=True
-        ):
+        by_cut, by_kind = (_counts(s[used], residues, positive[used]) for s in (stratum, kind))
+        for code, residue in enumerate(AMINO_ACIDS):
+            # Beside the lysine, strata by cut would compare K only with R, and could call it
+            # avoided where sites crowd after both. A lack of either is only a bias in what is seen.
+            makes_cut = residue in {-1: rule.after, 1: rule.before}.get(offset, "")
+            among_all, among_sites = by_kind if makes_cut else by_cut
+            n_all, n_sites = among_all.sum(axis=1), among_sites.sum(axis=1)
+            having, count = among_all[:, code], among_sites[:, code].sum()
             expected = having @ (n_sites / n_all)
             p_value = _exact_p(count, having, n_sites, n_all, log_factorial)
+            p_value = 1.0 if makes_cut and count < expected else p_value
             rows.append(
                 (offset, residue, count, expected, count / total, expected / total, p_value)
             )
     table = pd.DataFrame(rows, columns=_COLUMNS)
     table.insert(6, "log2_ratio", np.log2((table["count"] + 0.5) / (table["expected"] + 0.5)))
     return table.assign(adjusted_p=_holm(table["p_value"].to_numpy()))
+
+
+def _counts(stratum: np.ndarray, residues: np.ndarray, positive: np.ndarray) -> list[np.ndarray]:
+    """Count each residue among all lysines and among sites, in each stratum that has a site."""
+    cell, size = stratum * UNKNOWN + residues, (stratum.max(initial=0) + 1) * UNKNOWN
+    counts = [np.bincount(c, minlength=size).reshape(-1, UNKNOWN) for c in (cell, cell[positive])]
+    return [table[counts[1].any(axis=1)] for table in counts]
 
 
 def _protein_classes(sites: Sites, positive: np.ndarray) -> np.ndarray:

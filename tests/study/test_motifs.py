@@ -48,6 +48,26 @@ def test_what_the_protease_shows_is_no_motif(protease):
     assert not sp.find_motifs(X, y, protease="asp-n").empty
 
 
+@pytest.mark.filterwarnings("ignore:Suspect study")
+@pytest.mark.parametrize(
+    ("protease", "offset", "odds"),
+    [
+        ("trypsin", -1, {"K": 3, "R": 6}),
+        ("trypsin", -1, {"K": 6, "R": 3}),
+        ("trypsin", -1, {"K": 0.5, "R": 0.05}),
+        ("lys-c", -1, {"K": 4}),
+        ("lys-n", 1, {"K": 4}),
+    ],
+)
+def test_a_cut_beside_the_sites_is_found_only_where_they_crowd(protease, offset, odds):
+    X = sp.lysine_sites({f"P{n}": random_protein(500, n) for n in range(400)})
+    beside = pd.Series([window[1 + offset] for window in as_sites(X).peptides(1)])
+    y = np.random.default_rng(0).random(len(X)) < 0.12 * beside.map(odds).fillna(1)
+    motifs = sp.find_motifs(X, y, flank=1, protease=protease)
+    assert favoured(motifs) == {(offset, residue) for residue in odds if odds[residue] > 1}
+    assert len(motifs) == len(favoured(motifs))
+
+
 def test_the_composition_of_abundant_proteins_is_no_motif():
     rng = np.random.default_rng(0)
     alphabets = [list(ALPHABET + "AAAAA" * (n % 2)) for n in range(200)]
