@@ -30,7 +30,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(dest="command", required=True)
     for command in COMMANDS:
         command.add_parser(commands).set_defaults(run=command.run)
-    options = parser.parse_args(arguments)
+    arguments = sys.argv[1:] if arguments is None else arguments
+    options = parser.parse_args(arguments, argparse.Namespace(typed=["succpred", *arguments]))
     # Unwind on `kill` as on Ctrl-C, so that no partial file stays behind.
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Searching the imported libraries for garbage, as they load and at exit, finds none.

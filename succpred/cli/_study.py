@@ -1,10 +1,11 @@
 """`succpred study`."""
 
 import argparse
+import hashlib
 import re
+import shlex
 import tempfile
 import textwrap
-import warnings
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,8 @@ def add_parser(commands: Any) -> argparse.ArgumentParser:
     add("--fasta", help="the proteins, where the sites come without sequences")
     add("-o", "--output", required=True, help="the HTML page to write; - for standard output")
     add("--known", action="store_true", help="compare with published sites (downloaded once)")
+    add("--species", help="with --known, the study's species (default: what the headers say)")
+    add("--save-sites", metavar="FILE", help="also write the study's own sites, as a table")
     add("--missed", metavar="FILE", help="also write every unreported lysine, ranked, as a table")
     add("--save-model", metavar="FILE", help="also write a model, for succpred predict --model")
     add("--protease", default="trypsin", help="the study's protease (default: trypsin)")
@@ -54,10 +57,13 @@ def add_parser(commands: Any) -> argparse.ArgumentParser:
 
 def run(options: argparse.Namespace) -> None:
     """Make sure that everything can be written, then analyse the study and write it."""
-    names = {"page": options.output, "missed": options.missed, "model": options.save_model}
+    names = {"page": options.output, "sites": options.save_sites}
+    names |= {"missed": options.missed, "model": options.save_model}
     names = {kind: name for kind, name in names.items() if name is not None}
     if len({Path(name).resolve() for name in names.values()}) < len(names):
-        raise ValueError("-o, --missed and --save-model need a different file each")
+        raise ValueError("-o, --save-sites, --missed and --save-model need a different file each")
+    if options.species and not options.known:
+        raise ValueError("--species says whose reports are a protein's own, so it needs --known")
     with ExitStack() as stack:
         files = {
             kind: stack.enter_context(whole_output(name, options.sites, options.fasta))
@@ -71,22 +77,30 @@ def run(options: argparse.Namespace) -> None:
 
         require_page_libraries()
         protease_named(options.protease)
-        table_format(options.missed or "")
+        tables = [kind for kind in ("sites", "missed") if kind in files]
+        for kind in tables:
+            table_format(names[kind])
         X, y = _read(options)
-        if len(files) > 1 and (reason := why_no_model(X, y)):
+        if {"missed", "model"} & set(files) and (reason := why_no_model(X, y)):
             raise ValueError(f"{reason} Leave out --missed and --save-model to get the rest.")
-        report = study_report(
+        report: Any = study_report(
             X,
             y,
             known=fetch_known_sites() if options.known else None,
+            species=options.species,
             title=Path(options.sites).name,
-            modification=options.modification,
             protease=options.protease,
             n_jobs=options.jobs,
         )
+        report.methods["Command"] = shlex.join(options.typed)
+        for role, name in {"Sites": options.sites, "Proteins": options.fasta}.items():
+            if name and Path(name).is_file():  # a pipe cannot be read again
+                with Path(name).open("rb") as file:
+                    digest = hashlib.file_digest(file, "sha256").hexdigest()
+                report.methods[role] = f"{Path(name).name}, SHA-256 {digest}"
         files["page"].write(report.to_html().encode(errors="replace"))
-        if "missed" in files:
-            write_table([report.missed], options.missed, files["missed"])
+        for kind in tables:
+            write_table([getattr(report, kind)], names[kind], files[kind])
         if "model" in files:
             path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "model")
             save_model(report.model, path)
@@ -96,7 +110,7 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _read(options: argparse.Namespace) -> Any:
-    from succpred.io import read_site_reports, read_sites
+    from succpred.io import read_sites
 
     if any("=" not in column for column in options.column):
         raise ValueError("--column takes ROLE=NAME, such as protein=Who")
@@ -104,13 +118,7 @@ def _read(options: argparse.Namespace) -> Any:
     given = {name: getattr(options, name) for name in _READING}
     given["columns"] = {role: name or None for role, name in pairs} or None
     given["fasta"] = options.fasta and Path(options.fasta)
-    modification, least = given.pop("modification"), given.pop("min_localization")
     try:
-        if modification:  # a plain list has none to choose among
-            with warnings.catch_warnings(action="ignore"):
-                reports = read_site_reports(Path(options.sites), **given)
-            modification = modification if (reports["modification"] != "").any() else None
-        given |= {"modification": modification, "min_localization": least}
         return read_sites(Path(options.sites), **given)
     except ValueError as error:
         raise ValueError(_as_options(str(error))) from None

@@ -7,7 +7,15 @@ import pandas as pd
 
 from succpred.plotting._axes import DOWN, NEUTRAL, UP, axes
 from succpred.runtime import import_extra
-from succpred.sites import SitesLike, as_sites, check_aligned, positive_mask, residue_enrichment
+from succpred.sites import (
+    SitesLike,
+    as_sites,
+    check_aligned,
+    positive_mask,
+    residue_enrichment,
+    site_peptides,
+    skipping_test,
+)
 
 _COLOURS = {"KRH": DOWN, "DE": UP, "NQST": "#2f855a", "GAPC": "#b7791f", "MVILFYW": "#222222"}
 _BY_CHEMISTRY = list("".join(_COLOURS))
@@ -55,12 +63,15 @@ def plot_enrichment(
     >>> int((ax.images[0].get_array() > 0).sum())
     4
     """
-    ax = axes(ax, (7, 4.5))
     check_aligned(X, y)
-    cells = residue_enrichment(as_sites(X), positive_mask(y, pos_label), flank, protease)
-    cells = cells[cells["adjusted_p"] <= alpha]
+    sites, positive = as_sites(X), positive_mask(y, pos_label)
+    cells = residue_enrichment(sites, positive, flank, protease).query("adjusted_p <= @alpha")
+    if sites.peptide_flank != 1:
+        observable = sites.take(site_peptides(sites, protease).observable)
+        cells.attrs["suspect"] = skipping_test(sites.take(positive), protease, observable).suspect
     ratio = _by_offset(cells, cells["log2_ratio"], flank).T.to_numpy()
     limit, extent = np.abs(ratio).max() or 1, (-flank - 0.5, flank + 0.5, 19.5, -0.5)
+    ax = axes(ax, (7, 4.5))
     image = ax.imshow(ratio, cmap="RdBu_r", vmin=-limit, vmax=limit, extent=extent, aspect="auto")
     ax.set_yticks(range(20), _BY_CHEMISTRY)
     ax.figure.colorbar(image, ax=ax, label="log2 (observed / expected)")
@@ -110,6 +121,9 @@ def _finished(ax: Any, cells: pd.DataFrame, flank: int) -> Any:
     offsets = [at for at in range(-flank, flank + 1) if at % (1 + flank // 9) == 0]
     ax.set_xticks(offsets, [f"{at:+d}" if at else "K" for at in offsets])
     ax.set(xlabel="Offset from the lysine")
+    if cells.attrs.get("suspect"):
+        caution = "Suspect study: this may be a pattern of digestion"
+        ax.set_title(caution, loc="left", color=UP, fontsize="medium")
     if cells.empty:
         note = "No residue stands out from chance"
         ax.text(0.5, 0.5, note, transform=ax.transAxes, ha="center", va="center", color=NEUTRAL)

@@ -8,8 +8,7 @@ from succpred.plotting._axes import DOWN, NEUTRAL, UP, axes
 def plot_study_check(check: Any, *, ax: Any = None) -> Any:
     """Plot the share of sites that lie where the protease skips lysines, with 95% intervals.
 
-    The study stands above its own observable lysines and the published studies. Suspect studies
-    are red, and a dotted line marks chance.
+    The study stands above its own observable lysines and the published studies.
 
     Parameters
     ----------
@@ -40,12 +39,17 @@ def plot_study_check(check: Any, *, ax: Any = None) -> Any:
         name, is_suspect = f"{study.species}, PubMed {study.pubmed}", study.verdict == "suspect"
         rows.append((name, study.share, study.low, study.high, UP if is_suspect else NEUTRAL))
     names, shares, lows, highs, colours = zip(*rows, strict=True)
-    ax, places = axes(ax, (7.5, 1.2 + 0.2 * len(rows))), range(len(rows))
+    ax, places = axes(ax, (7.5, 1.5 + 0.2 * len(rows))), range(len(rows))
     ax.hlines(places, lows, highs, colours)
     ax.scatter(shares, places, c=colours, s=20)
-    ax.axvline(own["expected"], color="black", linestyle=":", linewidth=0.8)
+    ax.axvline(own["expected"], color="black", linestyle=":", linewidth=0.8, label="Chance")
+    for colour, verdict in {UP: "Suspect", NEUTRAL: "Ordinary"}.items():
+        if colour in colours:
+            ax.plot([], [], "o-", color=colour, markersize=4, label=verdict)
+    ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, frameon=False, fontsize="small")
+    ax.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     ax.set_yticks(places, names, fontsize="small")
     ax.get_yticklabels()[0].set_fontweight("bold")
     where = ", or ".join(contexts.index.drop("either", errors="ignore"))
-    ax.set(xlabel=f"Share {where} (dotted: chance)", xlim=(0, None), ylim=(len(rows) - 0.3, -0.7))
+    ax.set(xlabel=f"Share {where}", xlim=(0, None), ylim=(len(rows) - 0.3, -0.7))
     return ax

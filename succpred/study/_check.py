@@ -51,16 +51,6 @@ class StudyCheck:
     published : DataFrame
         The `share`, `low` and `high` of each context in published succinylomes, with their
         `pubmed` id, `species`, `n_sites` and `verdict`. Empty unless the protease is trypsin.
-
-    See Also
-    --------
-    check_study : Makes this result.
-
-    Examples
-    --------
-    >>> from succpred import check_study, datasets
-    >>> check_study(*datasets.make_sites()).published["pubmed"].nunique()
-    14
     """
 
     verdict: str
@@ -78,11 +68,11 @@ class StudyCheck:
         table = self.table
         ordinary = self.published[self.published["verdict"] == "ordinary"]
         ranges = ordinary.groupby("context")["share"].agg(
-            lambda shares: f"{shares.min():.2f} to {shares.max():.2f}"
+            lambda shares: f"{shares.min():.0%} to {shares.max():.0%}"
         )
         columns = {
             "sites": _with_interval(table[["share", "low", "high"]]),
-            "chance": table["expected"].dropna().map("{:.2f}".format),
+            "chance": table["expected"].dropna().map("{:.0%}".format),
             "observable lysines": _with_interval(table.filter(like="lysines")),
             "ordinary studies": ranges,
         }
@@ -127,10 +117,6 @@ def check_study(
     Returns
     -------
     StudyCheck
-
-    See Also
-    --------
-    study_report : This check, the motifs, a model and the missed sites, on one page.
 
     Examples
     --------
@@ -187,7 +173,7 @@ def _peptide_ends(X: Any, positive: np.ndarray) -> np.ndarray | None:
 def _with_interval(columns: pd.DataFrame) -> pd.Series:
     rows = columns.dropna()
     return pd.Series(
-        ["{:.2f} [{:.2f}, {:.2f}]".format(*row) for row in rows.to_numpy()], rows.index
+        ["{:.0%} [{:.0%}, {:.0%}]".format(*row) for row in rows.to_numpy()], rows.index
     )
 
 

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from succpred.classifiers import regularised_trees
 from succpred.encoders import (
     PeptideComposition,
     ProteinComposition,
@@ -25,6 +24,7 @@ from succpred.sites import (
     site_peptides,
 )
 from succpred.splitting import ProteinKFold
+from succpred.study._thinning import quick_trees, thinning_weights
 
 # Chosen on the development studies of examples/benchmarks/missed_sites.py.
 _PRIOR_LYSINES = 4
@@ -75,11 +75,6 @@ def rank_missed_sites(
         - `from_sequence`, `from_protein` and `from_neighbours`, which add up to the score;
         - `observable`: the lysine's peptide has 7 to 30 residues.
 
-    See Also
-    --------
-    check_study : Whether the sites can be trusted. A suspect study passes its pattern on.
-    predict_sites : Scores for proteins that the study does not list.
-
     Examples
     --------
     >>> from succpred.datasets import make_sites
@@ -124,13 +119,14 @@ def _resemblance(
 
     # Folds that do not depend on y allow any number of sites.
     folds = ProteinKFold(_FOLDS).split(local, groups=proteins)
-    held_out = np.zeros(len(positive))
+    held_out, weight = np.zeros(len(positive)), thinning_weights(whole, positive, random_state)
     for train, test in progress(folds, "Ranking", total=_FOLDS):
-        trees = regularised_trees(random_state, n_estimators=300, num_leaves=12)
-        trees.fit(local[train], positive[train], init_score=start[train])
+        rows, trees = train[weight[train] > 0], quick_trees(random_state, 150, 12)
+        trees.fit(local[rows], positive[rows], weight[rows], init_score=start[rows])
         held_out[test] = trees.booster_.predict(local[test], raw_score=True)
-    trees = regularised_trees(random_state, n_estimators=700, num_leaves=24)
-    fitted = trees.fit(whole, positive).booster_.predict(whole, raw_score=True)
+    # Not thinned: these score their own rows, and would treat those that they left out differently.
+    trees = quick_trees(random_state, 350, 24).fit(whole, positive)
+    fitted = trees.booster_.predict(whole, raw_score=True)
     return (held_out + fitted - np.mean(fitted)) / 2
 
 

@@ -1,12 +1,27 @@
 """The residues that favour or disfavour a modification."""
 
+import warnings
 from numbers import Real
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.utils import check_scalar
 
-from succpred.sites import SitesLike, as_sites, check_aligned, positive_mask, residue_enrichment
+from succpred.sites import (
+    Sites,
+    SitesLike,
+    as_sites,
+    check_aligned,
+    positive_mask,
+    residue_enrichment,
+)
+from succpred.study._check import check_study
+
+SUSPECT_MOTIFS = (
+    "Suspect study: its sites follow the digestion, and so may its motifs. Proteases also skip "
+    "lysines beside acids."
+)
 
 
 def find_motifs(
@@ -26,8 +41,8 @@ def find_motifs(
     those strata (Fisher's test, where there is one stratum), and Holm's method corrects for their
     number. Sites that repeat a window count once.
 
-    How far away the protease cuts is therefore never a motif: it cannot be told from a bias in
-    what was seen.
+    How far away the protease cuts is therefore no motif, unless the sites crowd right beside a
+    cut. If the study fails `check_study`, a warning says so, and so does the logo.
 
     Parameters
     ----------
@@ -55,11 +70,6 @@ def find_motifs(
           negative for a residue that sites avoid;
         - `p_value`, two-sided and no smaller than 1e-50, and `adjusted_p`.
 
-    See Also
-    --------
-    succpred.plotting.plot_motifs : Draw the findings as a logo.
-    check_study : Whether the sites follow the protease more than the modification.
-
     Examples
     --------
     >>> from succpred.datasets import make_sites
@@ -69,10 +79,25 @@ def find_motifs(
     """
     check_aligned(X, y)
     check_scalar(alpha, "alpha", Real, min_val=0, max_val=1, include_boundaries="right")
-    table = residue_enrichment(as_sites(X), positive_mask(y, pos_label), flank, protease)
-    table = table[table["adjusted_p"] <= alpha]
-    motifs = table.sort_values(
+    sites, positive = as_sites(X), positive_mask(y, pos_label)
+    is_suspect = sites.peptide_flank != 1 and check_study(X, positive, protease=protease).suspect
+    if is_suspect:
+        warnings.warn(SUSPECT_MOTIFS, stacklevel=2)
+    return checked_motifs(sites, positive, is_suspect, flank, protease, alpha)
+
+
+def checked_motifs(
+    sites: Sites,
+    positive: np.ndarray,
+    is_suspect: bool,
+    flank: int,
+    protease: str,
+    alpha: float = 0.01,
+) -> pd.DataFrame:
+    """Make the table of `find_motifs` for a study whose check is done."""
+    table = residue_enrichment(sites, positive, flank, protease)
+    motifs = table[table["adjusted_p"] <= alpha].sort_values(
         ["p_value", "log2_ratio"], ascending=[True, False], ignore_index=True
     )
-    motifs.attrs["flank"] = flank
+    motifs.attrs.update(flank=flank, suspect=is_suspect)
     return motifs

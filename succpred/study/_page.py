@@ -2,13 +2,12 @@
 
 import base64
 import io
-from collections.abc import Callable
-from importlib.metadata import version
 from importlib.resources import files
 from typing import Any
 
 from succpred import plotting
 from succpred.runtime import import_extra
+from succpred.study._motifs import SUSPECT_MOTIFS
 
 _METRICS = {
     "auroc": "AUROC",
@@ -37,15 +36,31 @@ def render(report: Any, whole_page: bool) -> str:
         report=report,
         whole_page=whole_page,
         metrics=_METRICS,
-        picture=_picture,
-        plotting=plotting,
-        version=version("succpred"),
+        pictures={name: _as_svg(figure) for name, figure in figures(report).items()},
+        suspect_motifs=SUSPECT_MOTIFS,
     )
 
 
-def _picture(plot: Callable[..., Any], data: Any, width: float, height: float) -> str:
-    # Not through pyplot, which would show the figure a second time in a notebook.
-    figure = import_extra("matplotlib.figure", "plot").Figure((width, height), layout="constrained")
-    plot(data, ax=figure.subplots()).spines[["top", "right"]].set_visible(False)
-    figure.savefig(png := io.BytesIO(), format="png", dpi=160, metadata={"Software": None})
-    return "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
+def figures(report: Any) -> dict[str, Any]:
+    """Draw each part that the report has."""
+    check = report.check
+    plots: dict[str, Any] = {}
+    if check.n_sites and not check.table.empty:
+        plots["check"] = plotting.plot_study_check, check, (6.5, 2 + 0.066 * len(check.published))
+    if report.motifs is not None and len(report.motifs):
+        plots["motifs"] = plotting.plot_motifs, report.motifs, (6.5, 3.2)
+    if report.evaluation is not None:
+        plots["roc"] = plotting.plot_roc, report.evaluation, (4.6, 4)
+        plots["precision-recall"] = plotting.plot_precision_recall, report.evaluation, (4.6, 4)
+    drawn = {}
+    for name, (plot, data, size) in plots.items():
+        # Not through pyplot, which would show the figure a second time in a notebook.
+        drawn[name] = import_extra("matplotlib.figure", "plot").Figure(size, layout="constrained")
+        plot(data, ax=drawn[name].subplots()).spines[["top", "right"]].set_visible(False)
+    return drawn
+
+
+def _as_svg(figure: Any) -> str:
+    with import_extra("matplotlib", "plot").rc_context({"svg.hashsalt": ""}):  # no random ids
+        figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
+    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()

@@ -1,20 +1,24 @@
 """Everything about one study, in one result."""
 
 import os
+import platform
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 from succpred.evaluation import Evaluation, evaluate
 from succpred.io import modification_name
 from succpred.known import KnownSites, check_known
-from succpred.pipelines import make_succpred
-from succpred.runtime import written_whole
+from succpred.pipelines import make_detectability_baseline, make_succpred
+from succpred.runtime import progress, written_whole
 from succpred.sites import (
     SitesLike,
     as_frame,
@@ -25,8 +29,10 @@ from succpred.sites import (
 )
 from succpred.study._check import StudyCheck, check_study
 from succpred.study._missed import rank_missed_sites
-from succpred.study._motifs import find_motifs
-from succpred.study._page import render
+from succpred.study._motifs import SUSPECT_MOTIFS, checked_motifs
+from succpred.study._page import figures, render
+from succpred.study._tables import about_sources, overlap, with_genes
+from succpred.study._thinning import ThinnedClassifier, quick_trees
 
 # Enough for each of five folds, and of the model's inner ones, to hold both classes.
 MIN_PROTEINS, MIN_SITES, MODEL_FLANK = 15, 30, 10
@@ -49,22 +55,17 @@ class StudyReport:
     motifs : DataFrame or None
         The result of `find_motifs`. None if there are only sites.
     evaluation : Evaluation or None
-        A cross-validated `make_succpred` beside the baseline.
+        A quicker fit of `model`, cross-validated beside the baseline.
     missed : DataFrame or None
-        The result of `rank_missed_sites`, with the columns of `KnownSites.annotate` if there is
-        `known`.
+        The result of `rank_missed_sites`, with `gene` and the columns of `KnownSites.annotate`.
     why_no_model : str
         Why `evaluation` and `missed` are None, or empty if they are not.
-
-    See Also
-    --------
-    study_report : Makes this result.
-
-    Examples
-    --------
-    >>> from succpred import datasets, study_report
-    >>> study_report(*datasets.make_sites(5)).why_no_model
-    'A model needs sites in 15 proteins or more, and these are in 3.'
+    sources : str
+        What `known` could have found, and how recent it is.
+    coverage : DataFrame or None
+        The rows of `known.coverage` for this modification.
+    methods : dict of str
+        The lines of the page's last section. You can add your own.
     """
 
     title: str
@@ -79,39 +80,63 @@ class StudyReport:
     missed: pd.DataFrame | None
     why_no_model: str
     _template: Any
+    # The defaults are for reports that were pickled without these.
+    sources: str = ""
+    coverage: pd.DataFrame | None = None
+    methods: dict[str, str] | None = None
+    _published: pd.DataFrame | None = None
+
+    @cached_property
+    def sites(self) -> pd.DataFrame:
+        """The study's own sites, with X's index.
+
+        The columns are `protein`, `gene` and `position` where X has proteins, the `window`, the
+        `score` from a model that never saw the protein, and those of `KnownSites.annotate`.
+        """
+        lysines = as_sites(self.X)
+        table = with_genes(self.X.filter(["protein", "position"]), self.X).assign(
+            window=lysines.peptides(min(15, lysines.peptide_flank or 15), "_"),
+            score=np.nan if self.evaluation is None else self.evaluation.scores.iloc[:, 0],
+        )
+        table.attrs = {}
+        return pd.concat([table, self._published], axis=1)[self.y]
 
     @cached_property
     def model(self) -> Any:
-        """The evaluated model, fitted on the whole study when it is first asked for."""
+        """`make_succpred`, fitted on the whole study when it is first asked for."""
         if self.why_no_model:
             raise ValueError(self.why_no_model)
-        return clone(self._template).fit(self.X, self.y.astype(int))
+        caution = f"This model learned from a study that failed its check. {self.check.message}"
+        model = clone(self._template).set_params(
+            sites__caution=caution if self.check.suspect else None
+        )
+        with progress(None, "Fitting the model", bar_format="{desc}", delay=0):
+            return model.fit(self.X, self.y.astype(int))
+
+    def figures(self) -> dict[str, Any]:
+        """Draw the page's figures. Each is a matplotlib Figure, which can be saved as a PDF."""
+        return figures(self)
 
     def to_html(self) -> str:
         """Return the report as one page that needs no other file. It needs the `plot` extra."""
         return render(self, whole_page=True)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write that page. The file appears whole or not at all.
-
-        Parameters
-        ----------
-        path : path
-            Where to write, such as "report.html".
-        """
+        """Write that page to `path`. The file appears whole or not at all."""
         with written_whole(Path(path)) as file:
             file.write(self.to_html().encode(errors="replace"))
 
     def __repr__(self) -> str:
         parts = [f"{self.title}: {self.y.sum():,} sites among {len(self.y):,} lysines", self.check]
         if self.overlap is not None:
-            parts.append(self.overlap.round(2).to_string())
+            parts += [self.sources, self.overlap.to_string(float_format="{:.1%}".format)]
         if self.motifs is not None:
             favoured = self.motifs[self.motifs["log2_ratio"] > 0]
             names = [f"{row.residue} at {row.offset:+d}" for row in favoured.itertuples()]
-            parts.append(f"Favoured residues: {', '.join(names) or 'none'}")
+            caution = SUSPECT_MOTIFS * self.check.suspect
+            parts.append(f"Favoured residues: {', '.join(names) or 'none'}. {caution}".strip())
         if self.missed is not None:
-            best = self.missed.head(10).filter(["rank", "protein", "position", "window"])
+            best = self.missed.head(10).filter(["rank", "protein", "gene", "position", "window"])
             parts += [
                 self.evaluation,
                 "The lysines most likely to be sites:\n" + best.to_string(index=False),
@@ -127,6 +152,7 @@ def study_report(
     y: Any,
     *,
     known: KnownSites | None = None,
+    species: str | None = None,
     title: str = "Study report",
     modification: str | None = None,
     protease: str = "trypsin",
@@ -146,6 +172,8 @@ def study_report(
         Which the study reported.
     known : KnownSites, default=None
         Published sites to compare with, such as `fetch_known_sites()`.
+    species : str, default=None
+        The study's species, as in `KnownSites.lookup`. By default what X or its headers say.
     title : str, default="Study report"
         The page's heading.
     modification : str, default=None
@@ -163,10 +191,6 @@ def study_report(
     -------
     StudyReport
 
-    See Also
-    --------
-    check_study, find_motifs, evaluate, rank_missed_sites : The parts.
-
     Examples
     --------
     >>> from succpred.datasets import make_sites
@@ -178,28 +202,36 @@ def study_report(
     sites, positive = as_sites(X), positive_mask(y, pos_label, both_classes=False)
     X = as_frame(X).reset_index(drop=True)
     modification = modification_name(modification or X.attrs.get("modification", "succinylation"))
-    check = check_study(X, positive, protease=protease)
-    model = make_succpred(protease=protease, modification=modification, random_state=random_state)
-    overlap = motifs = evaluation = missed = None
     if known is not None:
         check_known(known)
-        overlap = _overlap(known.lookup(X), positive, modification)
-    if 0 < positive.sum() < len(positive):
-        flank = min(7, sites.peptide_flank or 7)
-        motifs = find_motifs(X, positive, flank=flank, protease=protease)
-    if not (reason := why_no_model(X, positive)):
-        evaluation = evaluate(
-            {"this study's model": model}, X, positive, n_jobs=n_jobs, random_state=random_state
-        )
-        missed = rank_missed_sites(X, positive, protease=protease, random_state=random_state)
+    elif species is not None:
+        raise ValueError("species says whose reports are a protein's own, so it needs known.")
+    model = make_succpred(protease=protease, modification=modification, random_state=random_state)
+    given = {"modification": modification, "protease": protease, "species": species}
+    methods = _methods(known, **given, random_state=random_state)
+    parts: dict[str, Any] = dict.fromkeys(["overlap", "motifs", "evaluation", "missed"])
+    with progress(None, "Study", total=4, unit=" parts", delay=0) as bar:
         if known is not None:
-            missed = missed.join(known.annotate(X, modification))
-    parts = check, overlap, motifs, evaluation, missed
-    return StudyReport(title, modification, protease, X, positive, *parts, reason, model)
+            parts |= _compared(known, X, positive, modification, species)
+        bar.update()
+        parts["check"] = check = check_study(X, positive, protease=protease)
+        if 0 < positive.sum() < len(positive):
+            flank = min(7, sites.peptide_flank or 7)
+            parts["motifs"] = checked_motifs(sites, positive, check.suspect, flank, protease)
+        bar.update()
+        if not (reason := why_no_model(X, positive)):
+            parts["evaluation"] = _evaluated(model, X, positive, protease, n_jobs, random_state)
+            bar.update()
+            missed = rank_missed_sites(X, positive, protease=protease, random_state=random_state)
+            missed = with_genes(missed, X)
+            parts["missed"] = missed if known is None else missed.join(parts["_published"])
+    parts |= {"why_no_model": reason, "methods": methods, "_template": model}
+    return StudyReport(title, modification, protease, X, positive, **parts)
 
 
 def why_no_model(X: SitesLike, y: Any) -> str:
     """Say why a report on this study would have no model. The text is empty if it would."""
+    check_aligned(X, y)
     sites, positive = as_sites(X), positive_mask(y, both_classes=False)
     proteins = protein_groups(X, sites)
     if (sites.peptide_flank or MODEL_FLANK) < MODEL_FLANK:
@@ -213,19 +245,53 @@ def why_no_model(X: SitesLike, y: Any) -> str:
     return ""
 
 
-def _overlap(reports: pd.DataFrame, positive: np.ndarray, modification: str) -> pd.DataFrame:
-    wanted, here = reports["modification"] == modification, reports["same_site"]
-    kinds = {
-        "Published": wanted & here & ~reports["suspect"],
-        "Published only by a suspect study": wanted & here,
-        "Published in a relative": wanted,
-        "Only another modification is published": here,
+def _compared(
+    known: KnownSites, X: pd.DataFrame, positive: np.ndarray, modification: str, species: str | None
+) -> dict[str, Any]:
+    matches = known.matches(X)
+    reports = matches.lookup(species=species)
+    published = matches.annotate(modification, species=species)
+    coverage, reported = (
+        known.coverage.query("modification == @modification"),
+        published["reported"],
+    )
+    return {
+        "overlap": overlap(reports, reported, positive, modification),
+        "sources": about_sources(coverage, reports, reported, modification),
+        "coverage": coverage,
+        "_published": published,
     }
-    rows = np.arange(len(positive))
-    found = [np.isin(rows, reports.index[chosen]) for chosen in kinds.values()]
-    kind = np.select(found, range(len(kinds)), len(kinds))  # the first that applies
-    table = pd.DataFrame(index=[*kinds, "Nothing is published"])
-    for name, chosen in {"sites": positive, "other_lysines": ~positive}.items():
-        table[name] = np.bincount(kind[chosen], minlength=len(table))
-        table[f"{name}_share"] = table[name] / max(chosen.sum(), 1)
-    return table
+
+
+def _evaluated(
+    model: Any, X: pd.DataFrame, positive: np.ndarray, protease: str, n_jobs: int | None, seed: Any
+) -> Evaluation:
+    """Cross-validate with one fit a fold: trees need inner folds only to polish probabilities."""
+
+    def quick(template: Any, trees: Any) -> Any:
+        # These encoders learn nothing, so every fold can share their features.
+        features = np.asarray(clone(template["features"]).fit_transform(X))
+        return make_pipeline(
+            FunctionTransformer(lambda rows: features[rows.index]),
+            ThinnedClassifier(trees, cv=None),
+        )
+
+    baseline = make_detectability_baseline(protease=protease)
+    name = "detectability baseline" + " (peptide only)" * ("sequence" not in X)
+    models = {
+        "this study's model": quick(model, quick_trees(seed, 350, 20, learning_rate=0.05)),
+        name: quick(baseline, quick_trees(seed, 150, 24, colsample_bytree=0.4)),
+    }
+    return evaluate(models, X, positive, baseline=False, n_jobs=n_jobs, random_state=seed)
+
+
+def _methods(known: KnownSites | None, **settings: Any) -> dict[str, str]:
+    libraries = ["succpred", "scikit-learn", "lightgbm", "numpy", "scipy", "pandas"]
+    versions = [f"{name} {version(name)}" for name in libraries]
+    methods = {
+        "Settings": ", ".join(f"{name}={value!r}" for name, value in settings.items()),
+        "Versions": ", ".join([*versions, f"Python {platform.python_version()}"]),
+    }
+    if known is not None:
+        methods["Published sites"] = f"{len(known):,} reports. {known.description}"
+    return methods

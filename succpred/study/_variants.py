@@ -98,10 +98,6 @@ def variant_effects(proteins: ProteinsLike, variants: Any, *, model: Any = None)
         - `from_cuts` and `from_neighbours`, which add up to the change of a near lysine's score;
         - `peptide_before`, `peptide_after`, and whether each is `observable`.
 
-    See Also
-    --------
-    predict_sites : Scores for every lysine of a protein.
-
     Examples
     --------
     >>> protein = "MSVIKMTDLDLAGKRVFIRADLNVPVKDGKVTSDARIRASLPTIELALKQGAK"

@@ -1,7 +1,9 @@
+import hashlib
 import re
 import sys
 from pathlib import Path
 
+import lightgbm
 import pandas as pd
 import pytest
 
@@ -28,11 +30,21 @@ def write_study(n_proteins):
 
 def test_the_page_the_missed_sites_and_the_model(monkeypatch, capsys):
     X, y = write_study(25)
-    known = sp.KnownSites(X, y, modification="malonylation")
+    known = sp.KnownSites(X, y, modification="malonylation", species="Mus musculus")
     monkeypatch.setattr(sp.datasets, "fetch_known_sites", lambda: known)
     with Path("sites.csv").open("a") as file:
         file.write("absent,5\n")
-    more = ["--known", "--missed", "missed.csv", "--save-model", "mine.succpred"]
+    more = [
+        "--known",
+        "--species",
+        "mouse",
+        "--save-sites",
+        "own.xlsx",
+        "--missed",
+        "missed.csv",
+        "--save-model",
+        "mine.succpred",
+    ]
     more += ["--modification", "malonyl", "--protease", "lys-c", "--on-mismatch", "drop"]
     assert main([*STUDY, *more]) == 0
     assert "lie before P, or after K," in capsys.readouterr().out
@@ -40,6 +52,12 @@ def test_the_page_the_missed_sites_and_the_model(monkeypatch, capsys):
     assert f"Published</th><td>{y.sum()}</td><td>100.0%" in page
     assert re.search("<li>[^<]*absent", page)
     assert "<i>" not in page
+    assert f"<dd>succpred {' '.join([*STUDY, *more])}</dd>" in page
+    assert hashlib.sha256(Path("proteins.fasta").read_bytes()).hexdigest() in page
+    assert f"lightgbm {lightgbm.__version__}" in page
+    own = pd.read_excel("own.xlsx")
+    assert own["position"].tolist() == X["position"][y == 1].tolist()
+    assert own["reported"].all()
     missed = pd.read_csv("missed.csv")
     assert missed["protein"].str.startswith("'=<i>").all()
     assert missed["rank"].tolist() == list(range(1, len(missed) + 1))
@@ -68,6 +86,8 @@ def test_one_modification_of_several_under_unusual_headers(folder):
         ([*STUDY, "--save-model", "mine.succpred"], "needs sites in 15 proteins"),
         ([*STUDY, "--missed", "nowhere/missed.tsv"], "missed.tsv: There is no folder"),
         ([*STUDY, "--missed", "missed.parquet"], "cannot write .parquet"),
+        ([*STUDY, "--save-sites", "sites.csv"], "is the input file"),
+        ([*STUDY, "--species", "mouse"], "needs --known"),
         ([*STUDY, "--protease", "pepsi"], "protease is one of"),
         ([*STUDY, "--column", "Who"], "ROLE=NAME"),
         ([*STUDY[:2], *STUDY[4:]], "pass the proteins with --fasta"),

@@ -4,6 +4,7 @@ import pytest
 
 import succpred as sp
 from succpred.sites import as_sites
+from succpred.study._thinning import thinning_weights
 
 
 def test_hidden_sites_come_first_whatever_the_order_or_labels(sites):
@@ -52,3 +53,14 @@ def test_bare_peptides_keep_their_index(sites):
 def test_too_few_proteins_are_refused():
     with pytest.raises(ValueError, match="cannot fill 5 folds"):
         sp.rank_missed_sites(*sp.datasets.make_sites(3))
+
+
+def test_a_thinned_sample_stands_for_the_whole_study():
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(30_000, 3))
+    positive = rng.random(30_000) < 0.4 * (features[:, 0] > 1.3)
+    weight, alike = thinning_weights(features, positive, 0), features[:, 0] > 1.5
+    assert (weight[positive] == 1).all()
+    assert (weight > 0).mean() < 0.5 < 0.9 < (weight[alike] > 0).mean()
+    for rows in (alike, ~alike):
+        assert weight[rows].sum() == pytest.approx(rows.sum(), rel=0.02)

@@ -1,3 +1,4 @@
+import copy
 import html
 import json
 import os
@@ -9,9 +10,10 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import require_program
+from helpers import random_protein, require_program
 
 import succpred as sp
+import succpred.study
 from succpred.sites import as_sites
 
 MARKUP = "<b>x</b><script>document.title='run'</script>&amp;$a^$\"'"
@@ -20,10 +22,11 @@ MARKUP = "<b>x</b><script>document.title='run'</script>&amp;$a^$\"'"
 @pytest.fixture(scope="module")
 def report():
     X, y = sp.datasets.make_sites(30, prevalence=0.3)
-    X["protein"] = MARKUP + X["protein"]
-    known = sp.KnownSites(X, y * (X.index < 100), species="Mus musculus")
+    X["protein"], X["species"] = MARKUP + X["protein"], "Mus musculus"
+    known = sp.KnownSites(X, y * (X.index < 100), species="Mus musculus", pubmed=123456)
     known += sp.KnownSites(X, X.index >= 200, modification="acetylation")
     X.attrs = {"left_out": {f"rows of {MARKUP}": 1234}, "dropped": (f"{MARKUP} K7",)}
+    X.attrs["genes"] = tuple((name, f"{MARKUP}gene") for name in X["protein"].unique()[1:])
     X = X.set_axis([7] * len(X))  # as after pd.concat
     return sp.study_report(X, y * (np.arange(len(y)) % 5 > 0), known=known, title=MARKUP)
 
@@ -47,6 +50,71 @@ def test_the_parts_are_those_of_their_functions(report):
         y[100:200].sum(),
     ]
     assert "D at -1" in repr(pickle.loads(pickle.dumps(report)))
+
+
+def test_the_studys_own_sites(report):
+    sites, X = report.sites, report.X[report.y]
+    assert sites[["protein", "position"]].equals(X[["protein", "position"]])
+    assert sites["window"].tolist() == as_sites(X).peptides(15, "_")
+    assert sites["score"].equals(report.evaluation.scores["this study's model"][report.y])
+    assert sites["reported"].tolist() == (X.index < 100).tolist()
+    assert sites["papers"].tolist() == np.where(X.index < 100, "123456", "").tolist()
+    has_gene = X["protein"] != report.X["protein"][0]
+    assert sites["gene"].tolist() == np.where(has_gene, f"{MARKUP}gene", "").tolist()
+    assert report.missed["gene"].isin([f"{MARKUP}gene", ""]).all()
+
+
+@pytest.mark.parametrize(
+    ("options", "is_covered"),
+    [({"species": "mouse"}, True), ({"species": "human"}, False), ({"modification": "Kla"}, False)],
+)
+def test_nothing_is_called_unpublished_where_nothing_could_be_found(options, is_covered):
+    X, y = sp.datasets.make_sites(8)
+    known = sp.KnownSites(X[:20], species="Mus musculus")
+    known += sp.KnownSites(X[-5:], species="Homo sapiens", modification="acetylation")
+    report = sp.study_report(X, y, known=known, **options)
+    assert report.overlap.sum()[["sites", "other_lysines"]].tolist() == [y.sum(), (1 - y).sum()]
+    assert report.sites["reported"].notna().tolist() == [is_covered] * y.sum()
+    assert ("Published" in report.overlap.index) == is_covered
+    for text in (report.to_html(), repr(report)):
+        assert ("Not in the sources" in text) == is_covered
+        assert ("cannot tell what is published" in text) != is_covered
+
+
+def test_the_sources_are_as_recent_as_those_of_the_studys_species():
+    X, y = sp.datasets.make_sites(8)
+    known = sp.KnownSites(X[:20], species="Mus musculus", year=2016)
+    known += sp.KnownSites(X[-3:], species="Oryza sativa", year=2025)
+    said = sp.study_report(X, y, known=known).sources
+    assert "20 reports of succinylation in Mus musculus, and end in 2016" in said
+
+
+def test_a_suspect_study_says_so_in_its_motifs_and_its_model(tmp_path):
+    X = sp.lysine_sites({f"P{n}": random_protein(300, n) for n in range(80)})
+    y = np.array([w[0] in "KR" or w[2] == "P" for w in as_sites(X).peptides(1)])
+    report = sp.study_report(X, y)
+    found = set(
+        report.motifs.query("log2_ratio > 0")[["offset", "residue"]].itertuples(False, None)
+    )
+    assert found == {(-1, "K"), (-1, "R"), (1, "P")}
+    with pytest.warns(UserWarning, match="Suspect study"):
+        pd.testing.assert_frame_equal(sp.find_motifs(X, y), report.motifs)
+    logo = report.figures()["motifs"].axes[0]
+    for ax in (logo, sp.plotting.plot_enrichment(X, y, ax=logo.figure.add_subplot())):
+        assert "Suspect" in ax.get_title("left")
+    assert "Suspect study: its sites follow" in report.to_html()
+    sp.save_model(report.model, tmp_path / "model")
+    with pytest.warns(UserWarning, match="failed its check. Suspect: 100% of"):
+        sp.predict_sites(random_protein(50), model=sp.load_model(tmp_path / "model"))
+
+
+def test_a_report_that_was_pickled_with_fewer_parts_opens(report):
+    old = copy.copy(report)
+    for name in ("sources", "coverage", "methods", "_published", "sites"):
+        vars(old).pop(name, None)
+    old = pickle.loads(pickle.dumps(old))
+    assert list(old.sites) == ["protein", "gene", "position", "window", "score"]
+    assert "Published with another" in old.to_html()
 
 
 def test_a_notebook_gets_the_page_without_its_frame(report):
@@ -79,28 +147,35 @@ def test_a_study_too_small_for_a_model_gets_the_rest(why):
         _ = report.model
 
 
-# The report stands in a frame as wide as a phone, and this page writes down what became of it.
+# The report stands in a frame as wide as a screen, and this page writes down what became of it.
 INSPECTOR = """<!DOCTYPE html><meta charset="utf-8"><pre></pre><script>
 function inspect(page) {
   const all = selector => [...page.querySelectorAll(selector)];
+  all("details").forEach(part => part.open = true);
   document.querySelector("pre").textContent = JSON.stringify({
     title: page.title,
     heading: page.querySelector("h1").innerText,
+    rows: all(".lysines tr").length - 1,
+    cut: all(".scroll").filter(box => box.scrollWidth > box.clientWidth ||
+                                      box.scrollHeight > box.clientHeight + 1).length,
+    vectors: all("a[download$='.svg'][href^='data:image/svg+xml']").length,
     sections: all("h2").length,
     items: all("li").map(item => item.textContent),
     best: all("table").pop().rows[1].cells[1].innerText,
-    foreign: all("script, link, iframe, [href], [src]:not([src^='data:'])").length,
+    foreign: all("script, link, iframe, :is([href], [src]):not([href^=data], [src^=data])").length,
     drawn: all("img").map(image => image.naturalWidth > 0),
     overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
   });
-}</script><iframe width="420" onload="inspect(this.contentDocument)" srcdoc="%s"></iframe>"""
+}</script><iframe width="%d" onload="inspect(this.contentDocument)" srcdoc="%s"></iframe>"""
 
 
-def test_the_page_in_a_browser(report, tmp_path):
+@pytest.mark.parametrize("width", [390, 1200])
+def test_the_page_in_a_browser(report, width, tmp_path):
     require_program("chromium")
     report.save(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    (tmp_path / "inspector.html").write_text(INSPECTOR % html.escape(page), encoding="utf-8")
+    inspector = INSPECTOR % (width, html.escape(page))
+    (tmp_path / "inspector.html").write_text(inspector, encoding="utf-8")
     flags = ["--headless", "--no-first-run", f"--user-data-dir={tmp_path / 'profile'}"]
     quiet = ["gpu", "quic", "background-networking", "component-update", "sync"]
     flags += [f"--disable-{feature}" for feature in quiet]
@@ -115,7 +190,10 @@ def test_the_page_in_a_browser(report, tmp_path):
     assert json.loads(html.unescape(re.search("<pre>(.*?)</pre>", dom)[1])) == {
         "title": MARKUP,
         "heading": MARKUP,
-        "sections": 6,
+        "rows": 100,
+        "cut": 0,
+        "vectors": 4,
+        "sections": 7,
         "items": [f"1,234 rows of {MARKUP}", f"{MARKUP} K7"],
         "best": report.missed["protein"].iloc[0],
         "foreign": 0,
@@ -127,3 +205,19 @@ def test_the_page_in_a_browser(report, tmp_path):
 def test_known_sites_of_another_kind_are_refused():
     with pytest.raises(TypeError, match=r"known must be a KnownSites.*got bool"):
         sp.study_report(*sp.datasets.make_sites(5), known=True)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        sp.check_study,
+        sp.find_motifs,
+        sp.rank_missed_sites,
+        sp.study_report,
+        sp.study.why_no_model,
+        sp.plotting.plot_enrichment,
+    ],
+)
+def test_labels_in_another_order_are_refused(function, sites):
+    with pytest.raises(ValueError, match="another order"):
+        function(sites[0], pd.Series(sites[1])[::-1])

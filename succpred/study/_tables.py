@@ -1,0 +1,61 @@
+"""The tables of a report."""
+
+import numpy as np
+import pandas as pd
+
+
+def with_genes(table: pd.DataFrame, X: pd.DataFrame) -> pd.DataFrame:
+    """Put each row's `gene` after its protein: from X's column, or else from `read_sites`."""
+    if "protein" in table:
+        named = dict(X.attrs.get("genes", ()))
+        genes = X["gene"] if "gene" in X else X["protein"].astype(object).map(named)
+        table.insert(1, "gene", genes.astype(object).fillna("").astype(str))
+    return table
+
+
+def overlap(
+    reports: pd.DataFrame, reported: pd.Series, positive: np.ndarray, modification: str
+) -> pd.DataFrame:
+    """Count the sites and the other lysines by what `lookup` and `annotate` say of them."""
+    wanted, here = reports["modification"] == modification, reports["same_site"]
+    is_covered = reported.notna().to_numpy()
+
+    def having(chosen: pd.Series) -> np.ndarray:
+        return reported.index.isin(reports.index[chosen])
+
+    kinds = {
+        "Published": having(wanted & here & ~reports["suspect"]),
+        "Published only by a suspect study": having(wanted & here),
+        "Published in a relative": having(wanted),
+        "Published with another modification": having(here),
+        "Not in the sources": is_covered,
+        "Unknown: no source covers it": ~is_covered,
+    }
+    kind = np.select(list(kinds.values()), range(len(kinds)))  # the first that applies
+    table = pd.DataFrame(index=list(kinds))
+    for name, chosen in {"sites": positive, "other_lysines": ~positive}.items():
+        table[name] = np.bincount(kind[chosen], minlength=len(table))
+        table[f"{name}_share"] = table[name] / max(chosen.sum(), 1)
+    # A count of 0 would say that nothing is published, where nothing could have been found.
+    is_told = np.append(np.repeat(is_covered.any(), len(kinds) - 1), False)
+    return table[is_told | table.any(axis=1)]
+
+
+def about_sources(
+    coverage: pd.DataFrame, reports: pd.DataFrame, reported: pd.Series, modification: str
+) -> str:
+    """Say how far the absence of a report can be trusted."""
+    if reported.isna().all():
+        whose = "" if coverage.empty else " from this species, or its species is not known"
+        return f"The sources cannot tell what is published: they hold no {modification}{whose}."
+    # Another species may have much newer sources.
+    usual = reports.loc[reports["same_site"] & (reports["species"] != ""), "species"].mode()[:1]
+    own, where = coverage[coverage["species"].isin(usual)], ""
+    if len(own):
+        coverage, where = own, f" in {usual.iloc[0]}"
+    years = coverage["year"].dropna().sort_values().unique().tolist()
+    when = f", and end in {' or '.join(map(str, years))}" if years else ""
+    return (
+        f"The sources hold {coverage['reports'].sum():,} reports of {modification}{where}{when}. "
+        "A site that they lack may have been published elsewhere, or since."
+    )
