@@ -267,7 +267,9 @@ class KnownSites:
         DataFrame
             With the index of X. Its text is empty where there is nothing to say.
 
-            - `reported`: this very site is published with that modification;
+            - `reported`: the collection has this very site with that modification. It is missing
+              (`pd.NA`) where nothing could have been found: see `covers`. That includes a protein
+              whose species neither its name nor its residues tell, if the collection has several;
             - `reported_in`: in which species, and whether only by a suspect study;
             - `papers`: the PubMed ids of those reports;
             - `relatives`: the reports of that modification in relatives, closest first;

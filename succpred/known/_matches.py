@@ -59,8 +59,9 @@ class Matches:
         wanted = (found["modification"] == modification).to_numpy()
         here, relative, other = same & wanted, ~same & wanted, same & ~wanted
         reported = np.bincount(row[here], minlength=size) > 0
+        unknown = ~reported & ~self._covered(modification, ours)
         columns = {
-            "reported": reported,
+            "reported": pd.arrays.BooleanArray(reported, unknown),
             "reported_in": listed(row[here], self._described(found[here], False), size),
             "papers": self._reports.listed("pubmed", row[here], report[here], size),
             "relatives": listed(row[relative], self._described(found[relative], True), size),
@@ -116,6 +117,19 @@ class Matches:
         order = np.lexsort([*(key[match] for key in keys), ~same, row])
         table = found.take(match[order]).reset_index(drop=True)
         return table.assign(row=row[order], same_site=same[order])
+
+    def _covered(self, modification: str, species: pd.Categorical) -> np.ndarray:
+        """Tell for each row whether a report of the modification could have been found."""
+        reports, found, itself = self._reports, self._found, self._itself
+        covered = np.array([reports.covers(modification, n) for n in species.categories], bool)
+        # A protein that does not say has the species of the known proteins that it is.
+        theirs = self._search.proteins["species"].array[itself["protein"].to_numpy()]
+        fits = [n for n in theirs.unique() if reports.covers(modification, species_name(n))]
+        by_residues = np.isin(self.sites.owner, itself["owner"][theirs.isin(fits)])
+        # Reports that name no species cover the proteins that they are on.
+        on_it = found["same_site"] & (found["modification"] == modification)
+        nameless = np.isin(self.sites.owner, found["owner"][on_it & (found["species"] == "")])
+        return covered[species.codes] | (by_residues & (species == "")) | nameless
 
     def _described(self, found: pd.DataFrame, in_full: bool) -> pd.Categorical:
         """Write `Mus musculus`, or in full `Mus musculus P54071 K48 (95%)`."""
