@@ -241,3 +241,24 @@ def test_a_closed_stream_or_a_full_disk_takes_one_line(line, said):
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", bool(said))
     assert said in done.stderr
     assert sorted(path.name for path in Path().iterdir()) == ["in.fa", "other"]
+
+
+def test_accessions_are_fetched_only_when_asked_for(monkeypatch, capsys):
+    asked, found = [], {"sp|P31040|SDHA_HUMAN": "MKAAAK"}
+    monkeypatch.setattr(sp.datasets, "fetch_proteins", lambda text: asked.append(text) or found)
+    assert main(["predict", "P31040"]) == 1
+    assert "--accessions" in capsys.readouterr().err
+    assert main(["predict", "--accessions", "P31040", "SDHA_HUMAN", "-o", "o.csv"]) == 0
+    assert asked == ["P31040 SDHA_HUMAN"]
+    assert pd.read_csv("o.csv")["protein"].tolist() == [*found] * 2
+    for arguments in ([], ["in.fa", "--accessions", "P31040"]):
+        with pytest.raises(SystemExit, match="2"):
+            main(["predict", *arguments])
+
+
+def test_a_models_caution_is_told_once(sites, capsys, monkeypatch):
+    monkeypatch.setattr(_predict, "CHUNK_RESIDUES", 1)
+    model = small_succpred().set_params(sites__caution="Its study is suspect.")
+    sp.save_model(model.fit(*sites), "mine.succpred")
+    assert main(["predict", "in.fa", "--model", "mine.succpred", "-o", "o.csv"]) == 0
+    assert capsys.readouterr().err == "succpred: Its study is suspect.\n"

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import threading
 import time
 from typing import Any
@@ -12,30 +13,37 @@ from succpred.cli._output import path_or_stream, whole_output
 def add_parser(commands: Any) -> argparse.ArgumentParser:
     """Declare the arguments."""
     parser = commands.add_parser("predict", help="score every lysine in a FASTA file")
-    parser.add_argument("fasta", help="proteins, plain or gzipped; - for standard input")
-    parser.add_argument(
+    add, proteins = parser.add_argument, parser.add_mutually_exclusive_group(required=True)
+    proteins.add_argument(
+        "fasta", nargs="?", help="proteins, plain or gzipped; - for standard input"
+    )
+    proteins.add_argument(
+        "--accessions", nargs="+", metavar="ID", help="download these from UniProt"
+    )
+    add(
         "-o",
         "--output",
         default="-",
         help="where to write the table: tab-separated, or as .csv, .xlsx and .gz say "
         "(default: standard output)",
     )
-    parser.add_argument("--top", type=int, help="keep each protein's best TOP lysines")
-    parser.add_argument(
+    add("--top", type=int, help="keep each protein's best TOP lysines")
+    add(
         "--modification",
         help="succinylation (default), acetylation, malonylation, crotonylation or ubiquitination",
     )
-    parser.add_argument(
+    add(
         "--known",
         action="store_true",
         help="say what is published, and score with it; the first use downloads the known sites",
     )
-    parser.add_argument("--species", help="with --known, the species of the proteins")
-    parser.add_argument(
-        "--abundance", metavar="FILE", help="a table of text with the columns protein and ppm"
+    add(
+        "--species",
+        help="with --known, the species of the proteins (default: what the headers say)",
     )
-    parser.add_argument("--model", metavar="FILE", help="your own model, from save_model")
-    parser.add_argument("--jobs", type=int, help="worker processes; -1 for one a core")
+    add("--abundance", metavar="FILE", help="a table of text with the columns protein and ppm")
+    add("--model", metavar="FILE", help="your own model, from save_model")
+    add("--jobs", type=int, help="worker processes; -1 for one a core")
     return parser
 
 
@@ -44,12 +52,18 @@ def run(options: argparse.Namespace) -> None:
     with whole_output(options.output, options.fasta, options.model, options.abundance) as file:
         from joblib import parallel_config
 
-        from succpred.cli._tables import write_table
-        from succpred.datasets import fetch_known_sites
+        from succpred.cli._tables import table_format, write_table
+        from succpred.datasets import fetch_known_sites, fetch_proteins
         from succpred.io import read_abundance
         from succpred.models import load_model, scored_chunks
 
-        source = path_or_stream(options.fasta, "input")
+        table_format(options.output)
+        if options.accessions:
+            source = fetch_proteins(" ".join(options.accessions))
+        else:
+            source = path_or_stream(options.fasta, "input")
+            if re.fullmatch(r"[\w-]*\w", options.fasta) and not source.exists():
+                raise ValueError(f"{source} is no file; to get it from UniProt, pass --accessions")
         given = {
             "model": None if options.model is None else load_model(options.model),
             "abundance": None if options.abundance is None else read_abundance(options.abundance),

@@ -9,9 +9,8 @@ import numpy as np
 import pandas as pd
 from Bio.Data.IUPACData import protein_letters_3to1
 
-from succpred.io import ProteinsLike, read_proteins
-from succpred.known import accession
-from succpred.models import load_pretrained, model_facts, scores_and_calls
+from succpred.io import NameIndex, ProteinsLike, read_proteins
+from succpred.models import check_unit, load_pretrained, model_facts, scores_and_calls
 from succpred.runtime import progress
 from succpred.sites import AMINO_ACIDS, Sites, first_few, protease_named, site_peptides
 
@@ -79,8 +78,8 @@ def variant_effects(proteins: ProteinsLike, variants: Any, *, model: Any = None)
         What `lysine_sites` takes.
     variants : str, list of str, mapping or DataFrame
         Substitutions such as "R378H" or "p.Arg378His", each applied alone. With several proteins,
-        give a mapping from each name or accession to its variants, or a table with the columns
-        `protein` and `variant`. A reference residue that the sequence lacks is an error.
+        give a mapping from each name, accession or entry name to its variants, or a table with
+        the columns `protein` and `variant`. A wrong reference residue is an error.
     model : fitted classifier, default=None
         Any site model, whose protease is followed. By default the shipped one, whose score is
         the `probability_if_modified` of `predict_sites`.
@@ -106,6 +105,7 @@ def variant_effects(proteins: ProteinsLike, variants: Any, *, model: Any = None)
     """
     parsed = _parsed(dict(read_proteins(proteins)), variants)
     model = load_pretrained() if model is None else model
+    check_unit(model, "site")
     protease, rows = model_facts(model).protease, []
     for batch in progress(list(_batches(parsed)), "Variants"):
         plans = [(v, _lysines(v, protease), _cut_alike(v, protease)) for v in batch]
@@ -132,10 +132,9 @@ def _parsed(sequences: dict[str, str], variants: Any) -> list[_Variant]:
             f"There are {len(sequences):,} proteins, so say whose each variant is, as in "
             f"{{{next(iter(sequences))!r}: ['R378H']}}."
         )
-    names = {accession(name): name for name in sequences} | {name: name for name in sequences}
-    parsed = []
+    names, parsed = NameIndex(sequences), []
     for given, texts in pairs:
-        if (name := names.get(str(given).strip())) is None:
+        if (name := names.find(str(given).strip())) is None:
             raise ValueError(f"{given} is not among the proteins: {first_few(list(sequences))}.")
         texts = texts if pd.api.types.is_list_like(texts) else [texts]
         parsed += [_variant(name, sequences[name], str(text).strip()) for text in texts]

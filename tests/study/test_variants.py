@@ -62,6 +62,8 @@ def test_every_way_to_write_a_variant(monkeypatch):
     for text in [" r48h ", "p.R48H", "p.Arg48His", "p.(Arg48His)", "ARG48HIS"]:
         given = pd.DataFrame({"protein": ["P08559"], "variant": [text]})
         pd.testing.assert_frame_equal(sp.variant_effects(proteins, given), expected)
+    for name in ["ODPA_HUMAN", "odpa_human", "p08559", "sp|P08559"]:
+        pd.testing.assert_frame_equal(sp.variant_effects(proteins, {name: "R48H"}), expected)
     monkeypatch.setattr("succpred.study._variants._BATCH_RESIDUES", 1)
     both = sp.variant_effects(proteins, {"other": ["M1A", "A4K"], "P08559": ["R48H"]})
     pd.testing.assert_frame_equal(both.tail(3).reset_index(drop=True), expected)
@@ -89,3 +91,8 @@ def test_bad_variants(variants, cause):
 def test_several_proteins_need_names():
     with pytest.raises(ValueError, match="whose each variant is"):
         sp.variant_effects({"A": TAIL, "B": "MK"}, "R48H")
+
+
+def test_a_protein_model_is_refused():
+    with pytest.raises(ValueError, match="protein"):
+        sp.variant_effects(TAIL, "R48H", model=sp.load_protein_model())
