@@ -1,7 +1,7 @@
 """What a substitution does to the lysines around it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +16,7 @@ from succpred.sites import AMINO_ACIDS, Sites, first_few, protease_named, site_p
 
 NEAR = 10
 _NEGLIGIBLE = 0.1  # of the score
-_BATCH_RESIDUES = 2_000_000
+_BATCH_RESIDUES = 4_000_000
 _SUBSTITUTION = re.compile(
     r"(?:p\.)?\(?([a-z]{3}|[a-z])(\d{1,9})([a-z]{3}|[a-z])\)?", re.IGNORECASE
 )
@@ -107,10 +107,13 @@ def variant_effects(proteins: ProteinsLike, variants: Any, *, model: Any = None)
     model = load_pretrained() if model is None else model
     check_unit(model, "site")
     protease, rows = model_facts(model).protease, []
-    for batch in progress(list(_batches(parsed)), "Variants"):
-        plans = [(v, _lysines(v, protease), _cut_alike(v, protease)) for v in batch]
-        scores = _scores(plans, model)
-        for number, (variant, lysines, alike) in enumerate(plans):
+    plans = [(variant, _cut_alike(variant, protease)) for variant in parsed]
+    sizes = np.cumsum([len(v.sequence) * len(old + new) for v, (old, new) in plans])
+    batches = np.split(np.arange(len(plans)), np.flatnonzero(np.diff(sizes // _BATCH_RESIDUES)) + 1)
+    for numbers in progress(batches, "Variants"):
+        batch = [(*plans[number], _lysines(plans[number][0], protease)) for number in numbers]
+        scores = _scores(batch, model)
+        for number, (variant, alike, lysines) in enumerate(batch):
             for position, (before, after) in lysines.items():
                 score = {a: scores.get((number, position, a), np.nan) for a in alike[0] + alike[1]}
                 rows.append(_row(variant, position, before, after, score, alike))
@@ -161,27 +164,26 @@ def _variant(protein: str, sequence: str, text: str) -> _Variant:
     return _Variant(protein, sequence, position, new)
 
 
-def _batches(variants: list[_Variant]) -> Iterator[list[_Variant]]:
-    longest = max((len(variant.sequence) for variant in variants), default=1)
-    size = 1 + _BATCH_RESIDUES // (longest * len(AMINO_ACIDS))
-    return (variants[start : start + size] for start in range(0, len(variants), size))
-
-
 def _lysines(variant: _Variant, protease: str) -> dict[int, Any]:
     """For each lysine concerned, its peptide and whether that is observable, before and after."""
-    digests = []
-    for text in (variant.sequence, variant.with_residue(variant.new)):
-        sites = Sites.every_lysine([text])
-        peptides = site_peptides(sites, protease)
-        found = zip(
-            sites.offset + 1, peptides.start, peptides.end, peptides.observable, strict=True
+    sites = Sites.every_lysine([variant.sequence, variant.with_residue(variant.new)])
+    peptides, position = site_peptides(sites, protease), sites.before + 1
+    place = sites.starts[sites.owner] + variant.position - 1
+    # Only a peptide that holds the variant or touches it, before or after, can change.
+    touches = (peptides.start - 1 <= place) & (place <= peptides.end)
+    is_near = abs(position - variant.position) <= NEAR
+    found: dict[int, Any] = {}
+    observable = peptides.observable
+    for row in np.flatnonzero(np.isin(position, position[is_near | touches])):
+        pair = found.setdefault(int(position[row]), [("", False)] * 2)
+        pair[sites.owner[row]] = (
+            sites.text[peptides.start[row] : peptides.end[row]],
+            observable[row],
         )
-        digests.append({int(at): (text[a:b], bool(seen)) for at, a, b, seen in found})
-    before, after = digests
     return {
-        at: (before.get(at, ("", False)), after.get(at, ("", False)))
-        for at in sorted(before.keys() | after.keys())
-        if abs(at - variant.position) <= NEAR or before[at] != after[at]
+        at: (before, after)
+        for at, (before, after) in sorted(found.items())
+        if abs(at - variant.position) <= NEAR or before != after
     }
 
 
@@ -205,7 +207,7 @@ def _cut_alike(variant: _Variant, protease: str) -> tuple[str, str]:
 def _scores(plans: list[Any], model: Any) -> dict[tuple[int, int, str], float]:
     """Score each plan's lysines with each of its residues in the variant's place."""
     rows = {}
-    for number, (variant, lysines, (old, new)) in enumerate(plans):
+    for number, (variant, (old, new), lysines) in enumerate(plans):
         for residue in old + new:
             name, sequence = f"{number} {residue}", variant.with_residue(residue)
             for position in lysines:
