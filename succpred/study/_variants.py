@@ -111,7 +111,9 @@ def variant_effects(proteins: ProteinsLike, variants: Any, *, model: Any = None)
     sizes = np.cumsum([len(v.sequence) * len(old + new) for v, (old, new) in plans])
     batches = np.split(np.arange(len(plans)), np.flatnonzero(np.diff(sizes // _BATCH_RESIDUES)) + 1)
     for numbers in progress(batches, "Variants"):
-        batch = [(*plans[number], _lysines(plans[number][0], protease)) for number in numbers]
+        batch: list[Any] = [
+            (*plans[number], _lysines(plans[number][0], protease)) for number in numbers
+        ]
         scores = _scores(batch, model)
         for number, (variant, alike, lysines) in enumerate(batch):
             for position, (before, after) in lysines.items():
