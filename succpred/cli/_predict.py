@@ -20,27 +20,13 @@ def add_parser(commands: Any) -> argparse.ArgumentParser:
     proteins.add_argument(
         "--accessions", nargs="+", metavar="ID", help="download these from UniProt"
     )
-    add(
-        "-o",
-        "--output",
-        default="-",
-        help="where to write the table: tab-separated, or as .csv, .xlsx and .gz say "
-        "(default: standard output)",
-    )
+    formats = "tab-separated, or as .csv, .xlsx and .gz say"
+    add("-o", "--output", default="-", help=f"the table, {formats} (default: standard output)")
     add("--top", type=int, help="keep each protein's best TOP lysines")
-    add(
-        "--modification",
-        help="succinylation (default), acetylation, malonylation, crotonylation or ubiquitination",
-    )
-    add(
-        "--known",
-        action="store_true",
-        help="say what is published, and score with it; the first use downloads the known sites",
-    )
-    add(
-        "--species",
-        help="with --known, the species of the proteins (default: what the headers say)",
-    )
+    others = "acetylation, malonylation, crotonylation or ubiquitination"
+    add("--modification", help=f"succinylation (default), {others}")
+    add("--known", action="store_true", help="list and weigh published sites (downloaded once)")
+    add("--species", help="with --known, the proteins' species (default: what the headers say)")
     add("--abundance", metavar="FILE", help="a table of text with the columns protein and ppm")
     add("--model", metavar="FILE", help="your own model, from save_model")
     add("--jobs", type=int, help="worker processes; -1 for one a core")

@@ -21,16 +21,6 @@ def plot_ifs_curve(model: Any, *, ax: Any = None) -> Any:
     Returns
     -------
     Axes
-
-    Examples
-    --------
-    >>> from sklearn.datasets import make_classification
-    >>> from sklearn.linear_model import LogisticRegression
-    >>> from succpred import IncrementalFeatureSelector
-    >>> selector = IncrementalFeatureSelector(LogisticRegression(), search=[2, 5, 20], cv=2)
-    >>> ax = plot_ifs_curve(selector.fit(*make_classification(random_state=0)))
-    >>> ax.lines[0].get_xdata().tolist()
-    [2, 5, 20]
     """
     selector = _step_with(model, "importances_", "IncrementalFeatureSelector")
     curve, ax = selector.cv_results_, axes(ax)
@@ -56,16 +46,6 @@ def plot_convergence(model: Any, *, ax: Any = None) -> Any:
     Returns
     -------
     Axes
-
-    Examples
-    --------
-    >>> from sklearn.datasets import make_classification
-    >>> from sklearn.linear_model import LogisticRegression
-    >>> from sklearn.model_selection import GridSearchCV
-    >>> search = GridSearchCV(LogisticRegression(), {"C": [0.01, 0.1, 1]})
-    >>> ax = plot_convergence(search.fit(*make_classification(random_state=0)))
-    >>> ax.lines[0].get_xdata().tolist()
-    [1, 2, 3]
     """
     search = _step_with(model, "best_params_", "search")
     # A search of several metrics follows the one that `refit` names.

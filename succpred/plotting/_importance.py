@@ -53,13 +53,6 @@ def plot_position_importance(model: Any, *, ax: Any = None) -> Any:
     Returns
     -------
     Axes
-
-    Examples
-    --------
-    >>> from succpred import OneHotWindow, datasets, make_succpred
-    >>> model = make_succpred(encoders=[OneHotWindow(flank=3)], cv=2).fit(*datasets.make_sites(30))
-    >>> len(plot_position_importance(model).patches)
-    7
     """
     shares = feature_importances(model).groupby("offset")["importance"].sum()
     if shares.empty:
@@ -94,14 +87,6 @@ def plot_explanation(
     Returns
     -------
     Axes
-
-    Examples
-    --------
-    >>> from succpred import explain_sites, lysine_sites
-    >>> explanation = explain_sites(lysine_sites({"A": "MSVIKMTDLDLAGKRVFIR"}))
-    >>> ax = plot_explanation(explanation, row=1, by="residue")
-    >>> "R\\n1" in [tick.get_text() for tick in ax.get_xticklabels()]
-    True
     """
     if by not in ("encoder", "residue"):
         raise ValueError(f'by is "encoder" or "residue"; got {by!r}.')

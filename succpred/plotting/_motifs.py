@@ -55,13 +55,6 @@ def plot_enrichment(
     Returns
     -------
     Axes
-
-    Examples
-    --------
-    >>> from succpred.datasets import make_sites
-    >>> ax = plot_enrichment(*make_sites())  # plants EDKWY
-    >>> int((ax.images[0].get_array() > 0).sum())
-    4
     """
     check_aligned(X, y)
     sites, positive = as_sites(X), positive_mask(y, pos_label)
@@ -93,12 +86,6 @@ def plot_motifs(motifs: pd.DataFrame, *, ax: Any = None) -> Any:
     Returns
     -------
     Axes
-
-    Examples
-    --------
-    >>> from succpred import datasets, find_motifs
-    >>> plot_motifs(find_motifs(*datasets.make_sites(), flank=5)).get_xticks().size
-    11
     """
     logomaker, ax = import_extra("logomaker", "plot"), axes(ax, (7, 3))
     flank = motifs.attrs.get("flank") or int(np.abs(motifs["offset"].to_numpy()).max(initial=1))

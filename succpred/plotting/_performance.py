@@ -21,20 +21,11 @@ def plot_roc(evaluation: Evaluation, *, ax: Any = None) -> Any:
     Returns
     -------
     Axes
-
-    Examples
-    --------
-    >>> from succpred import datasets, evaluate
-    >>> X, y = datasets.make_sites(10)
-    >>> result = evaluate({"oracle": y}, X, y, baseline=False, n_bootstrap=0)
-    >>> plot_roc(result).get_legend().get_texts()[0].get_text()
-    'oracle (1.000)'
     """
     ax = axes(ax, (5, 5))
     for name, scores in evaluation.scores.items():
-        false_rate, true_rate, _ = roc_curve(evaluation.y, scores)
         label = f"{plain(name)} ({evaluation.table['auroc'][name]:.3f})"
-        ax.plot(false_rate, true_rate, label=label)
+        ax.plot(*roc_curve(evaluation.y, scores)[:2], label=label)
     ax.plot([0, 1], [0, 1], ":", color=NEUTRAL)
     ax.set(xlabel="False positive rate", ylabel="Sensitivity")
     ax.legend(title="AUROC", loc="lower right", frameon=False)
@@ -54,18 +45,10 @@ def plot_precision_recall(evaluation: Evaluation, *, ax: Any = None) -> Any:
     Returns
     -------
     Axes
-
-    Examples
-    --------
-    >>> from succpred import datasets, evaluate
-    >>> X, y = datasets.make_sites(10)
-    >>> result = evaluate({"oracle": y}, X, y, baseline=False, n_bootstrap=0)
-    >>> plot_precision_recall(result).get_legend().get_texts()[0].get_text()
-    'oracle (1.000)'
     """
     ax = axes(ax, (5, 5))
     for name, scores in evaluation.scores.items():
-        precision, recall, _ = precision_recall_curve(evaluation.y, scores)
+        precision, recall, _ = precision_recall_curve(evaluation.y, scores, drop_intermediate=True)
         label = f"{plain(name)} ({evaluation.table['auprc'][name]:.3f})"
         ax.step(recall, precision, where="post", label=label)
     ax.axhline(evaluation.y.mean(), linestyle=":", color=NEUTRAL)

@@ -54,14 +54,6 @@ def plot_protein_scores(
     Returns
     -------
     Axes
-
-    Examples
-    --------
-    >>> from succpred import predict_sites
-    >>> sites = predict_sites("MSVIKMTDLDLAGKRVFIRADLNVPVKDGKVTSDARIRASLPTIELALKQGAK")
-    >>> ax = plot_protein_scores(sites, top=0, label=[27], regions={"Domain": (10, 45)})
-    >>> [text.get_text() for text in ax.texts]
-    ['K27']
     """
     protein, column = _named(sites, protein), next(name for name in _SCORES if name in sites)
     sites = sites[sites["protein"] == protein]

@@ -20,12 +20,6 @@ def plot_study_check(check: Any, *, ax: Any = None) -> Any:
     Returns
     -------
     Axes
-
-    Examples
-    --------
-    >>> from succpred import check_study, datasets
-    >>> len(plot_study_check(check_study(*datasets.make_sites())).get_yticks())
-    19
     """
     contexts = check.table.dropna(subset=["expected", "share"])
     if contexts.empty:

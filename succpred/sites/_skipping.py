@@ -19,18 +19,7 @@ _Z = 1.96
 
 
 class Skipping(NamedTuple):
-    """The result of `skipping_test`.
-
-    Attributes
-    ----------
-    verdict : str
-        "suspect", "ordinary", "one context", "too few sites" or "not applicable".
-    n_sites : int
-        The number of distinct windows among the sites.
-    table : DataFrame
-        A row per context, and "either" where there are two: the `count` and `share` of sites
-        there, the share's 95% interval from `low` to `high`, and the share `expected` by chance.
-    """
+    """The `verdict`, `n_sites` and the first columns of the `table` of a `StudyCheck`."""
 
     verdict: str
     n_sites: int
@@ -47,40 +36,8 @@ def skipping_test(
 ) -> Skipping:
     """Test whether reported sites crowd where the protease skips a lysine, modified or not.
 
-    Trypsin often fails to cut a lysine before P, and one after K or R. Chance is the share of
-    those residues in the rest of the sites' own windows, so proteins rich in them, such as
-    histones, raise no alarm. Sites with the same window count once.
-
-    The sites are suspect if their odds of lying in either context are over 1.5 times chance even
-    at the low end of the 95% interval, and are so in each context. An excess in only one
-    is "one context", since an enzyme's motif does the same. Fewer than 50 sites, or an interval
-    that also admits twice chance, is "too few sites".
-
-    Parameters
-    ----------
-    sites : Sites
-        The modified lysines, in proteins or in peptides of 5 residues or more.
-    protease : str, default="trypsin"
-        The test is "not applicable" to a protease that does not cut at lysine.
-    background : Sites, default=None
-        Lysines to compare with. Where they lie in a context more often than the windows'
-        composition implies, their share is taken as chance.
-
-    Returns
-    -------
-    Skipping
-
-    See Also
-    --------
-    succpred.check_study : The whole check of a study.
-
-    Examples
-    --------
-    >>> from succpred.datasets import make_sites
-    >>> from succpred.sites import as_sites
-    >>> result = skipping_test(as_sites(make_sites()[0]))
-    >>> result.verdict, result.table.index.tolist()
-    ('ordinary', ['before P', 'after K or R', 'either'])
+    Chance is the share of those residues in the rest of the sites' own windows, so proteins rich
+    in them raise no alarm, or else that of the `background` lysines if it is larger.
     """
     sites.require_flank(2)
     flank = min(_FLANK, sites.peptide_flank or _FLANK)

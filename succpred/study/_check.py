@@ -35,8 +35,7 @@ class StudyCheck:
     Attributes
     ----------
     suspect : bool
-        Whether the sites crowd where the protease skips lysines, or end their peptides. False
-        does not clear a study unless the verdict is "ordinary".
+        Whether that is the verdict. Only "ordinary" clears a study.
     verdict : str
         "suspect", "ordinary", "too few sites", "one context" (an excess that a motif would also
         give) or "not applicable" (the protease does not cut at lysine).
@@ -65,8 +64,7 @@ class StudyCheck:
 
     def summary(self) -> pd.DataFrame:
         """Return the shares as text: this study's, chance, its lysines' and published ones."""
-        table = self.table
-        ordinary = self.published[self.published["verdict"] == "ordinary"]
+        table, ordinary = self.table, self.published[self.published["verdict"] == "ordinary"]
         ranges = ordinary.groupby("context")["share"].agg(
             lambda shares: f"{shares.min():.0%} to {shares.max():.0%}"
         )
@@ -91,16 +89,9 @@ def check_study(
 ) -> StudyCheck:
     """Check whether a study's sites crowd where the protease skips lysines anyway.
 
-    A modified lysine is not cut, so search engines look for sites at missed cuts. Trypsin also
-    misses lysines before P and after K or R when they are not modified. In most studies sites are
-    no more common there than other lysines are. In a few they are about three times as common,
-    and a model trained on those learns the digestion.
-
-    Chance is the larger of two shares: that of the proteins' observable lysines, and the one that
-    the composition of the sites' windows implies. A study is suspect if the odds of its sites
-    lying in either context are over 1.5 times chance even at the low end of the 95% interval,
-    and are that high in each context. It is also suspect if over a quarter of its sites were seen
-    only on a peptide's last residue, which `read_sites` notes where the file lists peptides.
+    Search engines look for sites at missed cuts, and trypsin also misses unmodified lysines before
+    P and after K or R. A study is suspect if the odds of its sites lying there are clearly over 1.5
+    times chance, or if over a quarter were seen only on a peptide's last residue.
 
     Parameters
     ----------
@@ -109,8 +100,7 @@ def check_study(
     y : array-like, default=None
         Which lysines the study reported. By default all the rows are.
     protease : str, default="trypsin"
-        The protease of the study. For Lys-C the contexts are before P and after K, and for Lys-N
-        before K. The check does not apply to proteases that do not cut at lysine.
+        The protease of the study; see `TrypticContext`.
     pos_label : default=None
         The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
 

@@ -47,10 +47,6 @@ def rank_missed_sites(
     lysines would lead one to expect, and if the next lysine along is a site. Only the study
     itself is used, so this works for any modification and species.
 
-    The resemblance is the mean of two sets of trees. One never saw the protein, and learned only
-    which lysine of a protein is reported. The other is fitted on the whole study. The protein's
-    part is a random intercept, estimated given that resemblance.
-
     Parameters
     ----------
     X : site table or peptides
@@ -109,6 +105,7 @@ def rank_missed_sites(
 def _resemblance(
     X: SitesLike, positive: np.ndarray, proteins: np.ndarray, protease: str, random_state: Any
 ) -> np.ndarray:
+    """Average trees that never saw the protein with trees that are fitted on the whole study."""
     encoders = [TrypticContext(protease), PeptideComposition(protease), WindowProperties()]
     local = np.hstack([encoder.fit_transform(X) for encoder in encoders])
     whole = np.hstack([local, ProteinComposition().fit_transform(X)])

@@ -35,14 +35,8 @@ def find_motifs(
 ) -> pd.DataFrame:
     """Find the residues that are more or less common around sites than around other lysines.
 
-    A site is compared only with lysines that were as easy to observe: their peptides are of
-    similar length, the place in question lies alike with respect to the peptide's cut, and their
-    proteins have a similar share of sites. Each residue at each offset gets an exact test over
-    those strata (Fisher's test, where there is one stratum), and Holm's method corrects for their
-    number. Sites that repeat a window count once.
-
-    How far away the protease cuts is therefore no motif, unless the sites crowd right beside a
-    cut. If the study fails `check_study`, a warning says so, and so does the logo.
+    A site is compared only with lysines that were as easy to observe, by an exact stratified test
+    with Holm's correction. If the study fails `check_study`, a warning and the logo say so.
 
     Parameters
     ----------

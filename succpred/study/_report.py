@@ -53,7 +53,7 @@ class StudyReport:
     overlap : DataFrame or None
         How many of the sites, and of the other lysines, are published. None without `known`.
     motifs : DataFrame or None
-        The result of `find_motifs`. None if there are only sites.
+        The result of `find_motifs`, if there are unmodified lysines.
     evaluation : Evaluation or None
         A quicker fit of `model`, cross-validated beside the baseline.
     missed : DataFrame or None
@@ -162,8 +162,6 @@ def study_report(
 ) -> StudyReport:
     """Check a study, compare it with published sites, and find its motifs and missed sites.
 
-    A part that the study is too small for is left out, and the report says why.
-
     Parameters
     ----------
     X : site table or peptides
@@ -251,13 +249,10 @@ def _compared(
     matches = known.matches(X)
     reports = matches.lookup(species=species)
     published = matches.annotate(modification, species=species)
-    coverage, reported = (
-        known.coverage.query("modification == @modification"),
-        published["reported"],
-    )
+    coverage = known.coverage.query("modification == @modification")
     return {
-        "overlap": overlap(reports, reported, positive, modification),
-        "sources": about_sources(coverage, reports, reported, modification),
+        "overlap": overlap(reports, published["reported"], positive, modification),
+        "sources": about_sources(coverage, reports, published["reported"], modification),
         "coverage": coverage,
         "_published": published,
     }

@@ -64,13 +64,7 @@ def variant_effects(proteins: ProteinsLike, variants: Any, *, model: Any = None)
     """List the lysines that each substitution removes, adds or lies near, and why scores change.
 
     A score is the chance that a study reports the site, so it falls when a lost cut makes the
-    lysine's peptide too long to see, although the lysine may be as modified as before. To tell
-    that apart, the model also scores every other residue at the variant's place. `from_cuts` is
-    the mean score with residues that are cut like the new one, less the mean with those that are
-    cut like the old one. `from_neighbours` is the rest of the change.
-
-    `from_neighbours` is weak evidence. Among lysines that can be observed, the neighbours rank a
-    protein's sites only a little better than chance, and no model here was tested on variants.
+    lysine's peptide too long to see, although the lysine may be as modified as before.
 
     Parameters
     ----------
