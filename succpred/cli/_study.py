@@ -17,6 +17,7 @@ _READING = [
     "fasta",
     "modification",
     "min_localization",
+    "max_q_value",
     "on_mismatch",
     "sheet",
     "format",
@@ -41,6 +42,7 @@ def add_parser(commands: Any) -> argparse.ArgumentParser:
     add("--jobs", type=int, help="worker processes; -1 for one a core")
     add = parser.add_argument_group("how to read the sites").add_argument
     add("--min-localization", type=float, metavar="P", help="leave out less certain sites")
+    add("--max-q-value", type=float, metavar="Q", help="leave out matches with a higher q-value")
     add("--on-mismatch", choices=["raise", "drop"], default="raise", help="if a site is on no K")
     add("--sheet", help="the workbook's sheet")
     add("--format", help="the file's format, where the guess is wrong")

@@ -107,3 +107,18 @@ def test_a_missing_library_is_named_before_anything_is_read(module, monkeypatch,
     monkeypatch.setitem(sys.modules, module, None)
     assert main(["study", "absent.csv", "-o", "report.html"]) == 1
     assert re.search(f"needs {module}.*pip install", capsys.readouterr().err)
+
+
+def test_the_q_value_reaches_the_reader(folder, monkeypatch):
+    asked = {}
+    monkeypatch.setattr("succpred.io.read_sites", lambda _, **given: asked.update(given) or folder)
+    assert main([*STUDY, "--max-q-value", "0.05"]) == 0
+    assert asked["max_q_value"] == 0.05
+
+
+def test_genes_come_from_the_fasta_headers(folder):
+    fasta = Path("proteins.fasta")
+    fasta.write_text(re.sub(r"(>.*?(\d+))\n", r"\1 Kinase GN=Pk\2 PE=1\n", fasta.read_text()))
+    assert main([*STUDY, "--save-sites", "own.tsv"]) == 0
+    own = pd.read_csv("own.tsv", sep="\t")
+    assert own["gene"].tolist() == ("Pk" + own["protein"].str.extract(r"(\d+)")[0]).tolist()
