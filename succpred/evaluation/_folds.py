@@ -2,6 +2,7 @@
 
 import warnings
 from copy import copy
+from itertools import count
 from numbers import Integral
 from typing import Any
 
@@ -24,7 +25,9 @@ def outer_folds(
 ) -> list[list[Fold]]:
     """Return the folds of each repeat, which between them hold out every site once."""
     if groups is not None:
-        groups = _group_numbers(X, groups)
+        groups = pd.factorize(groups, sort=True)[0]
+        if groups.max() < 1:
+            raise ValueError("groups must name at least two, so that one can be held out.")
         cv = min(cv, groups.max() + 1) if isinstance(cv, Integral) else cv
     splitters = _reseeded(as_splitter(cv, random_state), n_repeats, random_state)
     folds = [fold for splitter in splitters for fold in splitter.split(X, positive, groups)]
@@ -48,16 +51,26 @@ def outer_folds(
     return list(repeats.values())
 
 
-def _group_numbers(X: pd.DataFrame, groups: Any) -> np.ndarray:
+def fold_numbers(repeats: list[list[Fold]]) -> list[np.ndarray]:
+    """Return each row's fold in each repeat. The numbers run on from one repeat to the next."""
+    numbers, found = count(), []
+    for repeat in repeats:
+        found.append(np.empty(sum(len(test) for _, test in repeat), dtype=int))
+        for _, test in repeat:
+            found[-1][test] = next(numbers)
+    return found
+
+
+def group_labels(X: pd.DataFrame, groups: Any) -> np.ndarray:
+    """Return each site's group, from a column's name or from the values themselves."""
     if isinstance(groups, str):
         if groups not in X:
             raise ValueError(f"groups={groups!r} is not one of X's columns, {list(X.columns)}.")
         groups = X[groups]
     check_aligned(X, groups)
-    numbers = pd.factorize(np.asarray(groups), sort=True)[0]
-    if numbers.min() < 0 or numbers.max() < 1:
-        raise ValueError("groups must give every site a group, and name at least two.")
-    return numbers
+    if pd.isna(labels := np.asarray(groups)).any():
+        raise ValueError("groups must give every site a group.")
+    return labels
 
 
 def _reseeded(splitter: Any, n_repeats: int, random_state: Any) -> list[Any]:

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.compose import ColumnTransformer
 from sklearn.metrics import average_precision_score, roc_auc_score
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils import check_random_state
 
 from succpred.classifiers import unwrapped
@@ -60,8 +61,8 @@ def encoder_importances(
     check_aligned(X, y)
     X, model = as_frame(X), unwrapped(model)
     steps = model.steps if isinstance(model, Pipeline) else []
-    unions = [n for n, (_, step) in enumerate(steps, 1) if hasattr(step, "named_transformers")]
-    unions += [n for n, (_, step) in enumerate(steps, 1) if hasattr(step, "named_transformers_")]
+    kinds = FeatureUnion | ColumnTransformer
+    unions = [n for n, (_, step) in enumerate(steps, 1) if isinstance(step, kinds)]
     if not unions:
         raise TypeError(f"This needs a Pipeline with a union of encoders, not {model!r:.60}.")
     encode, rest = model[: unions[0]], model[unions[0] :]

@@ -58,6 +58,24 @@ def unseen_rows(
     return np.flatnonzero(~seen)
 
 
+def shared_rows(
+    given: Mapping[str, np.ndarray], positive: np.ndarray, notes: list[str]
+) -> np.ndarray:
+    """Return the rows that all these scores cover. A tool may have skipped the hard ones."""
+    shared = np.ones(len(positive), dtype=bool)
+    for name, scores in given.items():
+        if (missing := np.isnan(scores)).any():
+            tell(
+                notes,
+                f"Left {missing.sum():,} of {len(missing):,} sites ({positive[missing].sum():,} "
+                f"modified) out of every model's scores, because {name} has none for them.",
+            )
+        shared &= ~missing
+    if not shared.any():
+        raise ValueError(f"No site has a score from each of {list(given)}.")
+    return np.flatnonzero(shared)
+
+
 def tell(notes: list[str], note: str) -> None:
     """Warn now, and keep the note for the result, which outlives the warning."""
     notes.append(note)

@@ -1,13 +1,16 @@
 """The metrics, with a weight for each protein so that a bootstrap need not sort again."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from sklearn.utils import check_random_state
+from scipy.stats import rankdata
+from sklearn.utils import check_random_state, gen_batches
 
-_RESAMPLES_AT_ONCE = 16
+_WEIGHTS_AT_ONCE = 16
 
 METRICS = [
     "sensitivity",
@@ -20,19 +23,20 @@ METRICS = [
     "auprc",
     "within_protein_auroc",
 ]
+_NEED_BOTH_CLASSES = ["precision", "f_measure", "mcc", "auprc"]  # which would be 0 or 1, not NaN
 
 
-def protein_aurocs(positive: np.ndarray, scores: np.ndarray, proteins: Any) -> pd.DataFrame:
-    """Return `auroc` and a `row` of each protein that has both classes."""
-    table = pd.DataFrame({"positive": positive, "score": scores, "protein": np.asarray(proteins)})
-    table["rank"] = table.groupby("protein")["score"].rank() * positive
-    table["row"] = np.arange(len(table))
-    each = table.groupby("protein").agg(
-        ones=("positive", "sum"), size=("row", "size"), ranks=("rank", "sum"), row=("row", "first")
-    )
-    each = each[(each["ones"] > 0) & (each["ones"] < each["size"])]
-    wins = each["ranks"] - each["ones"] * (each["ones"] + 1) / 2
-    return each[["row"]].assign(auroc=wins / (each["ones"] * (each["size"] - each["ones"])))
+def protein_aurocs(
+    positive: np.ndarray, scores: np.ndarray, proteins: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the AUROC and the first row of each protein that has both classes."""
+    _, first, protein, size = np.unique_all(proteins)
+    ranks = rankdata(protein * len(scores) + rankdata(scores, "dense"))
+    ranks -= (size.cumsum() - size)[protein]
+    ones = np.bincount(protein, positive)
+    wins = np.bincount(protein, ranks * positive) - ones * (ones + 1) / 2
+    pairs = ones * (size - ones)
+    return wins[pairs > 0] / pairs[pairs > 0], first[pairs > 0]
 
 
 class WeightedMetrics:
@@ -49,6 +53,7 @@ class WeightedMetrics:
         calls: np.ndarray | None,
         proteins: Any,
         groups: np.ndarray,
+        specificities: Sequence[float] = (),
     ) -> None:
         def tally(cell: np.ndarray, n_cells: int, rows: Any = ..., value: Any = 1.0) -> csr_array:
             values = np.broadcast_to(value, cell.shape)
@@ -59,13 +64,14 @@ class WeightedMetrics:
         kind = np.where(positive, 2, steps[step] == -scores)
         self._curve = tally(3 * step + kind, 3 * len(steps))
         self._outcomes = None if calls is None else tally(2 * positive + calls, 4)
-        names = np.arange(len(scores)) if proteins is None else proteins
-        each = protein_aurocs(positive, scores, names)
-        rows, first = each["row"].to_numpy(), np.zeros(len(each), dtype=int)
-        self._within = tally(first, 2, rows, each["auroc"].to_numpy()) + tally(first + 1, 2, rows)
+        self._specificities = specificities
+        names = np.arange(len(scores)) if proteins is None else pd.factorize(proteins)[0]
+        aurocs, rows = protein_aurocs(positive, scores, names * (groups.max() + 1) + groups)
+        first = np.zeros(len(rows), dtype=int)
+        self._within = tally(first, 2, rows, aurocs) + tally(first + 1, 2, rows)
 
     def __call__(self, weights: np.ndarray) -> np.ndarray:
-        """Return a row of `METRICS` for each column of weights, which has one for each group."""
+        """Return `METRICS`, then a sensitivity at each specificity, for each column of weights."""
         counts = (self._curve @ weights).reshape(-1, 3, weights.shape[1])
         above, tied, ones = counts.transpose(1, 0, 2)
         hits, alarms = ones.cumsum(axis=0), (above + tied).cumsum(axis=0)
@@ -73,7 +79,10 @@ class WeightedMetrics:
             auroc = 1 - (ones * (alarms - tied / 2)).sum(axis=0) / (hits[-1] * alarms[-1])
             auprc = (ones * hits / np.maximum(hits + alarms, 1)).sum(axis=0) / hits[-1]
             within = np.divide(*(self._within @ weights))
-            return np.column_stack([*self._of_calls(weights), auroc, auprc, within])
+            rejected = (alarms[-1] - alarms) / alarms[-1]
+            reached = [(hits * (rejected >= level)).max(axis=0) for level in self._specificities]
+            at_levels = [found / (hits[-1] * (alarms[-1] > 0)) for found in reached]
+            return np.column_stack([*self._of_calls(weights), auroc, auprc, within, *at_levels])
 
     def _of_calls(self, weights: np.ndarray) -> list[np.ndarray]:
         if self._outcomes is None:
@@ -90,15 +99,62 @@ class WeightedMetrics:
         ]
 
 
-def bootstrap(
-    metrics: dict[str, list[WeightedMetrics]], n_groups: int, rounds: int, random_state: Any
-) -> dict[str, pd.DataFrame]:
-    """Resample whole groups, and score every model, averaged over its repeats, on each resample."""
-    rng = check_random_state(random_state)
-    found = {name: np.empty((rounds, len(METRICS))) for name in metrics}
-    for start in range(0, rounds, _RESAMPLES_AT_ONCE):
-        draws = rng.randint(n_groups, size=(min(_RESAMPLES_AT_ONCE, rounds - start), n_groups))
-        weights = np.column_stack([np.bincount(draw, minlength=n_groups) for draw in draws]) * 1.0
-        for name, repeats in metrics.items():
-            found[name][start : start + len(draws)] = np.mean([m(weights) for m in repeats], axis=0)
-    return {name: pd.DataFrame(rows, columns=METRICS) for name, rows in found.items()}
+@dataclass
+class Scored:
+    """Each model's scores and calls in each repeat, and the tables that follow from them."""
+
+    positive: np.ndarray
+    proteins: Any
+    responses: Mapping[str, list[tuple[np.ndarray, np.ndarray | None]]]
+    specificities: Sequence[float]
+
+    @property
+    def columns(self) -> list[str]:
+        return METRICS + [f"sensitivity_at_specificity_{level:g}" for level in self.specificities]
+
+    def by_repeat(self) -> pd.DataFrame:
+        """Measure each model on all the sites, in each of its repeats."""
+        whole = np.zeros(len(self.positive), dtype=int)
+        found = {
+            (name, number): self._metrics(response, whole)(np.ones((1, 1)))[0]
+            for name, repeats in self.responses.items()
+            for number, response in enumerate(repeats)
+        }
+        return pd.DataFrame(found, self.columns).T.rename_axis(["model", "repeat"])
+
+    def by(self, level: str, labels: list[np.ndarray]) -> pd.DataFrame:
+        """Measure each model within each label, given for each repeat, and average the repeats."""
+        tables = {}
+        for name, repeats in self.responses.items():
+            each = [self._within(repeats[n % len(repeats)], own) for n, own in enumerate(labels)]
+            tables[name] = pd.concat(each).groupby(level=0).mean()
+        return pd.concat(tables, names=["model", level]).astype({"lysines": int, "sites": int})
+
+    def bootstrap(
+        self, groups: np.ndarray, rounds: int, random_state: Any
+    ) -> dict[str, pd.DataFrame]:
+        """Resample whole groups, and measure each model on each, averaged over its repeats."""
+        groups, rng = pd.factorize(groups, sort=True)[0], check_random_state(random_state)
+        metrics = {n: [self._metrics(r, groups) for r in rs] for n, rs in self.responses.items()}
+        found = {name: np.empty((rounds, len(self.columns))) for name in metrics}
+        size = groups.max() + 1
+        for part in gen_batches(rounds, _WEIGHTS_AT_ONCE) if rounds else []:
+            draws = rng.randint(size, size=(part.stop - part.start, size))
+            weights = np.column_stack([np.bincount(draw, minlength=size) for draw in draws]) * 1.0
+            for name, repeats in metrics.items():
+                found[name][part] = np.mean([measure(weights) for measure in repeats], axis=0)
+        return {name: pd.DataFrame(rows, columns=self.columns) for name, rows in found.items()}
+
+    def _metrics(self, response: tuple[np.ndarray, Any], groups: np.ndarray) -> WeightedMetrics:
+        return WeightedMetrics(self.positive, *response, self.proteins, groups, self.specificities)
+
+    def _within(self, response: tuple[np.ndarray, Any], labels: np.ndarray) -> pd.DataFrame:
+        groups, names = pd.factorize(labels, sort=True)
+        measure, numbers = self._metrics(response, groups), np.arange(len(names))
+        batches = gen_batches(len(names), _WEIGHTS_AT_ONCE)
+        rows = [measure(1.0 * (numbers[:, None] == numbers[part])) for part in batches]
+        table = pd.DataFrame(np.vstack(rows), names, self.columns)
+        table.insert(0, "lysines", np.bincount(groups))
+        table.insert(1, "sites", np.bincount(groups, self.positive))
+        table.loc[table["sites"] % table["lysines"] == 0, _NEED_BOTH_CLASSES] = np.nan
+        return table

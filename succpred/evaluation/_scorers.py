@@ -3,6 +3,8 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from sklearn.utils import column_or_1d
 
 from succpred.evaluation._metrics import protein_aurocs
 from succpred.models import positive_column, scores_and_calls
@@ -67,10 +69,13 @@ def within_protein_auroc(
     1.0
     """
     check_aligned(y_true, y_score, proteins)
-    each = protein_aurocs(positive_mask(y_true, pos_label), np.asarray(y_score), proteins)
-    if each.empty:
+    scores, numbers = column_or_1d(y_score, dtype=float), pd.factorize(np.asarray(proteins))[0]
+    if np.isnan(scores).any() or (numbers < 0).any():
+        raise ValueError("Every site needs a score and a protein.")
+    aurocs, _ = protein_aurocs(positive_mask(y_true, pos_label), scores, numbers)
+    if not len(aurocs):
         raise ValueError("No protein has both a modified and an unmodified site.")
-    return float(each["auroc"].mean())
+    return float(aurocs.mean())
 
 
 def specificity_scorer(estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
@@ -89,10 +94,6 @@ def specificity_scorer(estimator: Any, X: Any, y: Any, sample_weight: Any = None
     -------
     float
         From 0 to 1.
-
-    See Also
-    --------
-    specificity_score : The same, from calls.
     """
     check_aligned(X, y)
     negative = ~positive_mask(y, estimator.classes_[positive_column(estimator)])
@@ -114,10 +115,6 @@ def within_protein_auroc_scorer(estimator: Any, X: Any, y: Any) -> float:
     -------
     float
         From 0 to 1; chance is 0.5.
-
-    See Also
-    --------
-    within_protein_auroc : The same, from scores.
     """
     proteins = as_frame(X).get("protein", carried_groups(X)) if is_table(X) else None
     if proteins is None:

@@ -2,6 +2,7 @@
 
 from succpred.runtime._extras import import_extra
 from succpred.runtime._files import cache_home, written_whole
+from succpred.runtime._fits import run_fits
 from succpred.runtime._programs import available_cores, run_program
 from succpred.runtime._progress import progress
 
@@ -10,6 +11,7 @@ __all__ = [
     "cache_home",
     "import_extra",
     "progress",
+    "run_fits",
     "run_program",
     "written_whole",
 ]

@@ -1,0 +1,103 @@
+"""Fitting each model on each fold."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn import get_config
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
+
+from succpred.classifiers import ProgressBayesSearchCV, StableLGBMClassifier, parts
+from succpred.encoders import LanguageModelEmbedding
+from succpred.models import scores_and_calls
+from succpred.runtime import run_fits
+from succpred.sites import check_aligned
+from succpred.splitting import Fold
+
+Response = tuple[np.ndarray, np.ndarray | None]  # scores, and calls if there is a threshold
+
+SMALL_DATA = 20_000  # rows; with more, one fit fills the cores, and several would fill the memory
+
+
+def held_out(
+    models: Mapping[str, Any],
+    params: Mapping[str, Mapping[str, Any]],
+    data: tuple[pd.DataFrame, np.ndarray, pd.DataFrame],
+    repeats: list[list[Fold]],
+    pos_label: Any,
+    keep: bool,
+    n_jobs: int | None,
+) -> tuple[dict[str, list[Response]], dict[str, list[Any]]]:
+    """Return by name each repeat's responses in the order of the rows, and each fold's model."""
+    folds, fitted = [fold for repeat in repeats for fold in repeat], {}
+    label = 1 if pos_label is None else pos_label
+    for in_threads in (False, True):
+        names = [n for n, m in models.items() if _shares_process(m, len(data[0])) == in_threads]
+        fits = [
+            partial(_fit_and_score, models[name], params[name], *data, fold, label, keep)
+            for name in names
+            for fold in folds
+        ]
+        done = iter(run_fits(fits, "Folds", n_jobs, in_threads=in_threads) if fits else [])
+        fitted |= {name: [[next(done) for _ in repeat] for repeat in repeats] for name in names}
+    responses: dict[str, list[Response]] = {name: [] for name in models}
+    for name in models:
+        for repeat, results in zip(repeats, fitted[name], strict=True):
+            order = np.argsort(np.concatenate([rows for _, rows in repeat]))
+            scores, calls, _ = zip(*results, strict=True)
+            responses[name].append((np.concatenate(scores)[order], np.concatenate(calls)[order]))
+    return responses, {n: [model for each in fitted[n] for *_, model in each] for n in models}
+
+
+def _shares_process(model: Any, n_rows: int) -> bool:
+    """Tell our own trees on light encoders. Other code may draw on one seed, or on every core."""
+
+    def is_light(part: Any) -> bool:
+        return (
+            type(part).__module__.startswith("succpred.")
+            and getattr(part, "n_jobs", None) == (0 if is_trees(part) else None)
+            and not isinstance(part, ProgressBayesSearchCV | LanguageModelEmbedding)
+            and not getattr(part, "tracks", ())
+        )
+
+    def is_trees(part: Any) -> bool:
+        return isinstance(part, StableLGBMClassifier)
+
+    found = list(parts(model))
+    return n_rows <= SMALL_DATA and any(map(is_trees, found)) and all(map(is_light, found))
+
+
+def _fit_and_score(
+    model: Any,
+    params: Mapping[str, Any],
+    X: pd.DataFrame,
+    y: np.ndarray,
+    X_test: pd.DataFrame,
+    fold: Fold,
+    label: Any,
+    keep: bool,
+) -> tuple[np.ndarray, np.ndarray, Any]:
+    train, test = fold
+    own = {}
+    for name, value in params.items():
+        if pd.api.types.is_list_like(value) and len(value) == len(X):
+            check_aligned(X, value)
+            value = np.asarray(value)[train]
+        is_addressed = "__" in name or get_config()["enable_metadata_routing"]
+        own |= dict.fromkeys([name] if is_addressed else _addresses(model, name), value)
+    fitted = clone(model).fit(X.iloc[train], y[train], **own)
+    return *scores_and_calls(fitted, X_test.iloc[test], label), fitted if keep else None
+
+
+def _addresses(model: Any, name: str) -> list[str]:
+    """Without routing, a Pipeline must be told the steps: the last, and any other that asks."""
+    model = model.estimator if hasattr(model, "refit") else model  # a search hands it on
+    if not isinstance(model, Pipeline) or has_fit_parameter(model, name):
+        return [name]
+    *middle, (last, final) = model.steps
+    asking = [f"{step}__{name}" for step, part in middle if has_fit_parameter(part, name)]
+    return asking + [f"{last}__{address}" for address in _addresses(final, name)]
