@@ -1,13 +1,14 @@
 """Undersampling of negatives by their nearest neighbours."""
 
 from numbers import Real
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 from imblearn.under_sampling.base import BaseCleaningSampler
 from scipy.sparse import issparse
-from sklearn.utils import check_scalar, gen_batches
+from sklearn.utils import gen_batches
+from sklearn.utils._param_validation import Interval
 
 from succpred.runtime import progress
 from succpred.sites import check_aligned, positive_mask
@@ -56,6 +57,7 @@ class KNNUndersampler(BaseCleaningSampler):
     (([[0.0], [5.0], [9.0]], [1, 0, 0]), 1)
     """
 
+    _parameter_constraints: ClassVar = {"ratio": [Interval(Real, 0, np.inf, closed="right")]}
     sampling_strategy = "all"  # imblearn reads it; `ratio` is what decides here
 
     def __init__(self, *, ratio: float = 1.0, pos_label: Any = None) -> None:
@@ -72,7 +74,6 @@ class KNNUndersampler(BaseCleaningSampler):
         return resampled
 
     def _fit_resample(self, X: Any, y: np.ndarray) -> tuple[Any, np.ndarray]:
-        check_scalar(self.ratio, "ratio", Real, min_val=0, include_boundaries="neither")
         positive = positive_mask(y, self.pos_label)
         kept, wanted = np.ones(len(y), dtype=bool), self.ratio * positive.sum()
         self.k_ = 0

@@ -1,6 +1,8 @@
 """Incremental feature selection."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -8,13 +10,13 @@ from sklearn.base import BaseEstimator, MetaEstimatorMixin
 from sklearn.feature_selection import SelectorMixin
 from sklearn.metrics import check_scoring, f1_score
 from sklearn.utils import Tags
+from sklearn.utils._param_validation import HasMethods, StrOptions
 from sklearn.utils.metadata_routing import MetadataRequest
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from succpred.classifiers import CalibratedThresholdClassifier, cut_at_share, lightgbm_classifier
-from succpred.runtime import progress
+from succpred.runtime import run_fits
 from succpred.sites import check_aligned, checked_weights, positive_mask
 from succpred.splitting import fit_on, inner_folds
 from succpred.stored import publish
@@ -23,6 +25,7 @@ __all__ = ["FMeasure", "IncrementalFeatureSelector"]
 
 _COARSE_FACTOR = 3
 _REFINEMENTS = 2
+_SMALL_DATA = 2**25  # cells; with more, one fit fills the cores, and several would fill the memory
 
 
 class IncrementalFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
@@ -51,7 +54,7 @@ class IncrementalFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimato
     pos_label : label, default=None
         For the F-measure. Needed unless labels are 0/1, -1/1 or booleans.
     n_jobs : int, default=None
-        Workers to share the fits.
+        Workers to share the fits. By default, on small data, our own trees get a core each.
     random_state : int, RandomState or None, default=0
         Seeds the default estimator and ranker.
 
@@ -84,6 +87,16 @@ class IncrementalFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimato
     """
 
     __metadata_request__fit: ClassVar = {"groups": True, "sample_weight": True}
+    _parameter_constraints: ClassVar = {
+        "estimator": [HasMethods("fit"), None],
+        "ranker": [HasMethods("fit"), callable, None],
+        "scoring": [str, callable, None],
+        "cv": ["cv_object"],
+        "search": [StrOptions({"coarse_to_fine", "exhaustive"}), "array-like"],
+        "rank_in_folds": ["boolean"],
+        "n_jobs": [Integral, None],
+        "random_state": ["random_state"],
+    }
 
     def __init__(
         self,
@@ -110,6 +123,7 @@ class IncrementalFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimato
 
     def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
         """Find the best prefix."""
+        self._validate_params()
         check_aligned(X, y, groups)
         weights, given = checked_weights(sample_weight, y), X  # only that tells the proteins
         X, y = validate_data(self, X, y, accept_sparse="csr", ensure_all_finite="allow-nan")
@@ -125,25 +139,22 @@ class IncrementalFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimato
         folds, groups = inner_folds(self.cv, given, y, groups)
         data = y, groups, weights
 
-        def run(jobs: list[Any], task: str) -> list[Any]:
-            results = Parallel(self.n_jobs, return_as="generator")(jobs)
-            return list(progress(results, task, total=len(jobs)))
-
+        is_ours = estimator is ranker is default
+        run = partial(run_fits, n_jobs=self.n_jobs, in_threads=is_ours and X.size <= _SMALL_DATA)
         ranked_rows = [None, *(train for train, _ in folds if self.rank_in_folds)]
-        jobs = [delayed(_rank)(ranker, rows, X, *data) for rows in ranked_rows]
+        jobs = [partial(_rank, ranker, rows, X, *data) for rows in ranked_rows]
         ranked, rankers = zip(*run(jobs, "Ranking features"), strict=True)
         orders = [_best_first(scores) for scores in ranked[1:] or ranked * len(folds)]
 
         def fold_job(number: int, size: int) -> Any:
             # A prefix with every feature that the ranking's trees used would grow them again.
-            is_same = estimator is ranker is default and self.rank_in_folds
-            if is_same and size >= np.count_nonzero(ranked[number + 1]):
+            if is_ours and self.rank_in_folds and size >= np.count_nonzero(ranked[number + 1]):
                 test = folds[number][1]
-                return delayed(scorer)(
-                    rankers[number + 1], X[test], y[test], **_weighted(weights, test)
+                return partial(
+                    scorer, rankers[number + 1], X[test], y[test], **_weighted(weights, test)
                 )
             columns = orders[number][:size]
-            return delayed(_score)(estimator, scorer, folds[number], columns, X, *data)
+            return partial(_score, estimator, scorer, folds[number], columns, X, *data)
 
         scores: dict[int, np.ndarray] = {}
         for sizes in _prefix_rounds(self.search, X.shape[1], scores):
@@ -242,15 +253,13 @@ def _prefix_rounds(
         yield np.unique(np.minimum(sizes, n_features)).tolist()
     elif search == "exhaustive":
         yield list(range(1, n_features + 1))
-    elif search == "coarse_to_fine":
+    else:
         steps = int(np.log(n_features) / np.log(_COARSE_FACTOR)) + 1
         yield sorted({1, *(round(n_features / _COARSE_FACTOR**step) for step in range(steps))})
         for _ in range(_REFINEMENTS):
             tried, best = sorted(scores), _best_size(scores)
             around = tried[max(tried.index(best) - 1, 0) : tried.index(best) + 2]
             yield sorted({round((best * size) ** 0.5) for size in around} - set(tried))
-    else:
-        raise ValueError(f'search is "coarse_to_fine", "exhaustive" or sizes; got {search!r}.')
 
 
 def _best_size(scores: dict[int, np.ndarray]) -> int:

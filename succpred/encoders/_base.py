@@ -4,22 +4,23 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import Tags, check_scalar
+from sklearn.utils import Tags
+from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import check_is_fitted
 
 from succpred.profiles import PredictedProfiles, checked_track, pinned
-from succpred.sites import (
-    Sites,
-    SitesLike,
-    as_sites,
-)
+from succpred.runtime import progress
+from succpred.sites import Sites, SitesLike, as_sites
 
 BLOCK_ROWS = 4096
+BLOCK_CELLS = 2**24  # which makes a block of wide rows, such as windows of embeddings, shorter
 MAX_FLANK = 1000
+FLANK = Interval(Integral, 0, MAX_FLANK, closed="both")
+COUNT = Interval(Integral, 0, None, closed="left")
 
 
 class SiteEncoder(TransformerMixin, BaseEstimator, ABC):
@@ -64,6 +65,7 @@ class SiteEncoder(TransformerMixin, BaseEstimator, ABC):
     [[3.0]]
     """
 
+    _parameter_constraints: ClassVar[dict[str, Any]] = {"flank": [FLANK, None]}
     tracks: tuple[str, ...] = ()
     describes_protein = False  # whether all the lysines of a protein get the same row
 
@@ -83,11 +85,10 @@ class SiteEncoder(TransformerMixin, BaseEstimator, ABC):
     def fit(self, X: SitesLike, y: Any = None) -> Self:
         """Record whether X holds peptides, and how wide. Nothing is learned from the data."""
         sites = as_sites(X)
+        self._validate_params()
         if (flank := getattr(self, "flank", None)) is not None:
-            check_scalar(flank, "flank", Integral, min_val=0, max_val=MAX_FLANK)
             sites.require_flank(flank)
-        self._check_parameters()
-        self._load_tables()
+        self._set_up()
         if self.tracks:
             source = getattr(self, "source", None)
             self.source_ = pinned(PredictedProfiles() if source is None else source)
@@ -111,11 +112,8 @@ class SiteEncoder(TransformerMixin, BaseEstimator, ABC):
         check_is_fitted(self)
         return np.array(self.feature_names(), dtype=object)
 
-    def _check_parameters(self) -> None:
-        return None
-
-    def _load_tables(self) -> None:
-        """Keep whatever a stored encoder must not take from a later release."""
+    def _set_up(self) -> None:
+        """Check what no constraint can, and keep what must not come from a later release."""
 
     def _transform(self, sites: Sites) -> Any:
         return encode_together([self], sites)[0]
@@ -152,6 +150,15 @@ class SiteEncoder(TransformerMixin, BaseEstimator, ABC):
         return tags
 
 
+class WindowEncoder(SiteEncoder):
+    """An encoder of the residues within `flank` of the lysine."""
+
+    _parameter_constraints: ClassVar = {"flank": [FLANK]}
+
+    def __init__(self, flank: int = 10) -> None:
+        self.flank = flank
+
+
 def inherits(transformer: Any, *methods: str) -> bool:
     """Tell whether these are `SiteEncoder`'s own methods. An override may need X as it came."""
     return all(getattr(type(transformer), m, None) is getattr(SiteEncoder, m) for m in methods)
@@ -167,10 +174,13 @@ def encode_together(
     edges = np.cumsum([0, *(len(encoder.feature_names()) for encoder in encoders)])
     columns = [slice(*pair) for pair in pairwise(edges)]
     features = np.zeros((len(sites), edges[-1]), dtype=np.float32)
+    size = min(BLOCK_ROWS, BLOCK_CELLS // (edges[-1] + 1) + 1)
     jobs = zip(encoders, columns, strict=True)
     for prepared, alike in groupby(jobs, key=lambda job: job[0]._prepare(sites)):
         turns = list(alike)
-        for rows, block in prepared.blocks(BLOCK_ROWS):
+        for rows, block in progress(
+            prepared.blocks(size), "Encoding", total=-(-len(sites) // size)
+        ):
             part = features[rows]
             for encoder, own in turns:
                 encoder._fill(part[:, own], block)

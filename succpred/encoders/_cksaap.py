@@ -1,19 +1,18 @@
 """Composition of k-spaced amino acid pairs."""
 
 from collections.abc import Mapping
-from numbers import Integral
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse as sp
-from sklearn.utils import check_scalar
 
-from succpred.encoders._base import BLOCK_ROWS, SiteEncoder
+from succpred.encoders._base import BLOCK_ROWS, COUNT, FLANK, WindowEncoder
+from succpred.encoders._migrations import StoredPairs
 from succpred.encoders._scales import CHEMICAL_GROUPS, EACH_RESIDUE, membership
 from succpred.sites import AMINO_ACIDS, Sites
 
 
-class CKSAAP(SiteEncoder):
+class CKSAAP(StoredPairs, WindowEncoder):
     """The share of each ordered pair of residues, at each gap, in the window.
 
     A feature is count(a, gap residues, b) / the number of pairs at that gap, from 0 to 1. Padding
@@ -32,11 +31,6 @@ class CKSAAP(SiteEncoder):
         of them form no pairs.
     sparse : bool, default=False
         Return a CSR matrix.
-
-    Attributes
-    ----------
-    peptide_flank_ : int or None
-        The flank of the peptides seen in `fit`; None if it saw whole proteins.
 
     See Also
     --------
@@ -57,7 +51,12 @@ class CKSAAP(SiteEncoder):
     0.25
     """
 
-    grouped: bool | Mapping[str, str] = False  # for pickles of format v1, which lack it
+    _parameter_constraints: ClassVar = {
+        "flank": [FLANK],
+        "max_gap": [COUNT],
+        "grouped": ["boolean", Mapping],
+        "sparse": ["boolean"],
+    }
 
     def __init__(
         self,
@@ -72,9 +71,7 @@ class CKSAAP(SiteEncoder):
         self.grouped = grouped
         self.sparse = sparse
 
-    def _check_parameters(self) -> None:
-        check_scalar(self.max_gap, "max_gap", Integral, min_val=0)
-        check_scalar(self.grouped, "grouped", (bool, np.bool_, Mapping))
+    def _set_up(self) -> None:
         listed = [residue for group in self._groups().values() for residue in group]
         if not listed or len(set(listed) & set(AMINO_ACIDS)) < len(listed):
             raise ValueError(

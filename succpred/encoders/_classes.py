@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from succpred.encoders._base import SiteEncoder
+from succpred.encoders._base import WindowEncoder
 from succpred.encoders._counting import window_totals
 from succpred.encoders._scales import membership
 from succpred.sites import UNKNOWN, Sites
@@ -38,7 +38,7 @@ def _transition_table() -> np.ndarray:
 _TRANSITIONS = _transition_table()
 
 
-class CTD(SiteEncoder):
+class CTD(WindowEncoder):
     """Composition, transition and distribution of residue classes in the window: 273 features.
 
     Each of 13 properties sorts the residues into three classes.
@@ -56,11 +56,6 @@ class CTD(SiteEncoder):
     flank : int, default=10
         Residues on each side of the lysine.
 
-    Attributes
-    ----------
-    peptide_flank_ : int or None
-        The flank of the peptides seen in `fit`; None if it saw whole proteins.
-
     See Also
     --------
     CTriad : Runs of three classes.
@@ -76,9 +71,6 @@ class CTD(SiteEncoder):
     >>> features[["ctdt_charge_13", "ctdd_charge_3_first"]].to_numpy().tolist()
     [[0.25, 40.0]]
     """
-
-    def __init__(self, flank: int = 10) -> None:
-        self.flank = flank
 
     def feature_names(self) -> list[str]:
         places = ["first", "25", "50", "75", "last"]
@@ -117,7 +109,7 @@ def _distribution(window: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return np.stack(list(places), axis=2).reshape(len(window), -1)
 
 
-class CTriad(SiteEncoder):
+class CTriad(WindowEncoder):
     """Conjoint triads: how often each run of three residue classes occurs in the window.
 
     The seven classes, by dipole and volume, are AGV, ILFP, YMTS, HNQW, RK, DE and C, which gives
@@ -128,11 +120,6 @@ class CTriad(SiteEncoder):
     ----------
     flank : int, default=10
         Residues on each side of the lysine.
-
-    Attributes
-    ----------
-    peptide_flank_ : int or None
-        The flank of the peptides seen in `fit`; None if it saw whole proteins.
 
     See Also
     --------
@@ -148,9 +135,6 @@ class CTriad(SiteEncoder):
     >>> encoder.fit_transform(["AGVKAAA"])["ctriad_AGV_AGV_RK"].item()
     0.5
     """
-
-    def __init__(self, flank: int = 10) -> None:
-        self.flank = flank
 
     def feature_names(self) -> list[str]:
         return ["_".join(["ctriad", *triad]) for triad in product(_TRIAD_CLASSES, repeat=3)]

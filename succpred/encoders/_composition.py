@@ -5,14 +5,14 @@ from numbers import Integral
 from typing import ClassVar
 
 import numpy as np
-from sklearn.utils import check_scalar
+from sklearn.utils._param_validation import Interval
 
-from succpred.encoders._base import SiteEncoder
+from succpred.encoders._base import FLANK, WindowEncoder
 from succpred.encoders._scales import CHEMICAL_GROUPS, EACH_RESIDUE, membership
 from succpred.sites import AMINO_ACIDS, UNKNOWN, Sites
 
 
-class AAC(SiteEncoder):
+class AAC(WindowEncoder):
     """Amino acid composition: each residue's share of the window, the lysine included.
 
     Padding and unknown residues are not counted, so the 20 features sum to 1.
@@ -21,11 +21,6 @@ class AAC(SiteEncoder):
     ----------
     flank : int, default=10
         Residues on each side of the lysine.
-
-    Attributes
-    ----------
-    peptide_flank_ : int or None
-        The flank of the peptides seen in `fit`; None if it saw whole proteins.
 
     See Also
     --------
@@ -38,9 +33,6 @@ class AAC(SiteEncoder):
     0.5
     """
 
-    def __init__(self, flank: int = 10) -> None:
-        self.flank = flank
-
     def feature_names(self) -> list[str]:
         return [f"aac_{residue}" for residue in AMINO_ACIDS]
 
@@ -51,7 +43,11 @@ class AAC(SiteEncoder):
         return (counts[:UNKNOWN] / (len(places) - counts[UNKNOWN]).astype(np.float32)).T
 
 
-class _SlidingComposition(SiteEncoder):
+class _SlidingComposition(WindowEncoder):
+    _parameter_constraints: ClassVar = {
+        "flank": [FLANK],
+        "width": [Interval(Integral, 1, None, closed="left")],
+    }
     _prefix: ClassVar[str]
     _groups: ClassVar[Mapping[str, str]]
 
@@ -59,8 +55,9 @@ class _SlidingComposition(SiteEncoder):
         self.flank = flank
         self.width = width
 
-    def _check_parameters(self) -> None:
-        check_scalar(self.width, "width", Integral, min_val=1, max_val=2 * self.flank + 1)
+    def _set_up(self) -> None:
+        if self.width > 2 * self.flank + 1:
+            raise ValueError(f"width={self.width} is wider than the window, {2 * self.flank + 1}.")
 
     def feature_names(self) -> list[str]:
         starts = range(-self.flank, self.flank - self.width + 2)
@@ -87,11 +84,6 @@ class EAAC(_SlidingComposition):
         Residues on each side of the lysine.
     width : int, default=5
         The length of a stretch.
-
-    Attributes
-    ----------
-    peptide_flank_ : int or None
-        The flank of the peptides seen in `fit`; None if it saw whole proteins.
 
     See Also
     --------
@@ -125,11 +117,6 @@ class EGAAC(_SlidingComposition):
         Residues on each side of the lysine.
     width : int, default=5
         The length of a stretch.
-
-    Attributes
-    ----------
-    peptide_flank_ : int or None
-        The flank of the peptides seen in `fit`; None if it saw whole proteins.
 
     See Also
     --------

@@ -15,32 +15,7 @@ def running_total(values: np.ndarray) -> np.ndarray:
 
 
 def residue_counts(codes: np.ndarray, row: np.ndarray, n_rows: int) -> np.ndarray:
-    """Count the 20 residues in each row of a table.
-
-    Parameters
-    ----------
-    codes : ndarray
-        Residue codes. Padding and unknown residues are not counted.
-    row : ndarray
-        Each code's row number. It is broadcast against `codes`.
-    n_rows : int
-        The number of rows.
-
-    Returns
-    -------
-    ndarray of shape (n_rows, 20)
-        The counts.
-
-    See Also
-    --------
-    AAC : Each site's counts as shares of its window.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> residue_counts(np.array([0, 0, 1]), np.array([0, 0, 1]), 2)[:, :2].tolist()
-    [[2, 0], [0, 1]]
-    """
+    """Count the 20 residues in each row of a table. `row` is broadcast against `codes`."""
     return _code_counts(codes, row, n_rows)[:, :UNKNOWN]
 
 

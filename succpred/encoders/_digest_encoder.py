@@ -1,12 +1,13 @@
 """The base of encoders that digest the protein."""
 
 from functools import lru_cache
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from succpred.encoders._base import SiteEncoder
 from succpred.encoders._counting import stretch_counts
+from succpred.encoders._migrations import StoredDigest
 from succpred.sites import Sites, protease_named, site_peptides
 
 
@@ -17,22 +18,13 @@ def digest(sites: Sites, protease: str) -> tuple[Any, np.ndarray]:
     return peptides, stretch_counts(sites.codes, peptides.start, peptides.end)
 
 
-class DigestEncoder(SiteEncoder):
+class DigestEncoder(StoredDigest, SiteEncoder):
     """An encoder of the peptide that `protease` leaves around each site."""
+
+    _parameter_constraints: ClassVar = {"protease": [str]}
 
     def __init__(self, protease: str = "trypsin") -> None:
         self.protease = protease
 
-    def _check_parameters(self) -> None:
+    def _set_up(self) -> None:
         protease_named(self.protease)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"format": 2}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        state = dict(state)
-        super().__setstate__(state if state.pop("format", None) else self._from_v1(state))
-
-    def _from_v1(self, state: dict[str, Any]) -> dict[str, Any]:
-        cuts_before_proline = str(state["protease"]).lower() == "lys-c"
-        return state | {"protease": "lys-c/p"} if cuts_before_proline else state

@@ -1,18 +1,22 @@
 """A protein language model's view of the site."""
 
 import os
-from typing import Any, Self
+from numbers import Integral
+from typing import ClassVar
 
 import numpy as np
+import pandas as pd
+from sklearn.utils._param_validation import StrOptions
 
-from succpred.encoders._base import SiteEncoder
+from succpred.encoders._base import FLANK, SiteEncoder, window_names
 from succpred.encoders._counting import running_total
+from succpred.encoders._migrations import StoredEmbedding
 from succpred.profiles import DEFAULT_MODEL, language_model
-from succpred.sites import LYSINE, Sites, SitesLike
+from succpred.sites import LYSINE, Sites
 
 
-class LanguageModelEmbedding(SiteEncoder):
-    """A protein language model's last layer at the lysine. Needs the `esm` extra.
+class LanguageModelEmbedding(StoredEmbedding, SiteEncoder):
+    """A protein language model's embedding of the lysine, or of a window. Needs the `esm` extra.
 
     It takes Hugging Face models of the ESM, T5 and BERT kinds that have a token for each residue,
     and gives each the input that it was trained on. The model sees the whole protein; one of over
@@ -23,13 +27,20 @@ class LanguageModelEmbedding(SiteEncoder):
     model : str or path
         A name on the Hugging Face hub, such as "Rostlab/prot_t5_xl_half_uniref50-enc" (ProtT5),
         "Rostlab/prot_bert" or "ElnaggarLab/ankh-base", or a folder that holds such a model.
+    flank : int, default=0
+        Residues on each side of the lysine. Their embeddings follow one another, so that a row
+        reshapes to (2 × flank + 1, `width_`). Past a terminus they are 0.
+    layer : int, default=-1
+        0 is the input's embedding and 1 the first layer's output. -1 is the last layer.
+    pooling : {"mean", "max"}, default=None
+        Reduce the window to one embedding. Places past a terminus do not count.
     device : str, default=None
         A torch device. None takes a GPU if there is one.
 
     Attributes
     ----------
     width_ : int
-        The number of features.
+        The size of one residue's embedding.
     model_digest_ : str
         A hash of the model. `transform` refuses a model that has changed since `fit`.
 
@@ -48,51 +59,82 @@ class LanguageModelEmbedding(SiteEncoder):
     (1, 320)
     """
 
+    _parameter_constraints: ClassVar = {
+        "model": [str, os.PathLike],
+        "flank": [FLANK],
+        "layer": [Integral],
+        "pooling": [StrOptions({"mean", "max"}), None],
+    }
     _prefix = "embedding"
+    reads_beyond_window = True
 
-    def __init__(self, model: str | os.PathLike[str], *, device: str | None = None) -> None:
+    def __init__(
+        self,
+        model: str | os.PathLike[str],
+        *,
+        flank: int = 0,
+        layer: int = -1,
+        pooling: str | None = None,
+        device: str | None = None,
+    ) -> None:
         self.model = model
+        self.flank = flank
+        self.layer = layer
+        self.pooling = pooling
         self.device = device
 
-    def fit(self, X: SitesLike, y: Any = None) -> Self:
-        """Load the model, and record which weights it has."""
+    def _set_up(self) -> None:
         model = language_model(self.model, self.device)
+        if not -model.n_layers - 1 <= self.layer <= model.n_layers:
+            raise ValueError(f"layer={self.layer}, but {self.model} has {model.n_layers} layers.")
         self.width_, self.model_digest_ = model.width, model.digest
-        return super().fit(X, y)
 
     def feature_names(self) -> list[str]:
-        return [f"{self._prefix}_{number}" for number in range(self.width_)]
+        numbers = [str(number) for number in range(self.width_)]
+        if self.flank and not self.pooling:
+            return window_names(self._prefix, self.flank, numbers)
+        prefix = f"{self._prefix}_{self.pooling}" if self.flank else self._prefix
+        return [f"{prefix}_{number}" for number in numbers]
 
     def encode(self, sites: Sites) -> np.ndarray:
         model = language_model(self.model, self.device)
         if not model.has_digest(self.model_digest_):
             raise ValueError(f"{self.model} no longer has the weights that this was fitted with.")
-        lysines_before = running_total(sites.codes == LYSINE)[sites.offset]
-        return np.concatenate(model.lysines(sites.sequences))[lysines_before]
+        centre = sites.before
+        if not self.flank:  # then the cache holds only the lysines
+            lysines = running_total(sites.codes == LYSINE)
+            centre = lysines[sites.offset] - lysines[sites.starts[sites.owner]]
+        sequences = np.array(sites.sequences, dtype=object)[sites.owner]
+        rows_of = pd.Series(sequences).groupby(sequences, sort=False).indices
+        features = np.zeros((len(sites), len(self.feature_names())), dtype=np.float32)
+        for sequence, embedding in model.embeddings(rows_of, self.layer, not self.flank):
+            for row in rows_of[sequence]:
+                first = centre[row] - self.flank
+                window = embedding[max(first, 0) : centre[row] + self.flank + 1]
+                if self.pooling:
+                    features[row] = getattr(window, self.pooling)(axis=0)
+                else:
+                    features[row, max(-first, 0) * self.width_ :][: window.size] = window.ravel()
+        return features
 
 
 class ESM2Embedding(LanguageModelEmbedding):
-    """ESM-2's last layer at the lysine, in the context of its protein. Needs the `esm` extra.
+    """`LanguageModelEmbedding` with ESM-2 35M as its default. Needs the `esm` extra.
 
-    There are 320 features for the 8M model, 480 for 35M and 640 for 150M.
+    A residue has 320 features in the 8M model, 480 in 35M and 640 in 150M.
 
     Parameters
     ----------
     model : str or path, default="facebook/esm2_t12_35M_UR50D"
         A `facebook/esm2_*` name on the Hugging Face hub, or a folder.
+    flank : int, default=0
+        Residues on each side of the lysine.
+    layer : int, default=-1
+        The layer, by default the last.
+    pooling : {"mean", "max"}, default=None
+        Reduce the window to one embedding.
     device : str, default=None
         A torch device. None takes a GPU if there is one.
-
-    Attributes
-    ----------
-    width_ : int
-        The number of features.
-    model_digest_ : str
-        A hash of the model. `transform` refuses a model that has changed since `fit`.
-
-    See Also
-    --------
-    LanguageModelEmbedding : The same for ProtT5, ProtBert and Ankh, and how proteins are read.
 
     References
     ----------
@@ -107,6 +149,12 @@ class ESM2Embedding(LanguageModelEmbedding):
     _prefix = "esm2"
 
     def __init__(
-        self, model: str | os.PathLike[str] = DEFAULT_MODEL, *, device: str | None = None
+        self,
+        model: str | os.PathLike[str] = DEFAULT_MODEL,
+        *,
+        flank: int = 0,
+        layer: int = -1,
+        pooling: str | None = None,
+        device: str | None = None,
     ) -> None:
-        super().__init__(model, device=device)
+        super().__init__(model, flank=flank, layer=layer, pooling=pooling, device=device)

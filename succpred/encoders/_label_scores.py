@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from numbers import Integral
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.utils import check_scalar, gen_batches
+from sklearn.utils import gen_batches
+from sklearn.utils._param_validation import Interval
 
+from succpred.encoders._base import COUNT, FLANK, MAX_FLANK
 from succpred.encoders._scales import blosum62
 from succpred.encoders._supervised import SupervisedEncoder
 from succpred.sites import UNKNOWN, Sites
 
 _CODES = UNKNOWN + 1
-_SITES_AT_ONCE = 256
+_SITES_AT_ONCE = 64
+_WINDOWS_AT_ONCE = 2048  # so that their distances stay in the processor's cache
 
 
 class PositionPropensity(SupervisedEncoder):
@@ -54,6 +57,11 @@ class PositionPropensity(SupervisedEncoder):
     0.5
     """
 
+    _parameter_constraints: ClassVar = SupervisedEncoder._parameter_constraints | {
+        "flank": [Interval(Integral, 1, MAX_FLANK, closed="both")],
+        "max_gap": [COUNT, None],
+    }
+
     def __init__(
         self,
         flank: int = 10,
@@ -69,10 +77,9 @@ class PositionPropensity(SupervisedEncoder):
         self.pos_label = pos_label
         self.random_state = random_state
 
-    def _check_parameters(self) -> None:
-        check_scalar(self.flank, "flank", Integral, min_val=1)
-        if self.max_gap is not None:
-            check_scalar(self.max_gap, "max_gap", Integral, min_val=0, max_val=2 * self.flank - 1)
+    def _set_up(self) -> None:
+        if self.max_gap is not None and self.max_gap >= 2 * self.flank:
+            raise ValueError(f"max_gap={self.max_gap} does not fit a flank of {self.flank}.")
 
     def learn(self, sites: Sites, positive: np.ndarray) -> None:
         window = sites.window(self.flank)
@@ -161,6 +168,11 @@ class KNNScore(SupervisedEncoder):
     [[1.0, 0.5]]
     """
 
+    _parameter_constraints: ClassVar = SupervisedEncoder._parameter_constraints | {
+        "flank": [FLANK],
+        "shares": ["array-like"],
+    }
+
     def __init__(
         self,
         flank: int = 10,
@@ -176,7 +188,7 @@ class KNNScore(SupervisedEncoder):
         self.pos_label = pos_label
         self.random_state = random_state
 
-    def _check_parameters(self) -> None:
+    def _set_up(self) -> None:
         shares = np.asarray(self.shares, dtype=float)
         in_range = shares.ndim == 1 and ((shares > 0) & (shares <= 1)).all()
         if not (in_range and 0 < len(shares) == len(set(shares))):
@@ -191,26 +203,45 @@ class KNNScore(SupervisedEncoder):
         return [f"knn_{100 * share:g}_percent" for share in self.shares]
 
     def encode(self, sites: Sites) -> np.ndarray:
-        counts = self._counts_by_likeness(sites.window(self.flank))
-        level = counts.sum(axis=2)
-        closer = level.cumsum(axis=1) - level
-        rate = counts[:, :, 1] / np.maximum(level, 1)
+        window, known = (
+            sites.window(self.flank),
+            _pair_codes_by_label(self.windows_, self.positive_),
+        )
         sizes = np.ceil(np.round(np.multiply(self.shares, len(self.windows_)), 9)).clip(1)
-        return np.column_stack([((k - closer).clip(0, level) * rate).sum(1) / k for k in sizes])
+        features = np.empty((len(sites), len(sizes)))
+        for rows in gen_batches(len(sites), _SITES_AT_ONCE):
+            others, ones = (_counts_by_distance(window[rows], pairs) for pairs in known)
+            level = others + ones
+            closer, rate = level.cumsum(axis=1) - level, ones / np.maximum(level, 1)
+            for column, k in enumerate(sizes):
+                features[rows, column] = ((k - closer).clip(0, level) * rate).sum(axis=1) / k
+        return features
 
-    def _counts_by_likeness(self, window: np.ndarray) -> np.ndarray:
-        """Count training windows by site, by distance from the best score, and by label.
 
-        Scores are small whole numbers, so float32 products are exact and counting replaces sorting.
-        """
-        scores = np.pad(blosum62(), [(0, 0), (0, 1)]).astype(np.float32)
-        losses = 2 * (scores.max() - scores)  # doubled, to leave the lowest bit for the label
-        n_bins = int(losses.max()) * window.shape[1] + 2
-        known = np.eye(_CODES, dtype=np.float32).take(self.windows_, axis=0)
-        known = known.reshape(len(known), -1).T
-        counts = []
-        for rows in gen_batches(len(window), _SITES_AT_ONCE):
-            asked = losses.take(window[rows], axis=0).reshape(-1, len(known))
-            for bins in asked @ known:
-                counts.append(np.bincount(bins.astype(np.intp) + self.positive_, minlength=n_bins))
-        return np.reshape(counts, (len(window), -1, 2))
+def _pair_codes_by_label(window: np.ndarray, positive: np.ndarray) -> list[np.ndarray]:
+    """Code each two places as one, which halves the look-ups. The odd place is paired with 0."""
+    codes = np.pad(window, [(0, 0), (0, 1)]).astype(np.intp)
+    pairs = codes[:, ::2] * _CODES + codes[:, 1::2]
+    return [np.ascontiguousarray(pairs[rows].T) for rows in (~positive, positive)]
+
+
+def _counts_by_distance(window: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Count the known windows by site and by distance from the best score.
+
+    Distances are small whole numbers, so look-ups replace products and counting replaces sorting.
+    """
+    scores = np.pad(blosum62(), [(0, 0), (0, 1)])
+    n_bins = int(np.ptp(scores)) * window.shape[1] + 1
+    n_cells = n_bins * len(window)
+    losses = (scores.max() - scores).astype(np.min_scalar_type(n_cells))[window]
+    losses = np.pad(losses.transpose(1, 2, 0), [(0, 1), (0, 0), (0, 0)])  # by place, code and site
+    losses[-1] = np.arange(0, n_cells, n_bins)  # the spare place leads each site to its own bins
+    tables = np.add(losses[::2, :, None], losses[1::2, None], order="C")
+    tables = tables.reshape(len(known), -1, len(window))
+    counts = np.zeros(n_cells, dtype=np.intp)
+    for part in gen_batches(known.shape[1], _WINDOWS_AT_ONCE):
+        cells = tables[0].take(known[0, part], axis=0)
+        for table, codes in zip(tables[1:], known[1:, part], strict=True):
+            cells += table.take(codes, axis=0)
+        counts += np.bincount(cells.ravel(), minlength=n_cells)
+    return counts.reshape(len(window), n_bins)

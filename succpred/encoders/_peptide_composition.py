@@ -1,7 +1,5 @@
 """What the site's peptide is made of."""
 
-from typing import Any
-
 import numpy as np
 from Bio.Data.IUPACData import monoisotopic_protein_weights
 
@@ -36,11 +34,6 @@ class PeptideComposition(DigestEncoder):
     protease : str, default="trypsin"
         As in `TrypticContext`.
 
-    Attributes
-    ----------
-    peptide_flank_ : int or None
-        The flank of the peptides seen in `fit`; None if it saw whole proteins.
-
     See Also
     --------
     TrypticContext : Where the cuts lie.
@@ -56,7 +49,8 @@ class PeptideComposition(DigestEncoder):
     1.0
     """
 
-    def _load_tables(self) -> None:
+    def _set_up(self) -> None:
+        super()._set_up()
         self.has_v1_masses_ = False
 
     def feature_names(self) -> list[str]:
@@ -98,7 +92,3 @@ class PeptideComposition(DigestEncoder):
         if self.has_v1_masses_:  # a stored model's trees split on these rougher sums
             return counts @ (SIDE_CHAIN_MASS + 56)
         return counts @ _MICRODALTONS / 1e6 + _WATER
-
-    def _from_v1(self, state: dict[str, Any]) -> dict[str, Any]:
-        fitted = {"has_v1_masses_": True} if "peptide_flank_" in state else {}
-        return super()._from_v1(state) | fitted

@@ -29,11 +29,6 @@ class ProteinComposition(SiteEncoder):
     residues; the highest mean hydropathy of any 19 residues, and how many such stretches exceed
     1.6; and its length and lysine count. Fitted on peptides, this encoder gives no columns.
 
-    Attributes
-    ----------
-    peptide_flank_ : int or None
-        The flank of the peptides seen in `fit`; None if it saw whole proteins.
-
     See Also
     --------
     ProteinSize : The length and lysine count alone, with the site's place.

@@ -13,11 +13,6 @@ class ProteinSize(SiteEncoder):
     These predict because every protein in a benchmark has a site, not through chemistry. A peptide
     has no protein length, so fitted on peptides this encoder gives no columns.
 
-    Attributes
-    ----------
-    peptide_flank_ : int or None
-        The flank of the peptides seen in `fit`; None if it saw whole proteins.
-
     See Also
     --------
     ProteinComposition : What the protein is made of.

@@ -1,11 +1,12 @@
 """Chou's pseudo amino acid composition."""
 
-from numbers import Integral, Real
+from numbers import Real
+from typing import ClassVar
 
 import numpy as np
-from sklearn.utils import check_scalar
+from sklearn.utils._param_validation import Interval
 
-from succpred.encoders._base import SiteEncoder
+from succpred.encoders._base import COUNT, FLANK, WindowEncoder
 from succpred.encoders._counting import residue_counts
 from succpred.encoders._scales import HYDROPHILICITY, HYDROPHOBICITY, SIDE_CHAIN_MASS
 from succpred.sites import AMINO_ACIDS, UNKNOWN, Sites
@@ -26,7 +27,7 @@ def _pair_table() -> np.ndarray:
 _PAIRS = _pair_table()
 
 
-class PseAAC(SiteEncoder):
+class PseAAC(WindowEncoder):
     """Chou's type 1 pseudo amino acid composition of the window: 20 + `lam` values that sum to 1.
 
     x = (frequencies, weight · θ) / (1 + weight · Σθ). θ_j is the mean, over pairs j apart, of the
@@ -42,11 +43,6 @@ class PseAAC(SiteEncoder):
     weight : float, default=0.05
         w, the weight of the lags against the frequencies.
 
-    Attributes
-    ----------
-    peptide_flank_ : int or None
-        The flank of the peptides seen in `fit`; None if it saw whole proteins.
-
     See Also
     --------
     AAC : The frequencies alone.
@@ -61,14 +57,16 @@ class PseAAC(SiteEncoder):
     0.018705
     """
 
+    _parameter_constraints: ClassVar = {
+        "flank": [FLANK],
+        "lam": [COUNT],
+        "weight": [Interval(Real, 0, None, closed="left")],
+    }
+
     def __init__(self, flank: int = 10, *, lam: int = 20, weight: float = 0.05) -> None:
         self.flank = flank
         self.lam = lam
         self.weight = weight
-
-    def _check_parameters(self) -> None:
-        check_scalar(self.lam, "lam", Integral, min_val=0)
-        check_scalar(self.weight, "weight", Real, min_val=0)
 
     def feature_names(self) -> list[str]:
         lags = [f"theta{lag}" for lag in range(1, self.lam + 1)]

@@ -1,12 +1,12 @@
 """Encoders that put a row of a table in the place of each residue."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
 import numpy as np
 
-from succpred.encoders._base import SiteEncoder, window_names
+from succpred.encoders._base import FLANK, WindowEncoder, window_names
 from succpred.encoders._scales import Z_SCALES, blosum62
 from succpred.sites import AMINO_ACIDS, UNKNOWN, Sites, per_residue
 
@@ -18,11 +18,8 @@ DEFAULT_INDICES = (
 # fmt: on
 
 
-class _TableEncoder(SiteEncoder):
+class _TableEncoder(WindowEncoder):
     _prefix: ClassVar[str]
-
-    def __init__(self, flank: int = 10) -> None:
-        self.flank = flank
 
     @abstractmethod
     def _table(self) -> tuple[Sequence[str], np.ndarray]:
@@ -45,11 +42,6 @@ class OneHotWindow(_TableEncoder):
     ----------
     flank : int, default=10
         Residues on each side of the lysine.
-
-    Attributes
-    ----------
-    peptide_flank_ : int or None
-        The flank of the peptides seen in `fit`; None if it saw whole proteins.
 
     See Also
     --------
@@ -77,11 +69,6 @@ class BLOSUM62(_TableEncoder):
     ----------
     flank : int, default=10
         Residues on each side of the lysine.
-
-    Attributes
-    ----------
-    peptide_flank_ : int or None
-        The flank of the peptides seen in `fit`; None if it saw whole proteins.
 
     See Also
     --------
@@ -114,11 +101,6 @@ class ZScale(_TableEncoder):
     ----------
     flank : int, default=10
         Residues on each side of the lysine.
-
-    Attributes
-    ----------
-    peptide_flank_ : int or None
-        The flank of the peptides seen in `fit`; None if it saw whole proteins.
 
     See Also
     --------
@@ -176,13 +158,14 @@ class AAIndex(_TableEncoder):
     [[4.0, -4.0, 0.0]]
     """
 
+    _parameter_constraints: ClassVar = {"flank": [FLANK], "indices": [Iterable, None]}
     _prefix = "aaindex"
 
     def __init__(self, flank: int = 10, *, indices: str | Sequence[str] | None = None) -> None:
         self.flank = flank
         self.indices = indices
 
-    def _load_tables(self) -> None:
+    def _set_up(self) -> None:
         from aaindex import aaindex1
 
         asked = DEFAULT_INDICES if self.indices is None else self.indices

@@ -35,8 +35,6 @@ class SupervisedEncoder(SiteEncoder):
         The label of modified sites. None means the greater of the two labels.
     random_state : int, RandomState or None, default=0
         Seeds the folds.
-    peptide_flank_ : int or None
-        The flank of the peptides seen in `fit`; None if it saw whole proteins.
 
     See Also
     --------
@@ -64,6 +62,10 @@ class SupervisedEncoder(SiteEncoder):
     """
 
     __metadata_request__fit: ClassVar = {"groups": True}
+    _parameter_constraints: ClassVar = SiteEncoder._parameter_constraints | {
+        "cv": ["cv_object"],
+        "random_state": ["random_state"],
+    }
     cross_fits = True
     cv: Any = 5
     pos_label: Any = None

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from succpred.encoders._base import SiteEncoder, window_names
+from succpred.encoders._base import WindowEncoder, window_names
 from succpred.profiles import Source
 from succpred.sites import AMINO_ACIDS, Sites
 
 _STATES = ["helix", "strand", "coil"]
 
 
-class _TrackEncoder(SiteEncoder):
+class _TrackEncoder(WindowEncoder):
     def __init__(self, flank: int = 10, *, source: Source | None = None) -> None:
         self.flank = flank
         self.source = source
@@ -41,11 +41,6 @@ class Disorder(_TrackEncoder):
         Residues on each side of the lysine.
     source : source, default=None
         Where the tracks come from. None means `PredictedProfiles()`.
-
-    Attributes
-    ----------
-    source_ : source
-        The source, with the weights that it had in `fit`.
 
     See Also
     --------
@@ -82,11 +77,6 @@ class PSSM(_TrackEncoder):
         Residues on each side of the lysine.
     source : source, default=None
         Where the tracks come from. None means `PredictedProfiles()`.
-
-    Attributes
-    ----------
-    source_ : source
-        The source, with the weights that it had in `fit`.
 
     See Also
     --------
@@ -127,11 +117,6 @@ class StructureWindow(_MirroredEncoder):
     source : source, default=None
         Where the tracks come from. None means `PredictedProfiles()`.
 
-    Attributes
-    ----------
-    source_ : source
-        The source, with the weights that it had in `fit`.
-
     See Also
     --------
     StructureBigram : A summary of the secondary structure.
@@ -169,11 +154,6 @@ class PSSMBigram(_BigramEncoder):
     source : source, default=None
         Where the tracks come from. None means `PredictedProfiles()`.
 
-    Attributes
-    ----------
-    source_ : source
-        The source, with the weights that it had in `fit`.
-
     See Also
     --------
     PSSM : The profile place by place.
@@ -206,11 +186,6 @@ class StructureBigram(_BigramEncoder):
         Residues on each side of the lysine.
     source : source, default=None
         Where the tracks come from. None means `PredictedProfiles()`.
-
-    Attributes
-    ----------
-    source_ : source
-        The source, with the weights that it had in `fit`.
 
     See Also
     --------

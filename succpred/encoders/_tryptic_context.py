@@ -21,11 +21,6 @@ class TrypticContext(DigestEncoder):
     protease : str, default="trypsin"
         trypsin, trypsin/p, lys-c, lys-c/p, arg-c, glu-c, chymotrypsin, asp-n or lys-n.
 
-    Attributes
-    ----------
-    peptide_flank_ : int or None
-        The flank of the peptides seen in `fit`; None if it saw whole proteins.
-
     See Also
     --------
     PeptideComposition : More about the same peptide.

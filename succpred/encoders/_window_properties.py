@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from succpred.encoders._base import SiteEncoder, window_names
+from succpred.encoders._base import WindowEncoder, window_names
 from succpred.encoders._scales import CHARGE, HELIX_COST, HYDROPATHY_TENTHS, SIDE_CHAIN_MASS, one_of
 from succpred.sites import Sites
 
@@ -30,7 +30,7 @@ _TURNS = {"helix": 100, "strand": 170}  # degrees a residue
 _MOMENT_FLANK = 7
 
 
-class WindowProperties(SiteEncoder):
+class WindowProperties(WindowEncoder):
     """Physical properties at each place in the window, and summed over stretches of it.
 
     Each place has hydropathy, charge, side-chain mass and helix cost. Hydropathy (in tenths) and
@@ -42,11 +42,6 @@ class WindowProperties(SiteEncoder):
     ----------
     flank : int, default=10
         Residues on each side of the lysine.
-
-    Attributes
-    ----------
-    peptide_flank_ : int or None
-        The flank of the peptides seen in `fit`; None if it saw whole proteins.
 
     See Also
     --------
@@ -62,9 +57,6 @@ class WindowProperties(SiteEncoder):
     >>> encoder.fit_transform(["DEKAE"])["sum_left_DE"].item()
     2.0
     """
-
-    def __init__(self, flank: int = 10) -> None:
-        self.flank = flank
 
     def feature_names(self) -> list[str]:
         return [

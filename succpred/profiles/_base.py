@@ -22,10 +22,6 @@ class Source(Protocol):
     The tracks are `pssm` and `frequency` (20 columns), `ss3` (3 columns), `asa`, `phi`, `psi`,
     `theta`, `tau` and `disorder`. A source of your own may add others.
 
-    See Also
-    --------
-    PredictedProfiles : The default source.
-
     Examples
     --------
     >>> import numpy as np
@@ -57,27 +53,7 @@ def checked_request(
 
 
 def pinned(source: Any) -> Source:
-    """Return what a fitted encoder keeps of a source.
-
-    Parameters
-    ----------
-    source : source
-        Any object with `get(sequences, track)`.
-
-    Returns
-    -------
-    source
-        The source bound to its present weights if it has any, and otherwise the source itself.
-
-    See Also
-    --------
-    Source : What a source is.
-
-    Examples
-    --------
-    >>> pinned(PredictedProfiles()).get(["MKV"], "pssm")[0].shape
-    (3, 20)
-    """
+    """Return what a fitted encoder keeps of a source: it with its weights, if it has any."""
     if not callable(getattr(source, "get", None)) or isinstance(source, type | dict):
         raise TypeError(
             f"A source is an object with get(sequences, track), such as PredictedProfiles() or "
@@ -87,31 +63,7 @@ def pinned(source: Any) -> Source:
 
 
 def checked_track(source: Source, sequences: Sequence[str], track: str) -> list[np.ndarray]:
-    """Ask any source for a track, and refuse an answer that does not fit the sequences.
-
-    Parameters
-    ----------
-    source : source
-        Any object with `get(sequences, track)`.
-    sequences : list of str
-        Proteins or peptides.
-    track : str
-        The track's name.
-
-    Returns
-    -------
-    list of ndarray
-        For each sequence, finite float32 numbers with a row per residue.
-
-    See Also
-    --------
-    Source : What a source is.
-
-    Examples
-    --------
-    >>> checked_track(PredictedProfiles(), ["MKV"], "ss3")[0].shape
-    (3, 3)
-    """
+    """Ask any source for a track, and refuse an answer that does not fit the sequences."""
     arrays = [np.asarray(values, dtype=np.float32) for values in source.get(sequences, track)]
     name = type(source).__name__
     if len(arrays) != len(sequences):

@@ -3,11 +3,12 @@
 import hashlib
 import threading
 import zipfile
-from collections import OrderedDict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+from cachetools import LRUCache
 from filelock import FileLock, Timeout
 from joblib import Parallel, delayed
 
@@ -15,9 +16,11 @@ from succpred.runtime import cache_home, progress, written_whole
 
 Tracks = dict[str, np.ndarray]
 Compute = Callable[[str], Tracks]
+Found = Iterator[tuple[str, Tracks]]
 
 MEMORY_LIMIT = 512 * 2**20
 DISK_FORMAT = "v1"
+UNCOMPRESSED = "residues"  # whole embeddings, which would shrink little and be slow to read
 
 
 def cache_folder() -> Path:
@@ -37,34 +40,25 @@ def hashed_name(text: str) -> str:
 
 
 class MemoryCache:
-    """Keeps the most recently used tracks, up to `limit` bytes."""
+    """Keeps the most recently used tracks, up to `limit` bytes, for any number of threads."""
 
     def __init__(self, limit: int) -> None:
-        self.limit = limit
-        self.size = 0
-        self._entries: OrderedDict[tuple[str, str], Tracks] = OrderedDict()
+        self.entries: LRUCache[tuple[str, str], Tracks] = LRUCache(limit, _size)
         self._lock = threading.Lock()
 
     def get(self, key: tuple[str, str]) -> Tracks | None:
         with self._lock:
-            if key in self._entries:
-                self._entries.move_to_end(key)
-            return self._entries.get(key)
+            return self.entries.get(key)
 
     def put(self, key: tuple[str, str], tracks: Tracks) -> None:
         for values in tracks.values():
             values.flags.writeable = False  # every caller gets these same arrays
-        with self._lock:
-            if key not in self._entries:
-                self._entries[key] = tracks
-                self.size += _size(tracks)
-            while self.size > self.limit:
-                self.size -= _size(self._entries.popitem(last=False)[1])
+        with self._lock, suppress(ValueError):  # raised for what is larger than the whole cache
+            self.entries[key] = tracks
 
     def clear(self) -> None:
         with self._lock:
-            self._entries.clear()
-            self.size = 0
+            self.entries.clear()
 
 
 def _size(tracks: Tracks) -> int:
@@ -74,26 +68,28 @@ def _size(tracks: Tracks) -> int:
 memory = MemoryCache(MEMORY_LIMIT)
 
 
-def remembered(
-    sequences: Sequence[str], key: str, compute: Callable[[list[str]], Iterable[tuple[str, Tracks]]]
-) -> list[Tracks]:
-    """Return each sequence's tracks. `key` names all else that they depend on.
+def remembered(sequences: Iterable[str], key: str, compute: Callable[[list[str]], Found]) -> Found:
+    """Yield each distinct sequence with its tracks. `key` names all else that they depend on.
 
-    `compute` is given the sequences that are not in memory, and yields them with their tracks.
+    `compute` is given the sequences that are not in memory, and does the same for those.
     """
-    found = {s: tracks for s in sequences if (tracks := memory.get((key, s))) is not None}
-    if missing := [s for s in dict.fromkeys(sequences) if s not in found]:
+    missing = []
+    for sequence in dict.fromkeys(sequences):
+        if (tracks := memory.get((key, sequence))) is None:
+            missing.append(sequence)
+        else:
+            yield sequence, tracks
+    if missing:
         steps = progress(compute(missing), "Profiles", total=len(missing), unit="protein")
         for sequence, tracks in steps:
             memory.put((key, sequence), tracks)
-            found[sequence] = tracks
-    return [found[sequence] for sequence in sequences]
+            yield sequence, tracks
 
 
-def stored(sequences: Sequence[str], key: str, compute: Compute, n_jobs: int = 1) -> list[Tracks]:
-    """Return `compute(sequence)` for each sequence, and keep it both in memory and on disk."""
+def stored(sequences: Iterable[str], key: str, compute: Compute, n_jobs: int = 1) -> Found:
+    """Yield each distinct sequence with `compute(sequence)`, kept both in memory and on disk."""
 
-    def obtain(missing: list[str]) -> Iterator[tuple[str, Tracks]]:
+    def obtain(missing: list[str]) -> Found:
         # The first pass skips what another process is computing, so that the two share the work.
         for wait in (False, True):
             parallel = Parallel(n_jobs, backend="threading", return_as="generator")
@@ -124,8 +120,9 @@ def _through_disk(key: str, sequence: str, compute: Compute, wait: bool) -> Trac
         with FileLock(path.with_suffix(".lock"), timeout=-1 if wait else 0):
             if not (tracks := read_entry(path)):
                 tracks = compute(sequence)
+                save = np.savez if UNCOMPRESSED in tracks else np.savez_compressed
                 with written_whole(path) as file:
-                    np.savez_compressed(file, allow_pickle=False, names=list(tracks), **tracks)
+                    save(file, allow_pickle=False, names=list(tracks), **tracks)
             return tracks
     except Timeout:
         return None

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Sequence
+from typing import ClassVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
 
 from succpred.profiles._base import checked_request
-from succpred.profiles._language_model import DEFAULT_MODEL, PUBLISHED, language_model
+from succpred.profiles._language_model import DEFAULT_MODEL, language_model
+from succpred.profiles._migrations import PUBLISHED
 from succpred.profiles._network import Network, shipped_network
 
 
@@ -40,6 +42,8 @@ class ESM2Profiles(BaseEstimator):
     ((18, 3), 'H')
     """
 
+    _parameter_constraints: ClassVar = {"model": [str, os.PathLike]}
+
     def __init__(
         self, model: str | os.PathLike[str] = DEFAULT_MODEL, *, device: str | None = None
     ) -> None:
@@ -52,30 +56,12 @@ class ESM2Profiles(BaseEstimator):
 
     def pinned(self) -> "PinnedESM2Profiles":
         """Return this source bound to today's heads, for a fitted encoder to keep."""
+        self._validate_params()
         return PinnedESM2Profiles(os.fspath(self.model), self.device, shipped_network("esm2_heads"))
 
 
 class PinnedESM2Profiles:
-    """`ESM2Profiles` bound to its heads, which a stored model then carries.
-
-    Parameters
-    ----------
-    model : str
-        A name on the Hugging Face hub, or a folder.
-    device : str or None
-        A torch device.
-    heads : Network
-        The network to run on the embeddings.
-
-    See Also
-    --------
-    ESM2Profiles : The source to give to an encoder, which pins it in `fit`.
-
-    Examples
-    --------
-    >>> ESM2Profiles().pinned().model
-    'facebook/esm2_t12_35M_UR50D'
-    """
+    """`ESM2Profiles` bound to its heads, which a stored model then carries."""
 
     def __init__(self, model: str, device: str | None, heads: Network) -> None:
         self.model, self.device, self.heads = model, device, heads
@@ -90,4 +76,5 @@ class PinnedESM2Profiles:
                 f"The heads of ESM2Profiles were trained on {DEFAULT_MODEL}, and {self.model} has "
                 "other weights. For another model, use ESM2Embedding or LanguageModelEmbedding."
             )
-        return [tracks[track] for tracks in model.tracks(sequences, self.heads)]
+        asked = {s: tracks[track] for s, tracks in model.tracks(sequences, self.heads)}
+        return [asked[sequence] for sequence in sequences]

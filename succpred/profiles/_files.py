@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -49,12 +49,15 @@ class ProfileFiles(BaseEstimator):
     [0.75, 0.5, 0.25]
     """
 
+    _parameter_constraints: ClassVar = {"folder": [str, os.PathLike]}
+
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = folder
 
     def get(self, sequences: Sequence[str], track: str) -> list[np.ndarray]:
         """Return the track of each sequence, with a row per residue."""
         sequences = checked_request(self, sequences, track)
+        self._validate_params()
         folder = indexed_folder(Path(self.folder).expanduser())
         plans = {s: _plan(folder, plain(s), track) for s in dict.fromkeys(sequences)}
         if missing := [sequence for sequence, pieces in plans.items() if not pieces]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from string import ascii_uppercase
@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from succpred.profiles._cache import Tracks, entry_path, file_stamp, read_entry, stored
+from succpred.profiles._cache import UNCOMPRESSED, Found, Tracks, file_stamp, stored
+from succpred.profiles._migrations import v1_digest, v1_lysines, v1_tracks
 from succpred.profiles._network import Network
 from succpred.runtime import import_extra
 from succpred.sites import AMINO_ACIDS, LYSINE, to_codes
@@ -18,13 +19,6 @@ from succpred.sites import AMINO_ACIDS, LYSINE, to_codes
 DEFAULT_MODEL = "facebook/esm2_t12_35M_UR50D"
 CONTEXT = 1022  # the most residues that ESM-2 saw at once in training
 
-# The digests of the published ESM-2 models, whose entries in a v1 cache are still used.
-PUBLISHED = {
-    "35M": "3783e7166b17145d7fe9ba4de0b97bcb1a0b5510645fafa00a2a666e39fdd4f9",
-    "8M": "e531bacfd89a7766864a37fccbd4aa1b2d576f53a67cdee04fd2a3959acff697",
-    "150M": "14aa847559771e4a38abfc7aa02eacc403e228e01f78ea15432c29521f9924a0",
-    "650M": "5866a29e1b889c7b9e8d6d244788ad9cd2f2dd573749573d2f2fa745bfbd892b",
-}
 # Settings that change the output of the same weights.
 _SETTINGS = {
     "esm": ["num_attention_heads", "layer_norm_eps", "token_dropout"],
@@ -37,25 +31,8 @@ _PROMPTS = ("<AA2fold>", "[NLU]")  # what ProstT5 and Ankh3 expect before residu
 class LanguageModel:
     """The encoder of a Hugging Face protein model of the ESM, BERT or T5 kind.
 
-    Get one from `language_model`, which loads it once.
-
-    Parameters
-    ----------
-    name : str
-        A name on the Hugging Face hub, or a folder.
-    device : str or None
-        A torch device. None takes a GPU if there is one.
-
-    Attributes
-    ----------
-    width : int
-        The numbers in a residue's embedding.
-    digest : str
-        A hash of the weights, the tokens and the settings that an embedding depends on.
-
-    See Also
-    --------
-    succpred.LanguageModelEmbedding : The encoder built on this.
+    `width` is the size of a residue's embedding, and `n_layers` the number of layers. `digest` is a
+    hash of the weights, the tokens and the settings that an embedding depends on.
     """
 
     def __init__(self, name: str, device: str | None) -> None:
@@ -71,75 +48,69 @@ class LanguageModel:
                 f"Face hub, such as {DEFAULT_MODEL!r}, or a folder that holds one."
             ) from error
         self.width: int = config.hidden_size
+        self.n_layers: int = config.num_hidden_layers
         self._context = CONTEXT
         if config.model_type != "t5" and getattr(config, "position_embedding_type", "") != "rotary":
             self._context = min(CONTEXT, config.max_position_embeddings - 4)  # 4: special places
 
         settings = [getattr(config, setting) for setting in _SETTINGS[config.model_type]]
         whole = hashlib.sha256(repr([self._tokens, self._before, self._after, settings]).encode())
-        matrices = hashlib.sha256()
-        for key, weight in sorted(encoder.named_parameters()):
-            if not _is_head(key):
-                whole.update(values := weight.detach().contiguous().numpy())
-                if weight.ndim == 2 and ("encoder" in key or "word_embeddings" in key):
-                    matrices.update(values)
-        self.digest, self._v1_digest = whole.hexdigest(), matrices.hexdigest()
+        named = sorted(encoder.named_parameters())
+        weights = {key: w.detach().contiguous().numpy() for key, w in named if not _is_head(key)}
+        for values in weights.values():
+            whole.update(values)
+        self.digest, self.v1_digest = whole.hexdigest(), v1_digest(weights)
         device = device or torch.accelerator.current_accelerator(check_available=True) or "cpu"
         self.encoder = encoder.to(device).eval()
 
     def has_digest(self, digest: str) -> bool:
-        """Tell whether a stored digest is this model's. Format v1 hashed only the matrices."""
-        return digest in (self.digest, self._v1_digest)
+        """Tell whether a stored digest is this model's."""
+        return digest in (self.digest, self.v1_digest)
 
-    def embed(self, sequence: str) -> np.ndarray:
-        """Return the last layer, a row per residue. Long proteins go in overlapping pieces."""
+    def embed(self, sequence: str, layer: int = -1) -> np.ndarray:
+        """Return a layer, with a row per residue. Long proteins go in overlapping pieces."""
         overlap = (self._context + 2) // 4
         rows = np.empty((len(sequence), self.width), dtype=np.float32)
         for start in range(0, max(len(sequence) - overlap, 1), self._context - overlap):
-            piece = self._embed_piece(sequence[start : start + self._context])
+            piece = self._embed_piece(sequence[start : start + self._context], layer)
             edge = overlap // 2 if start else 0  # the piece before has more context there
             rows[start + edge : start + len(piece)] = piece[edge:]
         if not np.isfinite(rows).all():
             raise ValueError(f"The embedding of {sequence[:20]}… holds NaN or infinity.")
         return rows
 
-    def lysines(self, sequences: Sequence[str]) -> list[np.ndarray]:
-        """Return each sequence's embeddings at its lysines, through the disk cache."""
+    def embeddings(
+        self, sequences: Iterable[str], layer: int, only_lysines: bool
+    ) -> Iterator[tuple[str, np.ndarray]]:
+        """Yield each distinct sequence with its rows, one at a time, through the disk cache."""
+        name, layer = "lysines" if only_lysines else UNCOMPRESSED, layer % (self.n_layers + 1)
+        is_last = layer == self.n_layers
 
         def compute(sequence: str) -> Tracks:
-            old = self._v1_entry(f"esm2 lysines {self._v1_digest}", sequence)
-            if old and self._fits_last_norm(old["lysines"]):
+            if only_lysines and is_last and (old := v1_lysines(self, sequence)):
                 return old
-            return {"lysines": self.embed(sequence)[to_codes(sequence) == LYSINE]}
+            rows = self.embed(sequence, layer)
+            return {name: rows[to_codes(sequence) == LYSINE] if only_lysines else rows}
 
-        return [found["lysines"] for found in stored(sequences, f"lysines {self.digest}", compute)]
+        key = f"{name} {self.digest}" + ("" if is_last else f" layer {layer}")
+        return ((sequence, found[name]) for sequence, found in stored(sequences, key, compute))
 
-    def tracks(self, sequences: Sequence[str], heads: Network) -> list[Tracks]:
-        """Return what `heads` predict from each sequence's embeddings, through the disk cache."""
+    def tracks(self, sequences: Iterable[str], heads: Network) -> Found:
+        """Yield what `heads` predict from each sequence's embeddings, through the disk cache."""
 
         def compute(sequence: str) -> Tracks:
-            old = self._v1_entry(f"esm2 tracks {self._v1_digest} {heads.digest}", sequence)
-            return old or heads.tracks(self.embed(sequence))
+            return v1_tracks(self, heads.digest, sequence) or heads.tracks(self.embed(sequence))
 
         return stored(sequences, f"tracks {self.digest} {heads.digest}", compute)
 
-    def _embed_piece(self, piece: str) -> np.ndarray:
+    def _embed_piece(self, piece: str, layer: int) -> np.ndarray:
         tokens = [*self._before, *(self._tokens[residue] for residue in piece), *self._after]
+        is_inner, first = layer not in (-1, self.n_layers), len(self._before)
         with self._torch.inference_mode():
-            states = self.encoder(self._torch.tensor([tokens], device=self.encoder.device))
-        first = len(self._before)
-        return states.last_hidden_state[0, first : first + len(piece)].float().cpu().numpy()
-
-    def _v1_entry(self, key: str, sequence: str) -> Tracks | None:
-        """Read under a key that models tuned only in biases or norms share with their base."""
-        return read_entry(entry_path(key, sequence)) if self.digest in PUBLISHED.values() else None
-
-    def _fits_last_norm(self, rows: np.ndarray) -> bool:
-        """Tell this model's rows from a tuned copy's: undoing its last norm standardises them."""
-        norm = self.encoder.encoder.emb_layer_norm_after
-        scale, shift = (part.detach().cpu().numpy() for part in (norm.weight, norm.bias))
-        rows = (rows - shift) / scale
-        return bool((np.abs([rows.mean(axis=1), rows.std(axis=1) - 1]) < 1e-4).all())
+            batch = self._torch.tensor([tokens], device=self.encoder.device)
+            states = self.encoder(batch, output_hidden_states=is_inner)
+        rows = states.hidden_states[layer] if is_inner else states.last_hidden_state
+        return rows[0, first : first + len(piece)].float().cpu().numpy()
 
 
 def _config(transformers: Any, name: str) -> Any:
@@ -187,29 +158,7 @@ def _is_head(key: str) -> bool:
 
 
 def language_model(name: str | os.PathLike[str], device: str | None = None) -> LanguageModel:
-    """Return the process's copy of a protein language model. Needs the `esm` extra.
-
-    Parameters
-    ----------
-    name : str or path
-        A name on the Hugging Face hub, or a folder. A folder whose files changed is read again.
-    device : str, default=None
-        A torch device. None takes a GPU if there is one.
-
-    Returns
-    -------
-    LanguageModel
-        Its `embed(sequence)` gives a row per residue of an upper-case sequence.
-
-    See Also
-    --------
-    succpred.LanguageModelEmbedding : The encoder built on this.
-
-    Examples
-    --------
-    >>> language_model("facebook/esm2_t6_8M_UR50D").embed("MKV").shape  # doctest: +SKIP
-    (3, 320)
-    """
+    """Return the process's copy of a model, by name or folder. A changed folder is read again."""
     name = os.fspath(Path(name).expanduser() if str(name).startswith("~") else name)
     return _load(name, device, tuple(map(file_stamp, sorted(Path(name).glob("*")))))
 

@@ -25,28 +25,8 @@ ASA_UNIT = 50.0
 class Network:
     """Residual blocks of dilated convolutions, each also told the sequence's mean state.
 
-    Its only state is its weights, so a stored model carries them.
-
-    Parameters
-    ----------
-    archive : bytes
-        The content of the `.npz` file that `examples/recipes/track_training.py` writes.
-
-    Attributes
-    ----------
-    digest : str
-        The SHA-256 of `archive`.
-
-    See Also
-    --------
-    PredictedProfiles : Runs such a network on the residues themselves.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> network = PredictedProfiles().pinned().network
-    >>> network.outputs(np.eye(21, dtype=np.float32)[[12, 11, 19]]).shape
-    (3, 53)
+    Its only state, which a stored model carries, is `archive`: the content of the `.npz` file
+    that `examples/recipes/track_training.py` writes.
     """
 
     def __init__(self, archive: bytes) -> None:
@@ -120,28 +100,7 @@ _shared = lru_cache(maxsize=8)(Network)
 
 
 def load_network(archive: bytes) -> Network:
-    """Return one shared network for these weights, so that a pickle holds them once.
-
-    Parameters
-    ----------
-    archive : bytes
-        The content of an `.npz` file of weights.
-
-    Returns
-    -------
-    Network
-        The same object whenever the bytes are the same.
-
-    See Also
-    --------
-    Network : What the archive holds.
-
-    Examples
-    --------
-    >>> archive = PredictedProfiles().pinned().network.archive
-    >>> load_network(archive).digest == Network(archive).digest
-    True
-    """
+    """Return one shared network for these weights, so that a pickle holds them once."""
     return _shared(archive)
 
 

@@ -1,13 +1,13 @@
 """The default source: a small network that ships in the wheel."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 
 import numpy as np
 from sklearn.base import BaseEstimator
 
 from succpred.profiles._base import checked_request
-from succpred.profiles._cache import Tracks, remembered
+from succpred.profiles._cache import Found, remembered
 from succpred.profiles._network import Network, shipped_network
 from succpred.sites import UNKNOWN, to_codes
 
@@ -45,22 +45,7 @@ class PredictedProfiles(BaseEstimator):
 
 
 class PinnedPredictedProfiles:
-    """`PredictedProfiles` bound to its weights, which a stored model then carries.
-
-    Parameters
-    ----------
-    network : Network
-        The network to run on one-hot residues.
-
-    See Also
-    --------
-    PredictedProfiles : The source to give to an encoder, which pins it in `fit`.
-
-    Examples
-    --------
-    >>> PredictedProfiles().pinned().get(["MKV"], "frequency")[0].shape
-    (3, 20)
-    """
+    """`PredictedProfiles` bound to its weights, which a stored model then carries."""
 
     def __init__(self, network: Network) -> None:
         self.network = network
@@ -69,9 +54,10 @@ class PinnedPredictedProfiles:
         """Return the track of each sequence, with a row per residue."""
         sequences = checked_request(self, sequences, track)
         found = remembered(sequences, self.network.digest, self._predict)
-        return [tracks[track] for tracks in found]
+        asked = {sequence: tracks[track] for sequence, tracks in found}
+        return [asked[sequence] for sequence in sequences]
 
-    def _predict(self, sequences: list[str]) -> Iterator[tuple[str, Tracks]]:
+    def _predict(self, sequences: list[str]) -> Found:
         for length, group in groupby(sorted(sequences, key=len), key=len):
             alike, size = list(group), max(_STACK_RESIDUES // length, 1)
             for start in range(0, len(alike), size):

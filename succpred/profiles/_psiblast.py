@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from functools import partial
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from Bio.Align import substitution_matrices
 from sklearn.base import BaseEstimator
-from sklearn.utils import check_scalar
+from sklearn.utils._param_validation import Interval
 
 from succpred.profiles._base import checked_request
 from succpred.profiles._blast_database import BlastDatabase, blast_database
@@ -55,6 +55,13 @@ class PsiBlast(BaseEstimator):
     (35, 20)
     """
 
+    _parameter_constraints: ClassVar = {
+        "database": [str, os.PathLike],
+        "iterations": [Interval(Integral, 1, None, closed="left")],
+        "evalue": [Interval(Real, 0, None, closed="neither")],
+        "n_jobs": [Integral, None],
+    }
+
     def __init__(
         self,
         database: str | os.PathLike[str],
@@ -71,25 +78,22 @@ class PsiBlast(BaseEstimator):
     def get(self, sequences: Sequence[str], track: str) -> list[np.ndarray]:
         """Return the track of each sequence, with a row per residue."""
         sequences = checked_request(self, sequences, track, offered=("pssm", "frequency"))
-        check_scalar(self.iterations, "iterations", Integral, min_val=1)
-        check_scalar(self.evalue, "evalue", Real, min_val=0, include_boundaries="neither")
+        self._validate_params()
         database = blast_database(self.database)
-        found = stored(
-            sequences,
-            f"psiblast {database.identity} {self.iterations} {float(self.evalue)}",
-            partial(self._search, database),
-            n_jobs=self.n_jobs or available_cores(),
-        )
-        if alone := {s for s, tracks in zip(sequences, found, strict=True) if not tracks["hit"]}:
+        key = f"psiblast {database.identity} {self.iterations} {float(self.evalue)}"
+        search = partial(self._search, database)
+        found = dict(stored(sequences, key, search, self.n_jobs or available_cores()))
+        if alone := [sequence for sequence, tracks in found.items() if not tracks["hit"]]:
             warnings.warn(
-                f"{len(alone):,} of {len(set(sequences)):,} proteins had no hit in "
+                f"{len(alone):,} of {len(found):,} proteins had no hit in "
                 f"{self.database}, so their profiles are BLOSUM62 rows.",
                 stacklevel=2,
             )
-        return [tracks[track] for tracks in found]
+        return [found[sequence][track] for sequence in sequences]
 
     def pinned(self) -> Self:
         """Return this source, for a fitted encoder to keep."""
+        self._validate_params()
         if self.iterations == 1:
             warnings.warn(
                 "iterations=1 gives the same profiles as iterations=2, because PSI-BLAST builds "

@@ -2,6 +2,7 @@ import hashlib
 import importlib.util
 import pickle
 import sys
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -38,6 +39,39 @@ def test_embedding_is_the_last_layer_at_the_lysine(transformers, tmp_path):
     with pytest.raises(ValueError, match="no longer has the weights"):
         from_folder.transform(X)
     assert not np.allclose(from_folder.fit_transform(X), features)
+
+
+@pytest.mark.parametrize("layer", [0, 3, -2, 6])
+def test_windows_layers_and_pooling(layer, transformers):
+    sequence = "MK" + UBIQUITIN[:30] + "K"
+    tokens = transformers.AutoTokenizer.from_pretrained(SMALL)(sequence, return_tensors="pt")
+    model = transformers.AutoModelForMaskedLM.from_pretrained(SMALL)
+    states = model(**tokens, output_hidden_states=True).hidden_states[layer][0, 1:-1].detach()
+    X = sp.lysine_sites({"other": "AKA", "A": sequence}).iloc[:0:-1]
+    padded = np.pad(states.numpy(), [(3, 3), (0, 0)], constant_values=np.nan)
+    windows = np.array([padded[position - 1 : position + 6] for position in X.position])
+    for options, expected, name in [
+        ({}, windows[:, 3], "esm2_319"),
+        ({"flank": 3}, np.nan_to_num(windows).reshape(len(X), -1), "esm2_+3_319"),
+        ({"flank": 3, "pooling": "mean"}, np.nanmean(windows, axis=1), "esm2_mean_319"),
+        ({"flank": 3, "pooling": "max"}, np.nanmax(windows, axis=1), "esm2_max_319"),
+    ]:
+        encoder = sp.ESM2Embedding(SMALL, layer=layer, **options).fit(X)
+        np.testing.assert_allclose(encoder.transform(X), expected, atol=1e-3)
+        assert encoder.get_feature_names_out()[-1] == name
+
+
+def test_every_flank_shares_one_entry_and_proteins_are_not_all_held(transformers, monkeypatch):
+    X = sp.lysine_sites({str(n): "K" + random_protein(200, n).replace("K", "A") for n in range(40)})
+    monkeypatch.setattr(_cache, "memory", _cache.MemoryCache(0))
+    wide = sp.ESM2Embedding(SMALL, flank=2).fit_transform(X)
+    monkeypatch.delattr(_language_model.LanguageModel, "embed")
+    encoder = sp.ESM2Embedding(SMALL, flank=1, layer=6).fit(X)
+    tracemalloc.start()
+    narrow, peak = encoder.transform(X), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert np.array_equal(narrow, wide[:, 320:-320])
+    assert peak < 40 * 200 * 320 * 4 / 3
 
 
 def test_long_proteins_go_in_overlapping_pieces(transformers):
@@ -99,6 +133,14 @@ def test_v1_models_score_from_a_v1_cache(transformers, write_v1, monkeypatch):
     assert source.get([UBIQUITIN], "asa")[0].tolist() == list(range(76))
 
 
+def test_the_lysines_in_a_v2_cache_are_still_found(transformers, write_v1):
+    digest = _language_model.language_model(SMALL).digest
+    write_v1(f"lysines {digest}", lysines=np.ones((7, 320)))
+    X = sp.lysine_sites({"A": UBIQUITIN})
+    assert (sp.ESM2Embedding(SMALL).fit_transform(X) == 1).all()
+    assert not (sp.ESM2Embedding(SMALL, layer=2).fit_transform(X) == 1).any()
+
+
 def test_a_tuned_model_and_its_base_ignore_each_others_v1_entries(transformers, write_v1, tmp_path):
     model, tuned = transformers.AutoModelForMaskedLM.from_pretrained(SMALL), tmp_path / "tuned"
     for name, weight in model.named_parameters():
@@ -115,6 +157,9 @@ def test_a_tuned_model_and_its_base_ignore_each_others_v1_entries(transformers, 
 def test_wrong_models_are_refused(transformers, tmp_path):
     with pytest.raises(ValueError, match="use ESM2Embedding"):
         sp.ESM2Profiles(SMALL).get([UBIQUITIN], "asa")
+    for wrong in ({"layer": 7}, {"layer": -8}, {"pooling": "sum"}, {"flank": None}):
+        with pytest.raises(ValueError, match=next(iter(wrong))):
+            sp.ESM2Embedding(SMALL, **wrong).fit(["AKA"])
     with pytest.raises(OSError, match="Could not load"):
         sp.ESM2Embedding(tmp_path).fit(["AKA"])
 

@@ -109,7 +109,7 @@ def test_interleaved_proteins_do_not_reread_files(limit, parses, tmp_path, monke
     proteins, read = [random_protein(12, seed) for seed in range(100)], []
     tables = [disorder_table(protein, [n / 128] * 12) for n, protein in enumerate(proteins)]
     source = folder_with(tmp_path, **{f"part{i}": "".join(tables[i::20]) for i in range(20)})
-    monkeypatch.setattr(_cache.memory, "limit", limit)
+    monkeypatch.setattr(_folder, "memory", _cache.MemoryCache(limit))
     monkeypatch.setattr(
         _folder, "read_profile_file", lambda p: read.append(p) or read_profile_file(p)
     )

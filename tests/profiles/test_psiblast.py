@@ -139,11 +139,11 @@ def test_a_killed_run_resumes(tmp_path, monkeypatch):
 import os, numpy as np
 from succpred.profiles._cache import stored
 compute = lambda s: os._exit(9) if s == "B" else {"t": np.ones(1)}
-stored("ABC", "killed", compute)
+list(stored("ABC", "killed", compute))
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 9
     found = _cache.stored("ABC", "killed", lambda s: {"t": np.zeros(1)})
-    assert [tracks["t"].item() for tracks in found] == [1, 0, 0]
+    assert [tracks["t"].item() for _, tracks in found] == [1, 0, 0]
 
 
 def test_a_parallel_grid_search_runs_psiblast_once_a_protein(runs, fasta):
