@@ -1,5 +1,7 @@
-"""Compare the encoders with their peers, in output and in speed. docs/encoders.md has the results.
+"""Time the encoders, sources and evaluation, or compare the encoders with their peers.
 
+python examples/benchmarks/encoders.py  # CPU seconds on the hasan test and training sets
+python examples/benchmarks/encoders.py fits  # seconds of evaluate and the selector, on all cores
 python examples/benchmarks/encoders.py PEERS_PYTHON [IFEATURE_FOLDER]
 
 docs/speed.md says how to install the peers. The folder is a clone of Superzchen/iFeature on GitHub.
@@ -10,6 +12,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -66,9 +70,58 @@ def compare_speeds(peptides: list[str]) -> None:
         print(f"| {name} | {1000 * ours:.1f} ms | {omega:.3g} s | {omega / ours:.0f}× | {faster} |")
 
 
-letters = np.random.default_rng(0).choice(list(sp.AMINO_ACIDS), (N_PEPTIDES, 21))
-letters[:, 10] = "K"
-random_peptides = ["".join(row) for row in letters]
-with threadpool_limits(1):
-    compare_outputs(random_peptides[:200])
-    compare_speeds(random_peptides)
+def jobs(X: Any, y: np.ndarray) -> dict[str, Callable[[], Any]]:
+    """List a call of each public encoder, source and function that needs no outside program."""
+    sequences, scores = list(X["sequence"].unique()), np.random.default_rng(0).random(len(y))
+    found = {"PredictedProfiles": partial(sp.PredictedProfiles().get, sequences, "pssm")}
+    for name in sp.encoders.__all__:
+        if hasattr(sp, name) and name[0].isupper() and not name.endswith(("Embedding", "Encoder")):
+            found[name] = partial(getattr(sp, name)().fit_transform, X, y)
+    features, others = sp.PseAAC().fit_transform(X), sp.datasets.make_sites(100)
+    return found | {
+        "KNNUndersampler": partial(sp.KNNUndersampler().fit_resample, features, y),
+        "IncrementalFeatureSelector": partial(
+            sp.IncrementalFeatureSelector().fit, features, y, groups=X["protein"]
+        ),
+        "evaluate, given scores": partial(sp.evaluate, scores, X, y, baseline=False),
+        "within_protein_auroc": partial(sp.within_protein_auroc, y, scores, X["protein"]),
+        "encoder_importances": partial(
+            sp.encoder_importances, sp.make_succpred().fit(*others), X, y, n_repeats=1
+        ),
+    }
+
+
+def seconds(job: Callable[[], Any], clock: Callable[[], float] = time.process_time) -> float:
+    began = clock()
+    job()
+    return clock() - began
+
+
+def time_everything() -> None:
+    small, large = (jobs(*sp.datasets.fetch_hasan(p, return_X_y=True)) for p in ("test", "train"))
+    print("| Call | 3,231 lysines | 55,221 lysines |\n|---|---|---|")
+    for name in small:
+        print(f"| {name} | {seconds(small[name]):.3f} s | {seconds(large[name]):.3f} s |")
+
+
+def time_fits() -> None:
+    X, y = sp.datasets.fetch_hasan("test", return_X_y=True)
+    evaluate = partial(sp.evaluate, sp.make_succpred(), X, y)
+    print(f"evaluate: {seconds(evaluate, time.perf_counter):.1f} s")
+    model = sp.make_ifs_lightgbm()
+    select = partial(model["select"].fit, model[:2].fit_transform(X, y), y)
+    print(f"The selector of IFS-LightGBM: {seconds(select, time.perf_counter):.1f} s")
+
+
+if sys.argv[1:] == ["fits"]:
+    time_fits()
+elif sys.argv[1:]:
+    letters = np.random.default_rng(0).choice(list(sp.AMINO_ACIDS), (N_PEPTIDES, 21))
+    letters[:, 10] = "K"
+    random_peptides = ["".join(row) for row in letters]
+    with threadpool_limits(1):
+        compare_outputs(random_peptides[:200])
+        compare_speeds(random_peptides)
+else:
+    with threadpool_limits(1):
+        time_everything()

@@ -175,12 +175,10 @@ def encode_together(
     columns = [slice(*pair) for pair in pairwise(edges)]
     features = np.zeros((len(sites), edges[-1]), dtype=np.float32)
     size = min(BLOCK_ROWS, BLOCK_CELLS // (edges[-1] + 1) + 1)
-    jobs = zip(encoders, columns, strict=True)
+    jobs, n_blocks = zip(encoders, columns, strict=True), -(-len(sites) // size)
     for prepared, alike in groupby(jobs, key=lambda job: job[0]._prepare(sites)):
         turns = list(alike)
-        for rows, block in progress(
-            prepared.blocks(size), "Encoding", total=-(-len(sites) // size)
-        ):
+        for rows, block in progress(prepared.blocks(size), "Encoding", total=n_blocks):
             part = features[rows]
             for encoder, own in turns:
                 encoder._fill(part[:, own], block)

@@ -203,10 +203,8 @@ class KNNScore(SupervisedEncoder):
         return [f"knn_{100 * share:g}_percent" for share in self.shares]
 
     def encode(self, sites: Sites) -> np.ndarray:
-        window, known = (
-            sites.window(self.flank),
-            _pair_codes_by_label(self.windows_, self.positive_),
-        )
+        window = sites.window(self.flank)
+        known = _pair_codes_by_label(self.windows_, self.positive_)
         sizes = np.ceil(np.round(np.multiply(self.shares, len(self.windows_)), 9)).clip(1)
         features = np.empty((len(sites), len(sizes)))
         for rows in gen_batches(len(sites), _SITES_AT_ONCE):

@@ -33,7 +33,8 @@ def held_out(
     n_jobs: int | None,
 ) -> tuple[dict[str, list[Response]], dict[str, list[Any]]]:
     """Return by name each repeat's responses in the order of the rows, and each fold's model."""
-    folds, fitted = [fold for repeat in repeats for fold in repeat], {}
+    folds = [fold for repeat in repeats for fold in repeat]
+    fitted: dict[str, list[list[Any]]] = {}
     label = 1 if pos_label is None else pos_label
     for in_threads in (False, True):
         names = [n for n, m in models.items() if _shares_process(m, len(data[0])) == in_threads]
@@ -82,7 +83,7 @@ def _fit_and_score(
     keep: bool,
 ) -> tuple[np.ndarray, np.ndarray, Any]:
     train, test = fold
-    own = {}
+    own: dict[str, Any] = {}
     for name, value in params.items():
         if pd.api.types.is_list_like(value) and len(value) == len(X):
             check_aligned(X, value)

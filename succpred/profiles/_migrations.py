@@ -18,7 +18,7 @@ PUBLISHED = {
 }
 
 
-def v1_digest(weights: Mapping[str, np.ndarray]) -> str:
+def v1_digest(weights: Mapping[str, Any]) -> str:
     """Hash a model's weights as stored encoders and the cache's keys did."""
     matrices = hashlib.sha256()
     for key, values in weights.items():
