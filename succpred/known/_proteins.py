@@ -19,7 +19,6 @@ TILES_PER_SUBSTITUTION = 10  # a new version or a mutant may differ at 1% of its
 SPLICED_BLOCKS = 2
 TILES_OF_KIN = 3
 ENOUGH_TILES = 10  # or half of the shorter sequence
-_FIT = ["owner", "start", "end", "found", "substitutions", "gaps", "whole"]
 
 
 class ProteinIndex(NamedTuple):
@@ -110,42 +109,51 @@ class ProteinIndex(NamedTuple):
 
 def _outdone(pairs: dict[str, np.ndarray]) -> np.ndarray:
     """Tell where another known protein fits the sequence better, without trying all against all."""
-    owner, species, name = pairs["owner"], pairs["species"], pairs["name"]
-    best = np.lexsort([-pairs["found"], pairs["gaps"], pairs["substitutions"], owner])
-    outdone = _wins(pairs, np.arange(len(owner)), best[np.searchsorted(owner, owner)])
-    left = np.flatnonzero(~outdone)
-    # Of rivals that fit alike, two species and two names will do: one differs from a protein's own.
-    fit = numbered(*(pairs[key] for key in _FIT), species < 0)
-    anywhere = _two_of_each(fit, species) | _two_of_each(fit, name)
-    at_home = _two_of_each(numbered(fit, species), name)
-    for chosen, key in [(anywhere, owner), (at_home, numbered(owner, species))]:
-        one, rival = KeyIndex.of(np.where(chosen, key, -1)).find(key[left])
-        outdone[left[one][_wins(pairs, left[one], rival)]] = True
+    owner, species, name, found = (pairs[key] for key in ("owner", "species", "name", "found"))
+    outdone, open_ = np.zeros((2, len(owner)), dtype=bool)
+
+    def challenge(asked: np.ndarray, rivals: np.ndarray | bool, key: np.ndarray) -> None:
+        asked = np.flatnonzero(asked & ~outdone)
+        one, rival = KeyIndex.of(np.where(rivals, key, -1)).find(key[asked])
+        better, overlaps = _compared(pairs, one := asked[one], rival)
+        open_[one[better]] = outdone[one[better & overlaps]] = True
+
+    # Of rivals with the same faults the longest do best, in any species and in a protein's own.
+    alike = numbered(owner, pairs["substitutions"], pairs["gaps"], pairs["whole"], species < 0)
+    everyone = ~outdone
+    challenge(everyone, _two_best(owner, name, found - pairs["substitutions"]), owner)
+    challenge(everyone, _two_best(alike, species, found) | _two_best(alike, name, found), owner)
+    challenge(everyone, _two_best(numbered(alike, species), name, found), numbered(owner, species))
+    challenge(open_, True, owner)  # those were better, but elsewhere in the sequence
     return outdone
 
 
-def _wins(pairs: dict[str, np.ndarray], one: np.ndarray, rival: np.ndarray) -> np.ndarray:
+def _compared(
+    pairs: dict[str, np.ndarray], one: np.ndarray, rival: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Tell whether the rival fits better, and whether in the same place, unlike a fused partner."""
+
     def lead(name: str) -> np.ndarray:
         return pairs[name][rival] - pairs[name][one]
 
     start, end, species = pairs["start"], pairs["end"], pairs["species"]
     overlap = np.minimum(end[one], end[rival]) - np.maximum(start[one], start[rival])
-    # The parts of a fusion protein are no rivals. Tiles are cut from different starts, so one
-    # tile more or less means nothing.
-    competes = (2 * overlap > (end - start)[one]) & (lead("found") >= -1)
     # Within a species, lost ends and blocks are isoforms, and namesakes are versions.
     paralogue = (lead("name") != 0) & (lead("substitutions") < 0)
     longer = pairs["whole"][rival] & (lead("found") > 2)
     orthologue = (lead("gaps") < 0) | (longer & (lead("substitutions") <= 0))
     one_species = (lead("species") == 0) | (species[one] < 0) | (species[rival] < 0)
-    return competes & np.where(one_species, paralogue, orthologue)
+    # Tiles are cut from different starts, so one tile more or less means nothing.
+    better = (lead("found") >= -1) & np.where(one_species, paralogue, orthologue)
+    return better, 2 * overlap > (end - start)[one]
 
 
-def _two_of_each(group: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Choose in each group a row with its lowest value, and one with its highest."""
-    order = np.lexsort([values, group])
-    edge = np.diff(group[order], prepend=-1, append=-1) != 0
-    return np.bincount(order, edge[:-1] | edge[1:]) > 0
+def _two_best(group: np.ndarray, kind: np.ndarray, score: np.ndarray) -> np.ndarray:
+    """Choose the best row of each of a group's two best kinds, so one is not of any given kind."""
+    order = np.lexsort([-score, group])
+    order = order[np.sort(np.unique(numbered(group, kind)[order], return_index=True)[1])]
+    is_among_two = np.arange(len(order)) - np.searchsorted(group[order], group[order]) < 2
+    return np.isin(np.arange(len(group)), order[is_among_two])
 
 
 def _all_keys(codes: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ import pytest
 from helpers import random_protein
 
 import succpred as sp
-from succpred.known import _search
+from succpred.known import _proteins, _search
 
 PROTEIN = random_protein(600, seed=1)
 X = sp.lysine_sites({"P1": PROTEIN})
@@ -169,3 +169,26 @@ def test_nothing_to_search_or_nothing_known(known):
     assert known.lookup([]).empty
     assert known.annotate(X[:0]).dtypes.equals(known.annotate(X).dtypes)
     assert len(empty + known) == len(known)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_chosen_rivals_decide_as_all_of_them_would(seed):
+    rng, size = np.random.default_rng(seed), 90
+    limits = {"species": 1 + seed % 5, "name": 1 + seed % 7, "substitutions": 3, "gaps": 3}
+    pairs = {name: rng.integers(limit, size=size) for name, limit in limits.items()}
+    pairs["species"] -= seed % 2  # some name none
+    pairs |= {"owner": np.arange(size) // 30, "found": rng.integers(10, 30, size=size)}
+    pairs |= {"start": rng.choice([0, 20, 300], size), "whole": rng.random(size) < 0.7}
+    pairs["end"] = pairs["start"] + 10 * pairs["found"]
+    one, rival = np.nonzero(pairs["owner"][:, None] == pairs["owner"])
+    wins = np.logical_and(*_proteins._compared(pairs, one, rival))
+    assert np.array_equal(_proteins._outdone(pairs), np.bincount(one, wins) > 0)
+
+
+def test_isoforms_are_not_compared_all_against_all(monkeypatch):
+    rng, counts, compared = np.random.default_rng(0), [], _proteins._compared
+    monkeypatch.setattr(_proteins, "_compared", lambda *a: counts.append(len(a[1])) or compared(*a))
+    cuts = rng.integers(100, size=(150, 2))
+    sites = sp.lysine_sites({f"P{n}": PROTEIN[a : 600 - b] for n, (a, b) in enumerate(cuts)})
+    assert sp.KnownSites(sites[::9]).annotate(sites)[::9].reported.all()
+    assert sum(counts) < 20 * len(cuts) ** 2
