@@ -1,11 +1,25 @@
-"""An index of whole numbers."""
+"""An index of whole numbers, and tables as plain columns, which are far faster than pandas'."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # the top bits of a product with it are a good hash
+
+
+Table = dict[str, np.ndarray]
+
+
+def rows_of(table: Table, rows: np.ndarray) -> Table:
+    """Take rows by place or by mask."""
+    return {name: column[rows] for name, column in table.items()}
+
+
+def joined(tables: Sequence[Table]) -> Table:
+    """Put tables below one another."""
+    return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
 
 
 def ranges(starts: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -16,8 +30,8 @@ def ranges(starts: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
 def numbered(*columns: np.ndarray) -> np.ndarray:
     """Number the distinct rows of some columns, from 0 in their order of appearance."""
-    number = np.zeros(len(columns[0]), dtype=np.intp)
-    for column in columns:
+    number = pd.factorize(columns[0])[0]
+    for column in columns[1:]:
         number = pd.factorize(number << 31 | pd.factorize(column)[0])[0]
     return number
 
@@ -47,13 +61,15 @@ class KeyIndex(NamedTuple):
     def find(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return a place in `keys` and one among the stored keys for each equal pair, in order."""
         bucket, mark = _hashed(keys, len(self.marks))
-        asked = np.flatnonzero(self.marks[bucket] & mark > 0)
-        first = self.starts[bucket[asked]]
-        which, slot = ranges(first, self.starts[bucket[asked] + 1] - first)
+        asked = np.flatnonzero(self.marks.take(bucket) & mark > 0)
+        first, last = (self.starts[shift:].take(bucket[asked]) for shift in (0, 1))
+        which, slot = ranges(first, last - first)
         equal = np.flatnonzero(self.keys[slot] == keys[asked][which])
         return asked[which[equal]], self.places[slot[equal]].astype(np.intp)
 
 
 def _hashed(keys: np.ndarray, buckets: int) -> tuple[np.ndarray, np.ndarray]:
-    top = (keys.astype(np.uint64) * _GOLDEN >> np.uint64(62 - buckets.bit_length())).view(np.int64)
-    return top >> 3, np.uint8(1) << (top.astype(np.uint8) & 7)
+    top = keys.astype(np.uint64)
+    top *= _GOLDEN
+    top >>= np.uint64(62 - buckets.bit_length())
+    return top.view(np.int64) >> 3, np.uint8(1) << (top.astype(np.uint8) & 7)

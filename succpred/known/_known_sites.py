@@ -193,22 +193,12 @@ class KnownSites:
         `suspect` (only studies that fail `check_study` report it), `window` (21 residues) and
         `sequence`. Unknown text is empty, and an unknown position or whole sequence is missing.
         """
-        table, sites = self._reports.table.reset_index(drop=True), self._search.sites
-        site, every = table["site"].to_numpy(), np.arange(len(table))
-        whole = pd.Series(sites.sequences, dtype=object)
-        whole = whole.where(self._search.proteins["extent"] == "whole")
-        return (
-            table[["modification", "protein"]]
-            .astype(str)
-            .assign(
-                position=self._search.positions(site),
-                species=table["species"].astype(str),
-                pubmed=self._reports.listed("pubmed", every, every, len(table)),
-                source=self._reports.listed("source", every, every, len(table)),
-                suspect=table["suspect"],
-                window=pd.Series(sites.peptides(FLANK, "_"), dtype=str).array.take(site),
-                sequence=pd.Categorical(whole.iloc[sites.owner[site]]),
-            )
+        sites, site = self._search.sites, self._reports.table["site"].to_numpy()
+        proteins = self._proteins()
+        whole = proteins["sequence"].where(proteins["extent"] == "whole")
+        return self._reports.described(np.arange(len(site)), self._search.positions(site)).assign(
+            window=pd.Series(sites.peptides(FLANK, "_"), dtype=str).array.take(site),
+            sequence=pd.Categorical(whole.iloc[sites.owner[site]]),
         )
 
     def matches(self, X: SitesLike) -> Matches:

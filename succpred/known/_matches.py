@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from succpred.io import modification_name
-from succpred.known._keys import KeyIndex, numbered
+from succpred.known._keys import KeyIndex, Table, numbered, rows_of
 from succpred.known._mentions import Reports, listed
 from succpred.known._search import Search
 from succpred.known._species import (
@@ -27,27 +27,18 @@ class Matches:
         has_index = is_table(X) or isinstance(X, pd.Series)
         self._X = as_frame(X) if has_index else pd.DataFrame(index=range(len(self.sites)))
         found, self._itself = search.matches(self.sites)
-        match, report = reports.at_sites(found["site"].to_numpy())
-        columns = {name: found[name].to_numpy()[match] for name in found} | {"report": report}
-        facts = reports.table.drop(columns="site").iloc[report].reset_index(drop=True)
-        self._found = facts.assign(**columns)  # at every lysine of the sequences, in X or not
+        match, report = reports.at_sites(found["site"])
+        self._found = rows_of(found, match) | {"report": report}  # at all lysines, in X or not
 
     def lookup(self, *, species: str | None = None) -> pd.DataFrame:
         """Return the table of `KnownSites.lookup`."""
         found = self._by_row(self._species(species))
-        row, report = found["row"].to_numpy(), found["report"].to_numpy()
-        table = found[["modification", "same_site", "identity"]].assign(
-            reported_protein=found["protein"].astype(str),
-            reported_position=self._search.positions(found["site"].to_numpy()),
-            species=found["species"].astype(str),
-            pubmed=self._reports.listed("pubmed", np.arange(len(row)), report, len(row)),
-            source=self._reports.listed("source", np.arange(len(row)), report, len(row)),
-            suspect=found["suspect"],
-        )
-        for name in ("position", "protein"):
-            if name in self._X:
-                table.insert(0, name, self._X[name].array.take(row))
-        return table.astype({"modification": str}).set_axis(self._X.index[row])
+        ours = self._X.filter(["protein", "position"]).take(found["row"])
+        theirs = self._reports.described(found["report"], self._search.positions(found["site"]))
+        theirs = theirs.rename(columns={n: f"reported_{n}" for n in ("protein", "position")})
+        theirs.insert(1, "same_site", found["same_site"])
+        theirs.insert(2, "identity", found["identity"])
+        return ours.assign(**{name: column.array for name, column in theirs.items()})
 
     def annotate(
         self, modification: str = "succinylation", *, species: str | None = None
@@ -55,94 +46,101 @@ class Matches:
         """Return the table of `KnownSites.annotate`."""
         modification, ours = modification_name(modification), self._species(species)
         found, size = self._by_row(ours), len(self.sites)
-        row, report, same = (found[name].to_numpy() for name in ("row", "report", "same_site"))
-        wanted = (found["modification"] == modification).to_numpy()
-        here, relative, other = same & wanted, ~same & wanted, same & ~wanted
-        reported = np.bincount(row[here], minlength=size) > 0
+        kind = self._reports.column("modification", found["report"])
+        same, wanted = found["same_site"], kind == modification
+        here, relatives = rows_of(found, same & wanted), rows_of(found, ~same & wanted)
+        reported = np.bincount(here["row"], minlength=size) > 0
         unknown = ~reported & ~self._covered(modification, ours)
         columns = {
             "reported": pd.arrays.BooleanArray(reported, unknown),
-            "reported_in": listed(row[here], self._described(found[here], False), size),
-            "papers": self._reports.listed("pubmed", row[here], report[here], size),
-            "relatives": listed(row[relative], self._described(found[relative], True), size),
-            "other_modifications": listed(row[other], found["modification"].array[other], size),
+            "reported_in": listed(here["row"], self._in_words(here, in_full=False), size),
+            "papers": self._reports.listed("pubmed", here["row"], here["report"], size),
+            "relatives": listed(relatives["row"], self._in_words(relatives, in_full=True), size),
+            "other_modifications": listed(found["row"][same & ~wanted], kind[same & ~wanted], size),
         }
-        return pd.DataFrame(columns).set_axis(self._X.index)
+        return pd.DataFrame(columns, self._X.index)
 
     def evidence(self, modifications: Sequence[str], hidden: Sequence[str]) -> np.ndarray:
         """Return the features of `KnownSiteEvidence`, for its `modifications_` and `hidden_`."""
         found, names = self._found, pd.Index(modifications, dtype=object)
-        kind = found["modification"].array
+        kind = self._reports.column("modification", found["report"])
         column = names.get_indexer(kind.categories)[kind.codes]
-        telling = self._reports.rest_on_studies_of(list(hidden), found["report"].to_numpy())
-        shown = (column >= 0) & ~(found["own_species"].to_numpy() & telling)
-        owner, offset, identity = (
-            found[n].to_numpy()[shown] for n in ("owner", "offset", "identity")
+        telling = self._reports.rest_on_studies_of(list(hidden), found["report"])
+        found = rows_of(
+            found | {"column": column}, (column >= 0) & ~(found["own_species"] & telling)
         )
-        offsets, first, lysine = np.unique(offset, return_index=True, return_inverse=True)
+        offsets, first, lysine = np.unique(found["offset"], return_index=True, return_inverse=True)
         best = np.zeros((len(offsets) + 1, len(names)), dtype=np.float32)  # the last: no report
-        np.maximum.at(best, (lysine, column[shown]), identity.astype(np.float32))
+        np.maximum.at(best, (lysine, found["column"]), found["identity"].astype(np.float32))
         in_protein = np.zeros((len(self.sites.starts), len(names)), dtype=np.float32)
-        np.add.at(in_protein, owner[first], best[:-1] > 0)
+        np.add.at(in_protein, found["owner"][first], (best[:-1] > 0).astype(np.float32))
         here = best[pd.Index(offsets).get_indexer(self.sites.offset)]
         features = np.stack([here, in_protein[self.sites.owner] - (here > 0)], axis=2)
         return features.reshape(len(here), 2 * len(names))
 
     def _species(self, species: str | None) -> pd.Categorical:
         """Name each row's species: as given, or else as X says, or else ""."""
-        names = np.full(len(self.sites), "", dtype=object)
-        held = self._reports.species
-        if species is not None:
-            names[:] = asked_species(species, held)
-        if species is None and "protein" in self._X:
-            number, proteins = pd.factorize(self._X["protein"], use_na_sentinel=False)
-            names = np.array([species_in_name(str(name)) for name in proteins], object)[number]
-        if species is None and "species" in self._X:
-            number, cells = pd.factorize(self._X["species"], use_na_sentinel=False)
+        held, X = self._reports.species, self._X
+        if species is not None or "protein" not in X:
+            name = "" if species is None else asked_species(species, held)
+            names = pd.Categorical([name]).repeat(len(X))
+        else:
+            number, proteins = pd.factorize(X["protein"], use_na_sentinel=False)
+            names = pd.Categorical([species_in_name(str(n)) for n in proteins.tolist()])[number]
+        if species is None and "species" in X:
+            number, cells = pd.factorize(X["species"], use_na_sentinel=False)
             told = np.array([species_name(str(cell)) for cell in cells], dtype=object)
             usable = np.array([name != "" and is_understood(name, held) for name in told], bool)
-            names = np.where(usable[number], told[number], names)
-        return pd.Categorical(names)
+            names = pd.Categorical(np.where(usable[number], told[number], names))
+        return names
 
-    def _by_row(self, species: pd.Categorical) -> pd.DataFrame:
+    def _by_row(self, species: pd.Categorical) -> Table:
         """Give each match once for each `row` of X that is its lysine, closest first."""
-        found = self._found
-        row, match = KeyIndex.of(found["offset"].to_numpy()).find(self.sites.offset)
-        held = self._reports.species
+        row, match = KeyIndex.of(self._found["offset"]).find(self.sites.offset)
+        found, held = rows_of(self._found, match) | {"row": row}, self._reports.species
+        kind, theirs = (
+            self._reports.column(n, found["report"]) for n in ("modification", "species")
+        )
         alike = np.array([may_be(a, b) for a in species.categories for b in held], dtype=bool)
-        pair = species.codes[row].astype(int) * len(held) + found["species"].array.codes[match]
-        same = found["same_site"].to_numpy()[match] & alike[pair]
-        keys = [found["site"].to_numpy(), found["modification"].array.codes]
-        keys.append(-found["identity"].to_numpy())
-        order = np.lexsort([*(key[match] for key in keys), ~same, row])
-        table = found.take(match[order]).reset_index(drop=True)
-        return table.assign(row=row[order], same_site=same[order])
+        found["same_site"] &= alike[species.codes[row].astype(int) * len(held) + theirs.codes]
+        keys = [found["site"], kind.codes, -found["identity"], ~found["same_site"], row]
+        return rows_of(found, np.lexsort(keys))
 
     def _covered(self, modification: str, species: pd.Categorical) -> np.ndarray:
         """Tell for each row whether a report of the modification could have been found."""
         reports, found, itself = self._reports, self._found, self._itself
         covered = np.array([reports.covers(modification, n) for n in species.categories], bool)
         # A protein that does not say has the species of the known proteins that it is.
-        theirs = self._search.proteins["species"].array[itself["protein"].to_numpy()]
+        theirs = self._search.proteins["species"].array[itself["protein"]]
         fits = [n for n in theirs.unique() if reports.covers(modification, species_name(n))]
         by_residues = np.isin(self.sites.owner, itself["owner"][theirs.isin(fits)])
         # Reports that name no species cover the proteins that they are on.
-        on_it = found["same_site"] & (found["modification"] == modification)
-        nameless = np.isin(self.sites.owner, found["owner"][on_it & (found["species"] == "")])
-        return covered[species.codes] | (by_residues & (species == "")) | nameless
+        kind, theirs = (
+            reports.column(name, found["report"]) for name in ("modification", "species")
+        )
+        on_it = found["owner"][found["same_site"] & (kind == modification) & (theirs == "")]
+        return (
+            covered[species.codes]
+            | (by_residues & (species == ""))
+            | np.isin(self.sites.owner, on_it)
+        )
 
-    def _described(self, found: pd.DataFrame, in_full: bool) -> pd.Categorical:
+    def _in_words(self, found: Table, in_full: bool) -> pd.Categorical:
         """Write `Mus musculus`, or in full `Mus musculus P54071 K48 (95%)`."""
-        number = numbered(found["report"].to_numpy(), found["identity"].to_numpy())
-        found = found.take(np.unique(number, return_index=True)[1])
-        columns = [found[name].tolist() for name in ("species", "protein", "identity", "suspect")]
-        columns.append(self._search.positions(found["site"].to_numpy()).tolist())
+        number = numbered(found["report"], found["identity"])
+        found = rows_of(found, np.unique(number, return_index=True)[1])
+        labels = (self._reports.column(name, found["report"]) for name in ("species", "protein"))
+        columns = [label.categories.take(label.codes) for label in labels]
+        columns += [found["identity"], self._reports.column("suspect", found["report"])]
+        columns.append(self._search.positions(found["site"]))
         texts = []
-        for species, protein, identity, suspect, position in zip(*columns, strict=True):
-            words, notes = [species], ["suspect study"] * suspect
+        for species, protein, identity, suspect, at in zip(
+            *(c.tolist() for c in columns), strict=True
+        ):
+            words, notes = [species], ["suspect study"] if suspect else []
             if in_full:
-                words += [protein, "" if position is pd.NA else f"K{position}"]
+                words += [protein, "" if at is pd.NA else f"K{at}"]
                 notes.insert(0, f"{identity:.0%}")
             words.append(f"({', '.join(notes)})" if notes else "")
             texts.append(" ".join(filter(None, words)))
-        return pd.Categorical.from_codes(*pd.factorize(pd.Index(texts, dtype=object)))[number]
+        return pd.Categorical(texts)[number]

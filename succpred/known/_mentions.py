@@ -5,6 +5,7 @@ site. All the mentions of a site and a modification make one report.
 """
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -38,15 +39,27 @@ class Reports:
         self.mentions, self._study = mentions, _studies(mentions)
         key = mentions["site"].to_numpy(int) << 31 | mentions["modification"].array.codes
         _, first, self.number = np.unique(key, return_index=True, return_inverse=True)
-        table = mentions[["site", "modification", "protein", "species"]].iloc[first]
-        self.table = table.assign(suspect=for_all(self.number, mentions["suspect"]))
-        self.at_sites = KeyIndex.of(table["site"].to_numpy()).find
+        self.table = mentions[["site", "modification", "protein", "species"]].take(first)
+        self.table["suspect"] = for_all(self.number, mentions["suspect"])
+        self.at_sites = KeyIndex.of(self.table["site"].to_numpy()).find
         self._mentions_in = KeyIndex.of(self.number).find
         # Stored collections may hold a name that has since become understood.
         self.species = [species_name(name) for name in mentions["species"].cat.categories]
-        held = table[["modification", "species"]].drop_duplicates().to_numpy()
+        held = self.table[["modification", "species"]].drop_duplicates().to_numpy()
         self.held = {(modification, species_name(name)) for modification, name in held}
-        self._studied = mentions[["modification"]].assign(study=self._study).drop_duplicates()
+
+    def column(self, name: str, report: np.ndarray) -> Any:
+        """Return a column of `table` at these reports."""
+        return self.table[name].array.take(report)
+
+    def described(self, report: np.ndarray, position: Any) -> pd.DataFrame:
+        """Make the table that users see of some reports."""
+        row, size = np.arange(len(report)), len(report)
+        columns = {name: self.column(name, report) for name in ("modification", "protein")}
+        columns |= {"position": position, "species": self.column("species", report)}
+        columns |= {name: self.listed(name, row, report, size) for name in ("pubmed", "source")}
+        table = pd.DataFrame(columns).astype({name: str for name in columns if name != "position"})
+        return table.assign(suspect=self.column("suspect", report))
 
     def covers(self, modification: str, species: str) -> bool:
         """Tell whether a report could be found in a species, or with "" in an unknown one."""
@@ -69,14 +82,14 @@ class Reports:
         }
         return pd.DataFrame(columns).reset_index()
 
-    def listed(self, column: str, row: np.ndarray, report: np.ndarray, size: int) -> pd.Series:
+    def listed(self, column: str, row: np.ndarray, report: np.ndarray, size: int) -> Any:
         """For each of `size` rows, list the papers or sources of its reports."""
         which, mention = self._mentions_in(report)
         return listed(row[which], self.mentions[column].array[mention], size)
 
     def rest_on_studies_of(self, modifications: list[str], report: np.ndarray) -> np.ndarray:
         """Tell which reports come only from studies that report one of these modifications."""
-        studies = self._studied["study"][self._studied["modification"].isin(modifications)]
+        studies = pd.unique(self._study[self.mentions["modification"].array.isin(modifications)])
         which, mention = self._mentions_in(report)
         study = self._study[mention]
         return for_all(which, with_copies(which, study < 0, np.isin(study, studies)))
@@ -99,12 +112,12 @@ def with_copies(report: np.ndarray, no_paper: np.ndarray, chosen: np.ndarray) ->
     return chosen | (no_other_paper & ~for_all(report, ~chosen | no_paper))[report]
 
 
-def listed(rows: np.ndarray, texts: pd.Categorical, size: int) -> pd.Series:
+def listed(rows: np.ndarray, texts: pd.Categorical, size: int) -> Any:
     """Join the distinct texts of each of `size` rows, which are in order, with semicolons."""
     rows, codes = np.divmod(pd.unique((rows << 31 | texts.codes)[texts != ""]), 2**31)
-    words = texts.categories.to_numpy(object)[codes].tolist()
+    words = texts.categories.take(codes).tolist()
     starts = np.flatnonzero(np.diff(rows, prepend=-1))
     joined = ["; ".join(words[a:b]) for a, b in pairwise([*starts.tolist(), len(words)])]
     place = np.zeros(size, dtype=int)
     place[rows[starts]] = np.arange(len(starts)) + 1
-    return pd.Series(pd.Series(["", *joined], dtype=str).array.take(place))
+    return pd.Series(["", *joined], dtype=str).array.take(place)

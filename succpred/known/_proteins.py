@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from succpred.known._keys import KeyIndex, numbered, ranges
+from succpred.known._keys import KeyIndex, Table, numbered, ranges, rows_of
 from succpred.sites import UNKNOWN, Sites, to_codes
 
 TILE = 10
@@ -55,7 +55,7 @@ class ProteinIndex(NamedTuple):
             (proteins["extent"] == "whole").to_numpy(),
         )
 
-    def kin(self, sites: Sites) -> pd.DataFrame:
+    def kin(self, sites: Sites) -> Table:
         """Pair each sequence (`owner`) with each known `protein` that is clearly related to it.
 
         `version` says that it may be that very protein, and `same` that no other known protein
@@ -73,11 +73,11 @@ class ProteinIndex(NamedTuple):
             & (found >= np.minimum(shorter / 2, ENOUGH_TILES))
         )
         same = version.copy()
-        same[version] = ~_outdone({key: values[version] for key, values in pairs.items()})
+        same[version] = ~_outdone(rows_of(pairs, version))
         kin = {"owner": pairs["owner"], "protein": protein, "version": version, "same": same}
-        return pd.DataFrame(kin)[version | (found >= TILES_OF_KIN)]
+        return rows_of(kin, version | (found >= TILES_OF_KIN))
 
-    def _compare(self, sites: Sites) -> dict[str, np.ndarray]:
+    def _compare(self, sites: Sites) -> Table:
         """Count what is found and lost of each known protein that shares a tile with a sequence."""
         place, tile = self.tiles.find(_all_keys(sites.codes))
         owner = np.searchsorted(sites.starts, place, side="right") - 1
@@ -107,7 +107,7 @@ class ProteinIndex(NamedTuple):
         }
 
 
-def _outdone(pairs: dict[str, np.ndarray]) -> np.ndarray:
+def _outdone(pairs: Table) -> np.ndarray:
     """Tell where another known protein fits the sequence better, without trying all against all."""
     owner, species, name, found = (pairs[key] for key in ("owner", "species", "name", "found"))
     outdone, open_ = np.zeros((2, len(owner)), dtype=bool)
@@ -128,9 +128,7 @@ def _outdone(pairs: dict[str, np.ndarray]) -> np.ndarray:
     return outdone
 
 
-def _compared(
-    pairs: dict[str, np.ndarray], one: np.ndarray, rival: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _compared(pairs: Table, one: np.ndarray, rival: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Tell whether the rival fits better, and whether in the same place, unlike a fused partner."""
 
     def lead(name: str) -> np.ndarray:

@@ -1,25 +1,22 @@
 """From lysines to the reported sites that they match."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from succpred.known._keys import KeyIndex, numbered
+from succpred.known._keys import KeyIndex, Table, joined, numbered, rows_of
 from succpred.known._proteins import ProteinIndex
 from succpred.known._windows import FLANK, MIN_WIDTH, WindowIndex, distinct
 from succpred.sites import UNKNOWN, Sites
 
-BLOCK_RESIDUES = 300_000
+BLOCK_RESIDUES = 130_000
 BLOCK_WINDOWS = 30_000
 CLOSE = 0.8
 WINDOWS_PER_SUBSTITUTION = 10
 # A peptide cannot tell its species, so any report this close may be its own.
 OWN_PEPTIDE_IDENTITY = 0.9
-
-Found = tuple[pd.DataFrame, pd.DataFrame]
 
 
 class Search:
@@ -42,7 +39,7 @@ class Search:
         position = self.sites.offset[site] - self.sites.starts[protein] + 1
         return pd.arrays.IntegerArray(position, self.proteins["extent"].array[protein] == "peptide")
 
-    def matches(self, sites: Sites) -> Found:
+    def matches(self, sites: Sites) -> tuple[Table, Table]:
         """Return the reported lysines that match any lysine of these sequences, and the proteins.
 
         The first table has the sequence's `owner` and the lysine's `offset`, as in `sites`; the
@@ -51,32 +48,30 @@ class Search:
         The second pairs each `owner` with each known `protein` that it is.
         """
         if sites.peptide_flank is not None and len(sites):
-            return self._in_peptides(sites), pd.DataFrame(columns=["owner", "protein"], dtype=int)
-        found, itself = zip(*self._in_proteins(sites), strict=True)
-        return pd.concat(found, ignore_index=True), pd.concat(itself)
-
-    def _in_proteins(self, sites: Sites) -> Iterator[Found]:
-        cuts = np.flatnonzero(np.diff(sites.starts // BLOCK_RESIDUES)) + 1
+            return self._in_peptides(sites), dict.fromkeys(["owner", "protein"], np.arange(0))
+        blocks, cuts = [], np.flatnonzero(np.diff(sites.starts // BLOCK_RESIDUES)) + 1
         for first, last in pairwise([0, *cuts, len(sites.starts)]):
             found, itself = self._in_block(Sites.every_lysine(sites.sequences[first:last]))
             found["offset"] += sites.starts[first] if last else 0
-            yield found.assign(owner=found["owner"] + first), itself.add([first, 0])
+            blocks.append([table | {"owner": table["owner"] + first} for table in (found, itself)])
+        return joined([found for found, _ in blocks]), joined([itself for _, itself in blocks])
 
-    def _in_block(self, sites: Sites) -> Found:
+    def _in_block(self, sites: Sites) -> tuple[Table, Table]:
         kin, species = self.tiles.kin(sites), self.tiles.species
-        found = self._similar(sites, sites.window(FLANK), kin["protein"].to_numpy())
-        owner, site, identity = (found[name].to_numpy() for name in ("owner", "site", "identity"))
-        protein = self.sites.owner[site]
-        their_owner, theirs, version, itself = (kin[name].to_numpy() for name in kin)
+        found = self._similar(sites, sites.window(FLANK), kin["protein"])
+        owner, site, identity = found["owner"], found["site"], found["identity"]
+        protein, theirs = self.sites.owner[site], kin["protein"]
+        version, itself = kin["version"], kin["same"]
 
         def among(chosen: np.ndarray | slice, ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
-            return pd.Index(owner << 31 | ours).isin((their_owner << 31 | theirs)[chosen])
+            return pd.Index(owner << 31 | ours).isin((kin["owner"] << 31 | theirs)[chosen])
 
         # Of a whole protein, the site may have a substitution nearby, or lie at a junction.
         whole = self.tiles.whole[protein]
-        intact = (identity == 1) | (whole & ((identity >= CLOSE) | found["one_side"].to_numpy()))
+        intact = (identity == 1) | (whole & ((identity >= CLOSE) | found["one_side"]))
         # Among repeats, the report belongs to the copy that is most like it.
-        best = found["identity"].groupby(owner << 31 | site, sort=False).transform("max").to_numpy()
+        np.maximum.at(best := np.zeros(len(site)), copies := numbered(owner << 31 | site), identity)
+        best = best[copies]
         placed = identity == best
         same = among(itself, protein, theirs) & intact & placed
         # Where only windows are known, a substitution in one speaks against the others.
@@ -89,9 +84,9 @@ class Search:
         own = among(telling, species[protein] + 1, species[theirs] + 1) | unsure
         # A short or repetitive window says little alone, but enough in a related protein.
         related = among(slice(None), protein, theirs) & placed & (best >= CLOSE)
-        return _kept(found, same, own, related), kin.loc[itself, ["owner", "protein"]]
+        return _kept(found, same, own, related), rows_of(kin, itself)
 
-    def _in_peptides(self, sites: Sites) -> pd.DataFrame:
+    def _in_peptides(self, sites: Sites) -> Table:
         assert sites.peptide_flank is not None
         if (width := 2 * sites.peptide_flank + 1) < MIN_WIDTH:
             raise ValueError(
@@ -101,8 +96,8 @@ class Search:
         ours = sites.window(sites.peptide_flank)
         padded = np.pad(ours, [(0, 0), (FLANK, FLANK)], constant_values=UNKNOWN)
         found = self._similar(sites, padded[:, sites.peptide_flank :][:, : 2 * FLANK + 1], None)
-        same = (found["identity"] == 1).to_numpy(copy=True)
-        known, report = self.sites, found["site"].to_numpy()[same]
+        same = found["identity"] == 1
+        known, report = self.sites, found["site"][same]
         # What a wider peptide has beyond the window must agree too.
         steps = np.arange(width) - sites.peptide_flank
         place, protein = known.offset[report, None] + steps, known.owner[report, None]
@@ -112,7 +107,7 @@ class Search:
         same[same] = ~differ.any(axis=1)
         return _kept(found, same, found["identity"] >= OWN_PEPTIDE_IDENTITY, False)
 
-    def _similar(self, sites: Sites, windows: np.ndarray, kin: np.ndarray | None) -> pd.DataFrame:
+    def _similar(self, sites: Sites, windows: np.ndarray, kin: np.ndarray | None) -> Table:
         """Match each distinct window once. Weak matches count only in the proteins of `kin`."""
         number, windows = distinct(windows)
         parts = []
@@ -120,15 +115,14 @@ class Search:
             part = self.windows.similar(windows[start : start + BLOCK_WINDOWS])
             part["window"] += start
             may_count = kin is None or np.isin(self.sites.owner[part["site"]], kin)
-            parts.append(part[part["convincing"] | may_count])
-        found = pd.concat(parts)
-        lysine, pair = KeyIndex.of(found["window"].to_numpy()).find(number)
+            parts.append(rows_of(part, part["convincing"] | may_count))
+        found = joined(parts)
+        lysine, pair = KeyIndex.of(found.pop("window")).find(number)
         places = {"lysine": lysine, "owner": sites.owner[lysine], "offset": sites.offset[lysine]}
-        return pd.DataFrame(places | {name: found[name].to_numpy()[pair] for name in found})
+        return places | rows_of(found, pair)
 
 
-def _kept(
-    found: pd.DataFrame, same: np.ndarray, own: np.ndarray, related: np.ndarray | bool
-) -> pd.DataFrame:
-    table = found[["owner", "offset", "site", "identity"]].assign(same_site=same, own_species=own)
-    return table[same | related | found["convincing"].to_numpy()]
+def _kept(found: Table, same: np.ndarray, own: np.ndarray, related: np.ndarray | bool) -> Table:
+    table = {name: found[name] for name in ("owner", "offset", "site", "identity")}
+    table |= {"same_site": same, "own_species": own}
+    return rows_of(table, same | related | found["convincing"])

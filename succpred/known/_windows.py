@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from succpred.known._keys import KeyIndex, numbered
+from succpred.known._keys import KeyIndex, Table, numbered, rows_of
 from succpred.sites import UNKNOWN
 
 FLANK = 10
@@ -56,7 +56,7 @@ class WindowIndex(NamedTuple):
         number, windows = distinct(windows)
         return cls(windows, KeyIndex.of(_seed_keys(windows)), KeyIndex.of(number))
 
-    def similar(self, windows: np.ndarray) -> pd.DataFrame:
+    def similar(self, windows: np.ndarray) -> Table:
         """Return a row for each `window` and reported `site` that may be of one origin.
 
         `identity` is over the places that both have. `convincing` says that the windows alone
@@ -76,7 +76,7 @@ class WindowIndex(NamedTuple):
             "one_side": np.maximum(_count(agree[:, :FLANK]), _count(agree[:, -FLANK:])) == FLANK,
         }
         pair, site = self.sites.find(theirs[close])
-        return pd.DataFrame({name: values[pair] for name, values in pairs.items()} | {"site": site})
+        return rows_of(pairs, pair) | {"site": site}
 
 
 def distinct(windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
