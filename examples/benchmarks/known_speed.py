@@ -1,10 +1,11 @@
-"""The CPU time and memory of looking up the human proteome, among the reports and ten times more.
+"""What known sites cost: `succpred predict` with and without them, and inputs that grow.
 
-Each measurement has a process of its own. It needs Linux, for its measure of memory.
+Each command has a process of its own. It needs Linux, for its measure of memory.
+
+    python examples/benchmarks/known_speed.py [commands] [growth]
 """
 
-import pickle
-import resource
+import os
 import subprocess
 import sys
 import tempfile
@@ -12,50 +13,52 @@ import time
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 import succpred as sp
 
 
-def look_up(stored: str) -> None:
-    X = sp.lysine_sites(sp.datasets.fetch_proteome("Homo sapiens"))
-    fetch, began = sp.datasets.fetch_known_sites, time.process_time()
-    known = pickle.loads(Path(stored).read_bytes()) if stored else fetch()
-    loaded = time.process_time()
-    found = known.lookup(X)
-    print(
-        f"{len(known):,} reports: loaded in {loaded - began:.1f} s; indexed, and {len(found):,} "
-        f"matches found, in {time.process_time() - loaded:.1f} s; at most "
-        f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB"
-    )
+def predict(fasta: Path, *options: str) -> str:
+    main = "import sys; from succpred.cli import main; sys.exit(main())"
+    command = [sys.executable, "-c", main, "predict", fasta, "-o", "sites.tsv", *options]
+    began = time.perf_counter()
+    with subprocess.Popen(command, cwd=fasta.parent) as process:
+        _, status, used = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{command} failed")
+    wall, cpu = time.perf_counter() - began, used.ru_utime + used.ru_stime
+    return f"{wall:.1f} s, {cpu:.1f} s of CPU, {used.ru_maxrss // 1000} MB"
 
 
-def write_tenfold(stored: str) -> None:
-    """Add nine made-up species, whose proteins are 90% identical to the reported ones."""
-    known, rng = sp.datasets.fetch_known_sites(), np.random.default_rng(0)
-    alphabet = np.frombuffer(sp.AMINO_ACIDS.encode(), dtype=np.uint8)
-
-    def diverged(text: str) -> str:
-        letters = np.frombuffer(text.encode(), dtype=np.uint8)
-        change = (rng.random(len(text)) < 0.1) & (letters != ord("K"))
-        return np.where(change, rng.choice(alphabet, len(text)), letters).tobytes().decode()
-
-    reports = known.reports.dropna()
-    copies = [
-        reports.assign(
-            sequence=reports["sequence"].map(diverged).astype(object),
-            species=f"Relative {number} of " + reports["species"],
-        )
-        for number in range(9)
-    ]
-    Path(stored).write_bytes(pickle.dumps(known + sp.KnownSites(pd.concat(copies))))
-
-
-if len(sys.argv) > 1:
-    {"look_up": look_up, "write_tenfold": write_tenfold}[sys.argv[1]](sys.argv[2])
-else:
-    subprocess.run([sys.executable, "-c", "import succpred; succpred.datasets.fetch_known_sites()"])
+def commands() -> None:
+    human = sp.datasets.fetch_proteome("Homo sapiens")
+    inputs = {
+        "one protein": {"SDHA": human["sp|P31040|SDHA_HUMAN"]},
+        "the human proteome": human,
+        **{f"a run of {size:,} lysines": {"K": "K" * size} for size in (17_500, 70_000)},
+    }
     with tempfile.TemporaryDirectory() as folder:
-        path = f"{folder}/tenfold.pickle"
-        for step in (["look_up", ""], ["write_tenfold", path], ["look_up", path]):
-            subprocess.run([sys.executable, __file__, *step], check=True)
+        fasta = Path(folder, "proteins.fasta")
+        for number, (name, proteins) in enumerate(inputs.items()):
+            fasta.write_text("".join(f">{title}\n{text}\n" for title, text in proteins.items()))
+            if not number:
+                predict(fasta, "--known")  # fills the cache
+            print(f"{name}: {predict(fasta)}; with --known {predict(fasta, '--known')}", flush=True)
+
+
+def growth() -> None:
+    """Annotate near-identical proteins with reports, so each lists the others as relatives."""
+    rng, alphabet = np.random.default_rng(0), np.array([*sp.AMINO_ACIDS])
+    ancestor = rng.choice([*alphabet, "K"], 400)
+    for count in (30, 100, 300):
+        changes = rng.choice(alphabet, (count, 400))
+        strains = np.where(rng.random((count, 400)) < 0.005, changes, ancestor)
+        X = sp.lysine_sites({f"P{number}": "".join(row) for number, row in enumerate(strains)})
+        known, began = sp.KnownSites(X[rng.random(len(X)) < 0.3]), time.process_time()
+        answer = known.annotate(X)["relatives"]
+        cpu, size = time.process_time() - began, answer.str.len().sum()
+        print(f"{count} proteins: {cpu:.2f} s of CPU for an answer of {size:,} characters")
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ["commands", "growth"]:
+        {"commands": commands, "growth": growth}[part]()

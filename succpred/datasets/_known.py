@@ -7,29 +7,21 @@ from pathlib import Path
 
 import pandas as pd
 
-from succpred.datasets import _sources
 from succpred.datasets._download import origins
 from succpred.datasets._proteomes import PINNED, fetch_proteome, proteome_file, proteome_release
-from succpred.datasets._sources import HUMAN, MOUSE
+from succpred.datasets._sources import HUMAN, MOUSE, all_sources
 from succpred.io import accession
 from succpred.known import KnownSites, read_indexed, write_indexed
-from succpred.runtime import cache_home
+from succpred.runtime import cache_home, progress
 
-RECIPE = 3  # raise it whenever the same files would give another collection or index
+RECIPE = 4  # raise it whenever the same files would give another collection or index
 DOCUMENTED_RELEASES = {HUMAN: "2020", MOUSE: "2014"}
-# When each source was published, and its credit. BiLSTM-Kcr has the year of its pinned commit.
-SOURCES = {
-    "dbPTM": (2019, "Huang et al."),
-    "PLMD": (2017, "Xu et al."),
-    "DeepAcet": (2019, "from CPLM, Wu et al."),
-    "Hansen 2021": (2021, "through Bludau et al. 2022, Hansen et al."),
-    "BiLSTM-Kcr": (2022, "its benchmark of"),
-    "PlantPTM": (2025, "Dou et al."),
-    "MSTL-Kace": (2023, "Wang et al."),
-    "Auto-Kla": (2022, "the sites of Yang et al."),
-    "CPLM 4.0": (2022, "the release of"),
-    "SLAM": (2024, "Qin et al."),
-}
+CREDIT = (
+    "dbPTM, Huang et al. 2019; PLMD, Xu et al. 2017; DeepAcet, Wu et al. 2019, from CPLM; Hansen "
+    "et al. 2021, through Bludau et al. 2022; the BiLSTM-Kcr benchmark; PlantPTM, Dou et al. 2025; "
+    "MSTL-Kace, Wang et al. 2023; Yang et al. 2022, through Auto-Kla; CPLM 4.0; SLAM, Qin et al. "
+    "2024."
+)
 
 
 def fetch_known_sites() -> KnownSites:
@@ -74,33 +66,16 @@ def _cache_path() -> Path:
 def _build() -> KnownSites:
     proteomes = {
         species: {accession(name): text for name, text in fetch_proteome(species).items()}
-        for species in [HUMAN, MOUSE, *PINNED]
+        for species in progress([HUMAN, MOUSE, *PINNED], "Reading proteomes")
     }
-    plmd = _sources.plmd()
-    # PLMD has some unreviewed human proteins, and the older versions that the lists were made on.
-    human = dict(plmd.loc[plmd["species"] == HUMAN, ["protein", "sequence"]].to_numpy())
-    tables = [
-        *map(_sources.dbptm, _sources.DBPTM.split()),
-        plmd,
-        _sources.deepacet(proteomes[HUMAN] | human),
-        _sources.hansen(human | proteomes[HUMAN]),
-        *(_sources.bilstm_kcr(species, proteomes[species]) for species in (HUMAN, MOUSE)),
-        *map(_sources.plantptm, _sources.PLANTPTM.split()),
-        *(_sources.mstl_kace(species, proteomes[species]) for species in _sources.MSTL),
-        _sources.auto_kla(proteomes[HUMAN]),
-        _sources.cplm4(),
-        _sources.slam(proteomes),
-    ]
-    table = pd.concat(tables, ignore_index=True)
-    table["year"] = table["source"].map({name: year for name, (year, _) in SOURCES.items()})
-    return KnownSites(table, proteomes=proteomes)
+    tables = progress(all_sources(proteomes), "Reading known sites", unit=" lists")
+    return KnownSites(pd.concat(list(iter(tables)), ignore_index=True), proteomes=proteomes)
 
 
 def _name_releases(known: KnownSites) -> None:
     releases = {species: proteome_release(species) for species in DOCUMENTED_RELEASES}
     used = f"UniProt's releases {releases[HUMAN]} (human) and {releases[MOUSE]} (mouse)"
-    credit = "; ".join(f"{name}, {who} {year}" for name, (year, who) in SOURCES.items())
-    known.description = f"{credit}. Sites given by accession were placed on {used}."
+    known.description = f"{CREDIT} Sites given by accession were placed on {used}."
     if releases != DOCUMENTED_RELEASES:
         warnings.warn(
             f"Some known sites are given only by accession, and were placed on {used}. The "

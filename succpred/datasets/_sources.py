@@ -35,6 +35,28 @@ def pinned_records(name: str) -> Iterator[tuple[str, str]]:
     return fasta_records(text_lines(fetch_file(name)))
 
 
+def all_sources(proteomes: Mapping[str, Mapping[str, str]]) -> Iterator[pd.DataFrame]:
+    """Yield each list with its name and year. `proteomes` are by species and accession."""
+    for name in DBPTM.split():
+        # Its newest paper on succinylation, PubMed 29211711, is from 2017.
+        yield dbptm(name).assign(source="dbPTM", year=2017 if name == "Succinylation" else 2019)
+    yield (sites := plmd()).assign(modification="succinylation", source="PLMD", year=2017)
+    # PLMD has some unreviewed human proteins, and the older versions that the lists were made on.
+    older = dict(sites.loc[sites["species"] == HUMAN, ["protein", "sequence"]].to_numpy())
+    human = dict(proteomes[HUMAN])
+    yield deepacet(human | older).assign(source="DeepAcet", year=2019)
+    yield hansen(older | human).assign(source="Hansen 2021", year=2021)
+    for species in (HUMAN, MOUSE):  # the year is that of the pinned commit
+        yield bilstm_kcr(species, proteomes[species]).assign(source="BiLSTM-Kcr", year=2022)
+    for name in PLANTPTM.split():
+        yield plantptm(name).assign(source="PlantPTM", year=2025)
+    for species in MSTL:
+        yield mstl_kace(species, proteomes[species]).assign(source="MSTL-Kace", year=2023)
+    yield auto_kla(human).assign(source="Auto-Kla", year=2022)
+    yield cplm4().assign(source="CPLM 4.0", year=2022)
+    yield slam(proteomes).assign(source="SLAM", year=2024)
+
+
 def dbptm(modification: str) -> pd.DataFrame:
     """Read one of dbPTM's lists, less its sites on other residues and those with no support."""
     names = ["entry", "protein", "position", "modification", "pubmed", "peptide"]
@@ -43,7 +65,7 @@ def dbptm(modification: str) -> pd.DataFrame:
     table = table[table["peptide"].str.fullmatch(".{10}K.{10}")]
     species = table["entry"].str.split("_").str[-1].map(species_name)
     papers = table["pubmed"].str.findall(r"\d+").map(lambda ids: sorted(set(ids) - OFF_TOPIC))
-    table = table.assign(species=species, pubmed=papers.str.join(";"), source="dbPTM")
+    table = table.assign(species=species, pubmed=papers.str.join(";"))
     table = table[table["pubmed"] != ""].drop(columns="entry")
     if modification == "Methylation":
         # Many human sites have a serial number in place of a paper. It can look like a PubMed id.
@@ -81,7 +103,7 @@ def plmd() -> pd.DataFrame:
             repeated = [sequence for _, sequence in records[:used] if fits(sequence, name)]
             proteins += [(name, species[name], sequence) for sequence in repeated[-1:]]
     table = pd.DataFrame(proteins, columns=["protein", "species", "sequence"], dtype=object)
-    return sites.merge(table).assign(modification="succinylation", source="PLMD")
+    return sites.merge(table)
 
 
 def plantptm(modification: str) -> pd.DataFrame:
@@ -92,14 +114,14 @@ def plantptm(modification: str) -> pd.DataFrame:
         for position in title.split("|")[1].split(",")
     ]
     table = pd.DataFrame(rows, columns=["protein", "position", "sequence"], dtype=object)
-    return _on_lysines(table).assign(modification=modification, source="PlantPTM")
+    return _on_lysines(table).assign(modification=modification)
 
 
 def deepacet(human: Mapping[str, str]) -> pd.DataFrame:
     """Place DeepAcet's acetylation sites on human proteins, given by accession."""
     file = fetch_file("known/deepacet/Acetylation_Homo.xlsx")
     table = pd.read_excel(file, names=["protein", "position"])
-    return _on_human(table, human).assign(modification="acetylation", source="DeepAcet")
+    return _on_human(table, human).assign(modification="acetylation")
 
 
 def hansen(human: Mapping[str, str]) -> pd.DataFrame:
@@ -109,7 +131,7 @@ def hansen(human: Mapping[str, str]) -> pd.DataFrame:
         pd.read_csv(fetch_file(f"known/hansen2021/ubi_lib_{p}.csv.gz")) for p in parts
     )
     table = table.rename(columns={"protein_id": "protein"})[["protein", "position"]]
-    return _on_human(table, human).assign(modification="ubiquitination", source="Hansen 2021")
+    return _on_human(table, human).assign(modification="ubiquitination")
 
 
 def bilstm_kcr(species: str, proteins: Mapping[str, str]) -> pd.DataFrame:
@@ -118,7 +140,7 @@ def bilstm_kcr(species: str, proteins: Mapping[str, str]) -> pd.DataFrame:
     with ZipFile(fetch_file("known/crotonyl/MS-benchmark_human_mouse.zip")) as folder:
         text = folder.read(f"MS-benchmark_human_mouse/{word}/MS-benchmark_{word}_positive.txt")
     table = _located(text.decode().split(), proteins)
-    return table.assign(modification="crotonylation", species=species, source="BiLSTM-Kcr")
+    return table.assign(modification="crotonylation", species=species)
 
 
 def mstl_kace(species: str, proteins: Mapping[str, str]) -> pd.DataFrame:
@@ -130,7 +152,7 @@ def mstl_kace(species: str, proteins: Mapping[str, str]) -> pd.DataFrame:
         if title.startswith("Positive")
     ]
     table = _located(peptides, proteins)
-    return table.assign(modification="acetylation", species=species, source="MSTL-Kace")
+    return table.assign(modification="acetylation", species=species)
 
 
 def auto_kla(human: Mapping[str, str]) -> pd.DataFrame:
@@ -138,7 +160,7 @@ def auto_kla(human: Mapping[str, str]) -> pd.DataFrame:
     files = [f"benchmarks/lactylation_{part}.fasta.gz" for part in ("train", "test")]
     peptides = [text for file in files for label, text in pinned_records(file) if label == "1"]
     table = _located(peptides, human)
-    return table.assign(modification="lactylation", species=HUMAN, source="Auto-Kla")
+    return table.assign(modification="lactylation", species=HUMAN)
 
 
 def cplm4() -> pd.DataFrame:
@@ -146,7 +168,7 @@ def cplm4() -> pd.DataFrame:
     names = ["protein", "position", "modification", "species", "sequence", "pubmed"]
     path = fetch_file("known/cplm4/beta-Hydroxybutyrylation.txt.gz")
     table = pd.read_csv(path, sep="\t", names=names, usecols=[1, 2, 3, 5, 6, 8], dtype=str)
-    return table.astype({"position": int}).assign(source="CPLM 4.0")
+    return table.astype({"position": int})
 
 
 def slam(proteomes: Mapping[str, Mapping[str, str]]) -> pd.DataFrame:
@@ -162,7 +184,7 @@ def slam(proteomes: Mapping[str, Mapping[str, str]]) -> pd.DataFrame:
             peptide = "X" * (25 - before) + text[25 - before : 26 + after] + "X" * (25 - after)
             rows.append((name, int(position), of, peptide))
     table = pd.DataFrame(rows, columns=["protein", "position", "species", "peptide"])
-    return table.assign(modification="beta-hydroxybutyrylation", source="SLAM")
+    return table.assign(modification="beta-hydroxybutyrylation")
 
 
 def _located(peptides: list[str], proteins: Mapping[str, str]) -> pd.DataFrame:

@@ -29,23 +29,20 @@ class KnownSites:
     Parameters
     ----------
     X : site table or peptides
-        The sites. A table may have a column for each of the arguments `modification` to `year`.
+        The sites. Columns named as the arguments `modification` to `year` take their place.
         A row with no `sequence` needs a `peptide` of 11 residues or more, centred on its lysine.
     y : array-like, default=None
-        Labels, as `read_sites` returns them. Only the positive rows are reports. By default all
-        rows are.
+        Labels, as `read_sites` returns them. Given these, only the positive rows are reports.
     modification : str, default=None
-        What was found, for rows that do not say. By default it is the modification that
-        `read_sites` saw in the file, or else succinylation.
+        What was found. By default what `X.attrs` says, as from `read_sites`, or else succinylation.
     species : str, default=None
-        Where it was found, for rows that do not say. By default a name such as
-        `sp|P31327|CPSM_HUMAN` tells.
+        Where it was found. By default a name such as `sp|P31327|CPSM_HUMAN` tells.
     pubmed : int, str or list, default=None
-        The PubMed ids of the papers, for rows that do not say.
+        The PubMed ids of the papers.
     source : str, default=None
-        A name for the database or study, for rows that do not say.
+        A name for the database or study.
     year : int, default=None
-        When that source was published, for `coverage`.
+        When that source ends, such as the year of its publication, for `coverage`.
     proteomes : mapping, default=None
         For each species, its proteins, in any form that `lysine_sites` takes. They give whole
         sequences to reports that have only a peptide and an accession, and they keep a protein
@@ -87,10 +84,8 @@ class KnownSites:
         pos_label: Any = None,
     ) -> None:
         modification = modification or getattr(X, "attrs", {}).get("modification", "succinylation")
-        facts = {"modification": modification, "species": species}
-        table = report_table(
-            X, y, pos_label, facts | {"pubmed": pubmed, "source": source, "year": year}
-        )
+        facts = {"species": species, "pubmed": pubmed, "source": source, "year": year}
+        table = report_table(X, y, pos_label, facts | {"modification": modification})
         others = [
             (name, species_name(of), sequence)
             for of, proteins in (proteomes or {}).items()
@@ -129,10 +124,6 @@ class KnownSites:
             Further arguments of `read_sites`, such as `min_localization` and `columns`. The sites
             that are kept are those that it would make positive.
 
-        Returns
-        -------
-        KnownSites
-
         Examples
         --------
         >>> import pandas as pd
@@ -142,9 +133,7 @@ class KnownSites:
         <KnownSites: 2 reports of acetylation; succinylation>
         """
         table = passing_reports(file, fasta, modification=modification, **options)
-        table = table.drop(columns="peptide").rename(
-            columns={"window": "peptide", "study": "pubmed"}
-        )
+        table = table.assign(peptide=table["window"], pubmed=table["study"])
         return cls(table, species=species, pubmed=pubmed, source=source, year=year)
 
     def _gather(self, table: pd.DataFrame, others: Iterable[tuple[str, str, str]]) -> None:
@@ -169,8 +158,8 @@ class KnownSites:
     def coverage(self) -> pd.DataFrame:
         """What is held, in a row for each `modification` and `species` (empty if not named).
 
-        `reports` counts them, and `sources` lists where they are from. `year` is when the newest
-        of those was published, so nothing later is held. It is missing if one has no year.
+        `reports` counts them, and `sources` lists where they are from. `year` is that of the newest
+        source, so nothing later is held. It is missing if a source has no year.
         """
         return self._reports.coverage()
 
@@ -180,10 +169,9 @@ class KnownSites:
         Where there are none, a site that is not found may well be published.
         """
         modification = modification_name(modification)
-        name = "" if species is None else asked_species(species, self._reports.species)
-        return (
-            self._reports.covers(modification, name) if name else modification in self.modifications
-        )
+        if species is not None and (name := asked_species(species, self._reports.species)):
+            return self._reports.covers(modification, name)
+        return modification in self.modifications
 
     @property
     def reports(self) -> pd.DataFrame:
@@ -208,7 +196,7 @@ class KnownSites:
     def lookup(self, X: SitesLike, *, species: str | None = None) -> pd.DataFrame:
         """List the reports at each lysine, of this very protein or of a relative.
 
-        Only residues are compared, so names, tags, isoforms and new versions of a sequence make
+        Sites are found by their residues, so tags, isoforms and new versions of a sequence make
         no difference. A relative's report is one whose 21 residues are at least 60% identical.
 
         Parameters
@@ -245,12 +233,10 @@ class KnownSites:
 
         Parameters
         ----------
-        X : site table or peptides
-            The lysines.
+        X, species
+            As in `lookup`.
         modification : str, default="succinylation"
             The modification in question.
-        species : str, default=None
-            The species of X, as in `lookup`.
 
         Returns
         -------
@@ -290,10 +276,8 @@ class KnownSites:
 
         Parameters
         ----------
-        modification : str or list of str, default=None
-            Reports of these modifications.
-        species : str or list of str, default=None
-            Reports from these species.
+        modification, species : str or list of str, default=None
+            Reports of these modifications, or from these species.
         pubmed : int, str or list, default=None
             What these papers report. A site stays only if another paper reports it too: a source
             that names no paper may have copied it.
@@ -301,10 +285,6 @@ class KnownSites:
             What these sources list. A site stays if another source lists it too.
         suspect : bool, default=False
             Reports that come only from studies that fail `check_study`.
-
-        Returns
-        -------
-        KnownSites
 
         Examples
         --------
@@ -361,14 +341,12 @@ class KnownSites:
         sites, site = self._search.sites, self._mentions["site"].to_numpy()
         sequence, extent = self._proteins()[["sequence", "extent"]].to_numpy()[sites.owner[site]].T
         window = np.array(sites.peptides(FLANK, "X"), dtype=object)[site]
-        texts = {
-            "sequence": np.where(extent == "whole", sequence, ""),
-            "peptide": np.where(extent == "peptide", sequence, window),
-        }
-        table = pd.DataFrame(
-            texts | {name: self._mentions[name].array for name in LABELS}, dtype=object
+        table = self._mentions[LABELS].assign(
+            sequence=np.where(extent == "whole", sequence, ""),
+            peptide=np.where(extent == "peptide", sequence, window),
+            position=self._search.positions(site).to_numpy(int, na_value=0),
         )
-        return table.assign(position=self._search.positions(site).to_numpy(int, na_value=0))
+        return table.astype(object)
 
     def __len__(self) -> int:
         return len(self._reports.table)

@@ -27,8 +27,7 @@ def report_table(X: SitesLike, y: Any, pos_label: Any, facts: dict[str, Any]) ->
     """
     if not isinstance(X, pd.DataFrame) or not {"sequence", "peptide"} & set(X):
         as_sites(X)
-    if y is not None:
-        check_aligned(X, y)
+    check_aligned(X, y)
     X = as_frame(X)
     if y is not None:
         X = X[positive_mask(y, pos_label, both_classes=False)]

@@ -1,9 +1,10 @@
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import random_protein
+from helpers import random_protein, real_data
 
 import succpred as sp
 
@@ -177,3 +178,19 @@ def test_thousands_separators_do_not_split_a_pubmed_id(mark):
     with_sequence = table.assign(sequence=proteins["A"])
     for known in (sp.KnownSites.read(table, proteins), sp.KnownSites(with_sequence)):
         assert known.reports["pubmed"].item() == "23954790; 9054564; 23806337"
+
+
+@pytest.mark.filterwarnings("ignore:.*left out")
+@pytest.mark.parametrize("options", [{}, {"min_localization": 0}, {"min_localization": 0.99}])
+def test_read_agrees_with_read_sites_on_a_peaks_table(options):
+    path = real_data("formats/peaks/UHT_milk_protein-peptides.csv")
+    table, casein = pd.read_csv(path), ["X"] * 224
+    for peptide, start in zip(table["Peptide"], table["Start"], strict=True):
+        residues = re.sub(r"\(.*?\)|^.\.|\..$", "", peptide)
+        casein[start - 1 : start - 1 + len(residues)] = residues
+    options = options | {"fasta": {"P02666": "".join(casein)}, "modification": "lactosylation"}
+    sites, y = sp.read_sites(path, **options)
+    assert y.sum() >= 5
+    assert sp.KnownSites.read(path, **options).reports.position.tolist() == [
+        *sites.position[y == 1]
+    ]

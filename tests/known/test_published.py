@@ -61,7 +61,7 @@ def test_coverage_and_species(known, human):
     coverage = known.coverage.set_index(["modification", "species"])
     assert coverage.reports.sum() == len(known)
     assert coverage.year.notna().all()
-    assert coverage.sources["succinylation", "Homo sapiens"] == "dbPTM (2019); PLMD (2017)"
+    assert coverage.sources["succinylation", "Homo sapiens"] == "dbPTM (2017); PLMD (2017)"
     assert not known.covers("ubiquitination", "E. coli")
     X = sp.lysine_sites({"sp|P62805|H4_HUMAN": human["sp|P62805|H4_HUMAN"]}).query("position == 80")
     assert not known.annotate(X).reported.item()
