@@ -22,7 +22,7 @@ def read_abundance(source: TextSource) -> pd.Series:
             (name.strip(), cell.strip())
             for block in table.blocks
             for name, cell in zip(*map(block.column, places), strict=True)
-            if cell.strip().lower() not in MISSING and column_key(cell) != "ppm"
+            if cell.strip().lower() not in MISSING and column_key(name) not in ("protein", "total")
         ]
         return _numbers(pd.DataFrame(rows, columns=_COLUMNS, dtype=str).set_index("protein")["ppm"])
 

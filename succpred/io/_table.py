@@ -69,7 +69,7 @@ class Table:
 @lru_cache(maxsize=1 << 12)
 def column_key(name: str) -> str:
     """Reduce a column name to its letters and digits, in lower case."""
-    name = re.sub("^[CNTM]: ", "", name[:200])  # the type that Perseus puts first
+    name = re.sub("(?i)^[CNTM]:[ _]", "", name[:200])  # the type that Perseus puts first
     return re.sub("[^a-z0-9]", "", name.casefold()).replace("localisation", "localization")
 
 

@@ -98,7 +98,8 @@ def decoded_lines(file: Any) -> Iterator[str]:
                 raise ValueError(f"a line is past the limit of {len(line):,} characters")
             if "\0" in line:
                 raise ValueError("this is not text in UTF-8, UTF-16 or Windows-1252")
-            yield line.lstrip("\ufeff")  # files joined with `cat` keep each one's mark
+            # Files joined with `cat` keep each one's mark, and web pages have no-break spaces.
+            yield line.lstrip("\ufeff").replace("\xa0", " ")
 
 
 def text_lines(source: TextSource) -> Iterator[str]:

@@ -359,3 +359,13 @@ def test_no_column_that_could_change_the_labels_goes_unread(layout, seed, contai
         if layout in TABLES:
             X, y = read(layout, sites, container, more, columns={role: None})
             assert labels(X, y) == labels(*read(layout, sites))
+
+
+@pytest.mark.parametrize("layout", TABLES)
+@pytest.mark.parametrize("rename", [str.lower, str.upper, lambda name: name.replace(" ", "_")])
+def test_the_case_of_a_header_makes_no_difference(layout, rename):
+    sites = [site for site in random_sites(0) if can_write(layout, site)]
+    frame = pd.DataFrame(map(TABLES[layout], sites)).rename(columns=rename)
+    with warnings.catch_warnings(action="ignore"):
+        found = sp.read_sites(frame, {site.name: site.sequence for site in sites})
+    assert labels(*found) == labels(*read(layout, sites))

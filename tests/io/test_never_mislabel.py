@@ -187,7 +187,7 @@ SITES = "Protein,Position\nA,17\n"
         ("Protein,Position,Acyl\nA,3,Kac", {"modification": "succ"}, "Acyl looks like modif"),
         ("Protein,Position,Loc\nA,3,250", {"columns": {"localization": "Loc"}}, "not probabilit"),
         ("Protein,Position,Score\nA,3,25", {"columns": {"localization": 2}}, "not probabilit"),
-        ("Sequence,Modifications\nPLKVNQ,3|Acetyl", {}, "no places in a known notation"),
+        ("Sequence,Modifications\nPLKVNQ,1|Phospho|3|Acetyl", {}, "no places in a known notation"),
         ("Sequence,Modifications\nPLKVNQ,Acetyl (K)", {}, "no places in a known notation"),
         ("Protein,Position\nA,13\nB,16", {}, "A 13 is S, not K.* on other residues"),
         ("Protein,Position\nA,22", {}, "is Y, not K. They are on other residues"),

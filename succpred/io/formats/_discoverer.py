@@ -14,7 +14,7 @@ from succpred.io.formats._layout import Row
 from succpred.io.formats._reader import Reader
 
 _COUNTED = re.compile(r"\d+x([^\[\];]+?) ?\[([^\]]*)\]")  # 2xSuccinyl [K3(100); K9(99.1)]
-_SITE_PROBABILITIES = re.compile(r"(?:ptm|phospho)RS\W+(.+?)\W+Site\WProbabilities")
+_SITE_PROBABILITIES = re.compile(r"(?i)(?:ptm|phospho)RS[\W_]+(.+?)[\W_]+Site.Probabilities")
 
 
 class Discoverer(Reader):

@@ -48,8 +48,8 @@ class FragPipe(Reader):
     @staticmethod
     def key(name: str) -> str:
         # A combined table has a column for each sample.
-        is_own = name.endswith(" Localization") and not name.endswith(("Best", "MSFragger"), 0, -13)
-        return "localization" if is_own else column_key(name)
+        key = column_key(name)
+        return "localization" if re.search("(?<!best)(?<!fragger)localization$", key) else key
 
     def localized(self, residues: str, marks: Sequence[Mark], row: Row) -> Sequence[Mark]:
         """Read `K:100.016@GHK(0.5)DK(0.5)W;M:15.995@…`, as the tables of ions have it."""

@@ -41,7 +41,9 @@ _FLAGGED = r"(?i)\+|1(?:[.,]0*)?|true|yes|y|t|x|decoy"
 # Columns of one run's localisation, where the table has no column of the best.
 _RUN_LOCALIZATION = re.compile("localizationprob|siteprobability")
 # As in MaxQuant's `Succinyl (K) Probabilities` and FragPipe's `K:100.0160`, which papers copy.
-_PROBABILITIES = re.compile(r"(.+?)[ ._]+(?i:probabilities)|[A-Znc]*K[A-Znc]*[:_.](-?\d+\.\d+)")
+_PROBABILITIES = re.compile(
+    r"(.+?)[ ._]+(?i:probabilities)|(?:[A-Znc]*K[A-Znc]*|k)[:_. ](-?\d+\.\d+)"
+)
 
 
 class Row(NamedTuple):

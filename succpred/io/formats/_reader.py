@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import succpred.io._cells as cells
-from succpred.io._modifications import LABEL, is_known, modification_name
+from succpred.io._modifications import LABEL, is_of_other_residues, modification_name
 from succpred.io._names import UNIPROT, NameIndex, group_members, is_contaminant, is_decoy
 from succpred.io._notation import TAG, Mark, lysine_marks, merged, parse_list, parse_peptide
 from succpred.io._report import OTHER_RESIDUES, UNPLACED, Listing, Outcome, Report
@@ -235,10 +235,8 @@ class Reader(Layout):
             if marks and not all(residue for residue, _ in items):
                 marks = [mark for mark in marks if mark[:2] != (1, "")]  # k, for the terminal group
             marks = merged(marks, lysine_marks(items, residues), True)
-        elif row.modifications and text.isupper() and not TAG.search(text):
-            names = set(map(modification_name, re.split("[,;]", row.modifications))) - {LABEL}
-            if any(is_known(name) or re.search("[1-9]", name) for name in names):
-                raise ValueError(f"{row.modifications[:60]!r} gives no places in a known notation")
+        elif row.modifications and text.isupper() and _hides_sites(row.modifications, text):
+            raise ValueError(f"{row.modifications[:60]!r} gives no places in a known notation")
         return residues, self.localized(residues, marks, row)
 
     def localized(self, residues: str, marks: Sequence[Mark], row: Row) -> Sequence[Mark]:
@@ -254,3 +252,10 @@ class Reader(Layout):
             else:
                 raise ValueError(f"{cell[:60]!r} is not the peptide {residues}")
         return marks
+
+
+def _hides_sites(listed: str, peptide: str) -> bool:
+    """Tell whether a list that cannot be read may hold sites that its peptide does not show."""
+    names = set() if TAG.search(peptide) else set(map(modification_name, re.split("[,;]", listed)))
+    names -= {LABEL, "unmodified", "+0.00", *cells.MISSING}
+    return any(not is_of_other_residues(name) or re.search(r"\D\d|\d\S", name) for name in names)

@@ -16,8 +16,8 @@ from succpred.io._table import column_key
 from succpred.io.formats._layout import Row
 from succpred.io.formats._reader import Reader
 
-_RUN = re.compile(r"^.*\.(?=(?:PG|PEP|EG|FG|PTM)\.[A-Z])")  # [1] a.raw.EG.Qvalue
-_LISTS = re.compile(r".*EG\.PTM(Positions|Probabilities)[ .]*\[?(.+?)\]?")
+_RUN = re.compile(r"(?i)^.*[\W_](?=(?:PG|PEP|EG|FG|PTM)[\W_])(?<!EG[\W_])")  # [1] a.raw.EG.Qvalue
+_LISTS = re.compile(r"(?i).*EG[\W_]PTM[ _]?(?:Positions|Probabilities)[\W_]*(.+?)\]?")
 
 
 class Spectronaut(Reader):
@@ -35,7 +35,7 @@ class Spectronaut(Reader):
     details = "egptmlocalizationprobabilities"
     q_values: ClassVar = {"egqvalue": 0.01, "pgqvalue": 0.01}
     q_words: ClassVar = {"Filtered": 1}
-    understood = r"(?:^|\.)(?:E|R|PG|PEP|EG|FG|F|PTM)\.\w"
+    understood = r"(?i)(?:^|[._ ])(?:E|R|PG|PEP|EG|FG|F|PTM)[._ ]\w"
 
     @staticmethod
     def key(name: str) -> str:
@@ -43,27 +43,26 @@ class Spectronaut(Reader):
 
     def detail(self, name: str) -> str | None:
         if found := _LISTS.fullmatch(name[:200]):
-            return modification_name(found[2])
+            return modification_name(found[1])
         return "" if self.key(name) == self.details else None
 
     def localized(self, residues: str, marks: Sequence[Mark], row: Row) -> Sequence[Mark]:
         lysines = [k.end() for k in re.finditer("K", residues)]
-        cells = dict(zip((self.header[at] for at in self.about), row.details, strict=True))
-        for (name, cell), about in zip(cells.items(), self.about.values(), strict=True):
-            if about and "PTMProbabilities" in name and cell.lower() not in MISSING:
+        cells = dict(
+            zip((column_key(self.header[at]) for at in self.about), row.details, strict=True)
+        )
+        spelt = []
+        for (key, cell), about in zip(cells.items(), self.about.values(), strict=True):
+            spelt.append("" if about else cell)
+            if "ptmprobabilities" in key and cell.lower() not in MISSING:
                 # The candidates' places are in a column of their own.
-                listed = cells.get(name.replace("PTMProbabilities", "PTMPositions"))
-                places = parse_probabilities(listed) if listed else lysines * ("K" in name[-6:])
+                listed = cells.get(key.replace("ptmprobabilities", "ptmpositions"))
+                places = parse_probabilities(listed) if listed else lysines * key.endswith("k")
                 if places and len(places) != len(chances := parse_probabilities(cell)):
                     raise ValueError(f"{cell[:40]!r} does not fit the places of {residues}")
                 pairs = zip(places, chances, strict=True) if places else ()
-                marks = merged(
-                    marks, [(int(at), about, p) for at, p in pairs if at in lysines], False
-                )
-        spelt = [
-            "" if about else cell
-            for cell, about in zip(row.details, self.about.values(), strict=True)
-        ]
+                own = [(int(at), about, chance) for at, chance in pairs if at in lysines]
+                marks = merged(marks, own, False)
         marks = super().localized(residues, marks, row._replace(details=tuple(spelt)))
         # It writes NaN where no other residue could carry the group.
         stated = {cell.lower() for cell in row.localization} - {"filtered"}
