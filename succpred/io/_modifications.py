@@ -124,7 +124,8 @@ def modification_name(text: str) -> str:
     rest, labels = _LABEL_WORDS.subn("", text)
     if labels and not re.sub(r"\b(?:k|lys(?:ine)?|on|[nc]-?ter)\b|[\W_]", "", rest):
         return LABEL
-    return _by_spelling(rest) or text
+    # A heavy acetyl is put on the lysines that had none, to measure occupancy.
+    return text if re.search("heavy|medium", text) else _by_spelling(rest) or text
 
 
 def net_names(texts: Sequence[str]) -> list[str]:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from succpred.io._cells import check_length, number
@@ -74,12 +74,12 @@ def _meanings(tags: str, default: str) -> list[tuple[str, float]]:
     return [(name or default, shared if math.isnan(own) else own) for name, own in chances.items()]
 
 
-def parse_list(text: str, default: str = "") -> list[tuple[str, Mark]] | None:
-    """Return each item's residue and mark, or None if the text is no such list.
-
-    A terminal group has no residue.
-    """
+def parse_list(
+    rewrite: Callable[[str], str], text: str, default: str
+) -> list[tuple[str, Mark]] | None:
+    """Return each item's residue ("" at a terminus) and mark, or None if it is no such list."""
     check_length(text)
+    text = rewrite(text)
     if re.search(r"\w", _ITEM.sub("", text)):
         return None
     places = defaultdict(list)

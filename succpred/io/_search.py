@@ -1,7 +1,6 @@
 """Finding a great many peptides in a proteome at once."""
 
 from collections.abc import Iterator, Mapping
-from itertools import count
 
 import numpy as np
 import pandas as pd
@@ -39,10 +38,10 @@ class Text:
 
     def occurrences(self, peptides: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Yield, a part at a time, the number of the peptide and the offset of each match."""
-        codes, distinct = pd.factorize(np.array(list(map(isobaric, peptides)), dtype=object))
-        numbers, same = dict(zip(distinct, count())), _Groups(codes)
-        lengths = np.fromiter(map(len, distinct), int)
-        seeds = distinct.astype(f"S{_SEED}").astype("S8").view("<u8")
+        numbers: dict[str, int] = {}
+        codes = (numbers.setdefault(isobaric(peptide), len(numbers)) for peptide in peptides)
+        same, lengths = _Groups(np.fromiter(codes, int)), np.fromiter(map(len, numbers), int)
+        seeds = np.fromiter(numbers, f"S{_SEED}").astype("S8").view("<u8")
         # The eight bytes from each offset on, as a number.
         words = np.ndarray(len(self.letters) - 7, "<u8", self.letters.encode(), strides=(1,))
         for width in set(np.minimum(lengths, _SEED).tolist()) - {0}:

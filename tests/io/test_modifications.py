@@ -29,6 +29,7 @@ SPELLINGS = {
         "Label:13C(6)15N(2)", "Dimethyl:2H(4)", "DimethLys4", "Lys8.TMT6", "+237.177", "-229.163",
     ],
     "tmt-oddyl": [],
+    "heavy acetyl": [],
     "acetyl:2h(3)": [],
     "my adduct": ["My  adduct"],
     "s-(2-succinyl)cysteine": [],

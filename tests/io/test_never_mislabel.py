@@ -467,6 +467,7 @@ def test_site_ids(ids):
 def test_a_name_that_ends_in_a_number_is_no_site():
     fasta = {"VP_17": A, "VP": TWIN}
     assert labels("Protein,Peptide\nVP_17,AK(su)ELG", fasta) == "100000"
+    assert labels("Key,Protein,Peptide\nA_2_6,A,AK(su)ELG") == "100000"
     assert labels("Protein\nVP_17_8", fasta) == "010000"
 
 

@@ -15,9 +15,11 @@ _LABEL_WORDS = [
     {"modified", "unmodified"}, {"succinylated", "non-succinylated"}, {"site", "non-site"},
     {"succinylated", "unmodified"}, {"target", "decoy"},
 ]  # fmt: skip
-_LABEL_NAMES = re.compile("status|outcome|result|verdict|truth|issite|label$|confirmed|validated")
+_LABEL_NAMES = re.compile(
+    "status|outcome|result|verdict|truth|issite|label$|confirmed|valid(?:ated)?$"
+)
 _HARMLESS_NAMES = re.compile(
-    "^unnamed0|missed|unique|proteotypic|count$|errorprob|prophet|gene|signific|regulat|imputed"
+    "^unnamed0|missed|unique|proteotypic|count$|errorprob|prophet|^gene|genes?$|signific|regulat|imputed"
     "|aa$|aminoacid"
 )
 _LOCALIZATION_NAMES = re.compile(
@@ -57,8 +59,9 @@ class Guard:
     def check(self, is_named: bool) -> None:
         """Refuse a column that looks like a role for which none is read, given or needed."""
         layout = self._layout
+        is_localized = any(not name or is_known(name) for name in layout.about.values())
         settled = {*layout.places} - {"position"} | {*layout.options.columns}
-        settled |= {"localization"} if layout.about or "label" in layout.places else set()
+        settled |= {"localization"} if is_localized or "label" in layout.places else set()
         settled |= {"modification"} if is_named and "position" not in layout.places else set()
         for place, seen in self._values.items():
             name, cells = layout.header[place], {cell.strip().casefold() for cell in seen}

@@ -1,7 +1,7 @@
 """Telling whether a row starts a table of sites."""
 
 import re
-from collections.abc import Callable
+from functools import partial
 
 from succpred.io._cells import MISSING, label_value, parse_positions
 from succpred.io._notation import TAG
@@ -14,7 +14,7 @@ def start_of(reader: Reader, is_first: bool) -> Start | None:
     cells = reader.header
     given = {role: name for role, name in reader.options.columns.items() if name is not None}
     roles = {*reader.places, *["peptide"] * any(reader.about.values())}
-    is_data = _data_test(reader)
+    is_data = partial(_is_data, reader.places)
     if not reader.is_whole:
         return None
     if (
@@ -32,24 +32,15 @@ def start_of(reader: Reader, is_first: bool) -> Start | None:
         return Start(0, cells, is_data) if is_header else None
     if "peptide" in roles and ("peptide" in given or re.search("(?i)modified|probab", str(cells))):
         return Start(1, cells, is_data)
-    if roles & {"protein", "position", "peptide"} or (
-        not given and {"index", "siteid"} & {*reader.by_key}
-    ):
+    if roles & {"protein", "position", "peptide"} or {"index", "siteid"} & {*reader.by_key}:
         return Start(2, cells, is_data)  # it may stand over sites such as P12345_K27
-    if is_first and not given:  # P12345 27, as in PLMD's list, or P12345_K27
-        cells = cells[:1] + [cell for cell in cells[1:] if cell]
-        if (
-            len(cells) == 2
-            and re.fullmatch(r"(?!.*_K\d+$)\S*\d\S*", cells[0])
-            and is_position(cells[1])
-        ):
-            return headerless(["protein", "position"], cells, 3)
-        if (
-            len(cells) == 1
-            and re.fullmatch(r"[^\s,;]+[_:|-][^\s,;]+", cells[0])
-            and is_position(cells[0])
-        ):
+    cells = cells[:1] + [cell for cell in cells[1:] if cell]
+    if is_first and not given and len(cells) < 3 and is_position(cells[-1]):
+        is_id = re.fullmatch(r"[^\s,;]+[_:|-][^\s,;]+", cells[0])
+        if len(cells) == 1 and is_id:
             return headerless(["position"], cells, 3)
+        if len(cells) == 2 and re.fullmatch(r"(?!.*_K\d+$)\S*\d\S*", cells[0]):  # as in PLMD's list
+            return headerless(["protein", "position"], cells, 3)
     return None
 
 
@@ -73,16 +64,13 @@ def is_position(cell: str) -> bool:
         return False
 
 
-def _data_test(reader: Reader) -> Callable[[list[str]], bool]:
-    def is_data(cells: list[str]) -> bool:
-        row = {role: "".join(cells[at[0] :][:1]).strip() for role, at in reader.places.items()}
-        if " " in row.get("protein", "").replace("; ", "") or row.get("protein") == "":
-            return False
-        if "position" in row:
-            return is_position(row["position"])
-        text = row.get("window") or row.get("peptide") or row.get("sequence", "")
-        is_residues = re.fullmatch(r"[A-Z\W\d_]*[Kk][A-Za-z\W\d_]*", TAG.sub("", text[:999]))
-        is_label = isinstance(label_value(row.get("label", "")), int)
-        return is_label or bool(is_residues and len(text) > 4 and not re.search(" |mer$", text))
-
-    return is_data
+def _is_data(places: dict[str, list[int]], cells: list[str]) -> bool:
+    row = {role: "".join(cells[at[0] :][:1]).strip() for role, at in places.items()}
+    if " " in row.get("protein", "").replace("; ", "") or row.get("protein") == "":
+        return False
+    if "position" in row:
+        return is_position(row["position"])
+    text = row.get("window") or row.get("peptide") or row.get("sequence", "")
+    is_residues = re.fullmatch(r"[A-Z\W\d_]*[Kk][A-Za-z\W\d_]*", TAG.sub("", text[:999]))
+    is_label = isinstance(label_value(row.get("label", "")), int)
+    return is_label or bool(is_residues and len(text) > 4 and not re.search(" |mer$", text))

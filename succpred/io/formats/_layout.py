@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Any, ClassVar, NamedTuple
 
 from succpred.io._cells import label_value, number
@@ -109,10 +109,8 @@ class Layout:
         about = {} if is_off else dict(enumerate(map(self.detail, header)))
         self.about = {place: name for place, name in about.items() if name is not None}
         if "localization" not in given and not self.places["localization"]:
-            runs = [
-                at for at, name in enumerate(header) if _RUN_LOCALIZATION.search(self.key(name))
-            ]
-            self.places["localization"] = [at for at in runs if at not in self.about]
+            runs = [at for key, at in self.by_key.items() if _RUN_LOCALIZATION.search(key)]
+            self.places["localization"] = [at for at in chain(*runs) if at not in self.about]
         self.places = {role: places for role, places in self.places.items() if places}
         keys = [] if {"protein", "position"} & set(given) else self.groups.split()
         self.group_places = {key: self.by_key[key][0] for key in keys if key in self.by_key}

@@ -5,6 +5,7 @@ Its site ids are as in PIQED's input for mapDIA (github.com/jgmeyerucsd/PIQEDia)
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from succpred.io._cells import number, site_id
@@ -38,41 +39,34 @@ class Plain(Reader):
         roles, given = self.places, self.options.columns
         cells = {role: top(places[0]) for role, places in roles.items()}
         # Numbers under a name such as P_TM or Type are no masses, unless one is known.
-        names = set(map(modification_name, cells.get("modification", [])))
-        is_numeric = (
-            names and all(number(name) >= 0 for name in names) and "modification" not in given
-        )
-        if is_numeric and not any(map(is_known, names)):
+        kinds = [] if "modification" in given else cells.get("modification", [])
+        if kinds and all(number(k) >= 0 and not is_known(modification_name(k)) for k in kinds):
             del roles["modification"]
-        is_labelled = "label" in roles and not self.sequences
-        if "position" not in {*roles, *given}:
-            is_protein = (lambda name: False) if is_labelled else self.is_protein
-            for place in range(min(len(self.header), 100)):
-                if _mostly(lambda cell: _is_site_id(cell, is_protein), top(place)):
-                    roles["position"], cells["position"] = [place], []
-                    if roles.get("protein") == [place]:
-                        del roles["protein"]
-                    break
+        for place in range(0 if "position" in {*roles, *given} else min(len(self.header), 100)):
+            # P1_27 may also number a peptide, or a window where there are no proteins to check.
+            is_named = roles.get("protein") == [place]
+            is_bare = self.sequences if "label" in roles else is_named or "peptide" not in roles
+            if _mostly(partial(self._is_site_id, bool(is_bare)), top(place)):
+                roles["position"], cells["position"] = [place], []
+                roles.pop("protein" if is_named else "", None)
+                break
         if "label" in roles and not {"window", "modifications"} & set(roles):
-            last = max(
-                (int(at) for at in cells.get("position", []) if at.isdecimal()), default=1000
-            )
-            for role, widest in [("peptide", 201), ("sequence", min(last - 1, 201))]:
+            numbers = [int(at) for at in cells.get("position", []) if at.isdecimal()]
+            for role, widest in [("peptide", 201), ("sequence", max(numbers, default=202) - 1)]:
                 own = cells.get(role, [])
-                is_even = len(set(map(len, own))) == 1 and len(own[0]) <= widest
-                is_bare = own and not re.search(r"[Kk][(\[]", "".join(own))
-                if (is_even and _mostly(_is_centred, own)) if "position" in roles else is_bare:
+                is_even = len(set(map(len, own))) == 1 and len(own[0]) <= min(widest, 201)
+                is_plain = own and not re.search(r"[Kk][(\[]", "".join(own))
+                if (is_even and _mostly(_is_centred, own)) if "position" in roles else is_plain:
                     roles["window"] = roles.pop(role)
                     break
+
+    def _is_site_id(self, may_be_bare: bool, cell: str) -> bool:
+        sites = site_id(cell, lambda name: may_be_bare and self.is_protein(name))
+        return any(site.residue in "KSTY" for site in sites) and not self.is_protein(cell)
 
 
 def _swapped(item: re.Match[str]) -> str:
     return f" {item[3] or item[2]}({item[1].strip()})"
-
-
-def _is_site_id(cell: str, is_protein: Callable[[str], Any]) -> bool:
-    sites = site_id(cell, is_protein)
-    return any(site.residue in "KSTY" for site in sites) and not is_protein(cell)
 
 
 def _mostly(test: Callable[[str], Any], cells: list[str]) -> bool:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 import numpy as np
 import pandas as pd
@@ -57,7 +57,7 @@ class Reader(Layout):
         self._labels: set[int | str] = set()
         self._has_percent = False
         self.is_protein, self._facts = cache(self._is_protein), lru_cache(1 << 18)(self._read_facts)
-        self._list = lru_cache(1 << 16)(lambda text, name: parse_list(self.common_list(text), name))
+        self._list = lru_cache(1 << 16)(partial(parse_list, self.common_list))
         self.settle(table.first_cells())
         roles = self.places
         if "position" in roles:  # then a list of modifications is only one more column
@@ -150,9 +150,10 @@ class Reader(Layout):
         if not (row.localization and facts.label):
             return (math.nan,)
         self._has_percent |= "%" in "".join(row.localization)
-        first, *rest = runs = list(map(cells.parse_probabilities, row.localization))
-        longest = range(max(map(len, runs)))
-        return [max(run[at % len(run)] for run in runs) for at in longest] if rest else first
+        runs = list(map(cells.parse_probabilities, row.localization))
+        if len(runs) == 1:
+            return runs[0]
+        return [max(run[at % len(run)] for run in runs) for at in range(max(map(len, runs)))]
 
     def _faulty(self, row: Row, fault: str) -> list[Report]:
         """Report a row that cannot be read, with whatever lysines it may name."""
@@ -212,13 +213,13 @@ class Reader(Layout):
         if row.window and ("label" in self.places or not (self.about or "peptide" in self.places)):
             return [facts._replace(stated=stated[0], window=row.window)]
         residues, marks = self._peptide(row.peptide or row.sequence, row)
-        marks = [mark for mark in marks if (mark[1] or kind) != LABEL]
-        if len(stated) != len(marks):
-            stated = [min(stated)] * len(marks)
-        return [
-            (facts.protein, UNPLACED, name or kind, chance, own, residues, place, *facts[7:])
-            for (place, name, chance), own in zip(marks, stated, strict=True)
-        ] or "peptides with no modified lysine"
+        reports: list[tuple] = []
+        rest = facts[7:]
+        for place, name, chance in marks:
+            if (name := name or kind) != LABEL:
+                own = stated[len(reports)] if len(stated) == len(marks) else min(stated)
+                reports.append((facts.protein, UNPLACED, name, chance, own, residues, place, *rest))
+        return reports or "peptides with no modified lysine"
 
     def _peptide(self, text: str, row: Row) -> tuple[str, Sequence[Mark]]:
         """Join what a row's columns say of its peptide."""
@@ -231,20 +232,21 @@ class Reader(Layout):
         if "K" not in residues:
             return residues, ()
         listed = row.modifications or (not row.position and row.modification)
-        if listed and (items := self._list(listed[:5001], "")) is not None:
+        if listed and (items := self._list(listed, "")) is not None:
             if marks and not all(residue for residue, _ in items):
                 marks = [mark for mark in marks if mark[:2] != (1, "")]  # k, for the terminal group
-            marks = merged(marks, lysine_marks(items, residues), True)
+            own = lysine_marks(items, residues)
+            marks = merged(marks, own, True) if marks else own
         elif row.modifications and text.isupper() and _hides_sites(row.modifications, text):
             raise ValueError(f"{row.modifications[:60]!r} gives no places in a known notation")
         return residues, self.localized(residues, marks, row)
 
     def localized(self, residues: str, marks: Sequence[Mark], row: Row) -> Sequence[Mark]:
         """Add what the columns of details say to a peptide's marks."""
-        for cell, about in zip(row.details, self.about.values(), strict=True):
-            if len(cell) < 9 and cell.lower() in cells.MISSING:
+        for at, about in enumerate(self.about.values()):
+            if len(cell := row.details[at]) < 9 and cell.lower() in cells.MISSING:
                 continue
-            if self.lists_details and (items := self._list(cell[:5001], about)) is not None:
+            if self.lists_details and (items := self._list(cell, about)) is not None:
                 self.scored.update(name for _, (_, name, _) in items)
                 marks = merged(marks, lysine_marks(items, residues), True)
             elif (detailed := parse_peptide(cell, about))[0] == residues:
