@@ -19,7 +19,7 @@ def choose_modification(listing: Listing, options: Options, takes_all: bool) -> 
     kinds, is_sound = listing.reports["modification"], ~listing.has("fault")
     is_named, is_positive = listing.has("modification"), listing.reports["label"]
     # A lysine that only might carry something unnamed makes no further modification.
-    matters = is_named | ~(listing.reports["localization"] < _lowest(listing, options))
+    matters = is_named | ~(listing.reports["localization"] < listing.min_localization)
     counts = Counter(kinds[listing.passing & is_sound & is_positive & matters])
     counts = counts or Counter(kinds[is_named]) or Counter([""])
     listed = [name or "no name" for name, _ in counts.most_common(12)]
@@ -103,14 +103,9 @@ def _common_cause(listed: list[Report]) -> str:
     return ""
 
 
-def _lowest(listing: Listing, options: Options) -> float:
-    given = options.min_localization
-    return listing.min_localization if given is None else given
-
-
 def drop_unsure(listing: Listing, options: Options) -> None:
     """Leave out the poorly localised reports. One sure report is enough for a site."""
-    chances, lowest = listing.reports["localization"], _lowest(listing, options)
+    chances, lowest = listing.reports["localization"], listing.min_localization
     if (
         options.min_localization
         and listing.passing.any()

@@ -50,15 +50,15 @@ def _named(
     is_named[text.offsets(names, positions.astype(int))] = True
 
     peptides, places = reports["peptide"].copy(), reports["position_in_peptide"].copy()
-    # A doubtful mark may belong on any lysine of its peptide that was not cut.
-    spreads = listing.has("peptide") & is_unsettled
-    for row in np.flatnonzero(listing.has("fault") & listing.has("window")):
+    peptides[~counts] = ""
+    # An unsure mark may belong on any lysine of its peptide that was not cut.
+    is_unsure = listing.has("fault") | (reports["localization"] < listing.min_localization)
+    spreads = listing.has("peptide") & is_unsure & is_unsettled
+    for row in np.flatnonzero(counts & listing.has("fault") & listing.has("window")):
         window = reports["window"][row].split(";")[0].upper()
         peptides[row], places[row] = window * window.isalpha(), len(window) // 2 + 1
-    chosen = counts & peptides.astype(bool)
-    peptides, places, spreads = peptides[chosen], places[chosen], spreads[chosen]
-    inner = np.fromiter(map(len, peptides), int) - (places > 0)
-    edges = np.zeros(len(lysines) + 1, dtype=int)
+    inner = np.fromiter(map(len, peptides), np.int32) - (places > 0)
+    edges = np.zeros(len(lysines) + 1, dtype=np.int32)
     for found, starts in text.occurrences(peptides):
         is_named[(starts + places[found] - 1)[places[found] > 0]] = True
         found, starts = found[spreads[found]], starts[spreads[found]]

@@ -29,6 +29,8 @@ def is_contaminant(name: str) -> bool:
 
 def group_members(cell: str) -> list[str]:
     """Split a protein group. A description with a comma in it stays whole."""
+    if ";" not in cell and "," not in cell and ":" not in cell:
+        return [cell] if cell else []
     separators = "[;,:]" if re.fullmatch(r"(?:[^|:]+\|[^:]+:)+[^|:]+\|[^:]+", cell) else "[;,]"
     names = [name.strip() for name in re.split(separators, cell)]
     if any(" " in name for name in names):

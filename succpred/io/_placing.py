@@ -70,11 +70,12 @@ def place_reports(listing: Listing, sequences: Mapping[str, str]) -> None:
 
     # Most reports of a large file are peptides that stand in their protein as they are written.
     quick = np.flatnonzero(waiting & ~is_listed)
-    names = np.array([held_as(name)[0] for name in reports["protein"][quick]], dtype=object)
-    texts = np.array([sequences.get(name, "") for name in names], dtype=object)
+    codes, given = pd.factorize(reports["protein"][quick])
+    names = np.array([held_as(name)[0] for name in given], dtype=object)
+    texts = np.array([sequences.get(name, "") for name in names], dtype=object)[codes]
     starts = np.fromiter(map(str.find, texts, reports["peptide"][quick]), int)
     quick, found = quick[starts >= 0], starts >= 0
-    reports["protein"][quick], reports["sequence"][quick] = names[found], texts[found]
+    reports["protein"][quick], reports["sequence"][quick] = names[codes[found]], texts[found]
     reports["position"][quick] = starts[found] + reports["position_in_peptide"][quick]
     waiting[quick] = False
 

@@ -232,6 +232,8 @@ def _listing(
         if gene := re.search(r" GN=(\S+)", title):
             genes[name] = gene[1]
     listing = read_listing(source, negatives, options, sequences)
+    if options.min_localization is not None:
+        listing.min_localization = options.min_localization
     reports, everything = listing.reports, np.ones(len(listing.reports), dtype=bool)
     with errors_name(source):
         if listing.has_labels and not (listing.is_listed | listing.has("peptide")).any():

@@ -95,7 +95,7 @@ class Listing:
                     yield from row
 
         self.reports = np.fromiter(reports(), _RECORD)
-        self.row = np.repeat(np.arange(len(sizes)), sizes)
+        self.row = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
         self.is_listed = self.reports["position"] != UNPLACED  # by the file, not by a search
 
     def has(self, name: str) -> np.ndarray:

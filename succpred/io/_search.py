@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 _SEED = 7  # residues, which fit one 64-bit number
-_STEP = 1 << 20
+_STEP = 1 << 20  # peptides or residues at a time, which bounds the memory
 
 
 def isobaric(residues: str) -> str:
@@ -38,6 +38,11 @@ class Text:
 
     def occurrences(self, peptides: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Yield, a part at a time, the number of the peptide and the offset of each match."""
+        for first in range(0, len(peptides), _STEP):
+            for found, starts in self._matches(peptides[first : first + _STEP]):
+                yield first + found, starts
+
+    def _matches(self, peptides: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         numbers: dict[str, int] = {}
         codes = (numbers.setdefault(isobaric(peptide), len(numbers)) for peptide in peptides)
         same, lengths = _Groups(np.fromiter(codes, int)), np.fromiter(map(len, numbers), int)

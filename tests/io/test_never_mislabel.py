@@ -107,6 +107,11 @@ def test_each_lysine_keeps_its_best_localisation():
     assert read_site_reports(io.StringIO(text), FASTA)["localization"].tolist() == [0.9, 0.8]
 
 
+def test_a_sure_mark_casts_no_doubt_on_the_rest_of_its_peptide():
+    text = "Protein,Modified sequence\nA,GHK(+77.7)DKW\nA,PLK(succ)VN"
+    assert labels(text, modification="succ") == "0?0100"
+
+
 def test_a_peptide_repeated_in_one_protein():
     assert labels("Modified sequence\nLIFAGK(gg)QL", {"A": "MKLIFAGKQLEDRLIFAGKQL"}) == "01?"
 
