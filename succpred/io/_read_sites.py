@@ -142,9 +142,8 @@ def read_sites(
         X.attrs["genes"] = _Shared((at, genes[at]) for at in X["protein"].unique() if at in genes)
     if (ends := only_on_peptide_ends(listing)) is not None:
         X.attrs["peptide_end"] = _Shared(ends)
-    _account(
-        X, listing, dropped, f"{source_name(source)}: kept {y.sum():,} modified sites", in_doubt
-    )
+    kept = f"{source_name(source)}: kept {y.sum():,} modified sites"
+    _account(X, listing, dropped, kept, in_doubt)
     return X, y
 
 
@@ -236,14 +235,15 @@ def _listing(
         listing.min_localization = options.min_localization
     reports, everything = listing.reports, np.ones(len(listing.reports), dtype=bool)
     with errors_name(source):
-        if listing.has_labels and not (listing.is_listed | listing.has("peptide")).any():
+        has_peptides = (listing.has("peptide") & ~listing.has("fault")).any()
+        if listing.has_labels and not (has_peptides or listing.is_listed.any()):
             if sequences:
                 raise ValueError("fasta= does not apply to labelled peptides with no positions")
             listing.update(everything, checked_window)
             name_proteins(listing)
         elif sequences := sequences or _own_sequences(reports):
             place_reports(listing, sequences)
-        elif listing.has("peptide").any():
+        elif has_peptides:
             raise ValueError(_NO_SEQUENCES)
         else:
             listing.update(everything, checked_window)
@@ -255,13 +255,13 @@ def _listing(
 def _own_sequences(reports: np.ndarray) -> dict[str, str]:
     """Return the sequences that the file itself gives."""
     sequences: dict[str, str] = {}
-    for name, text in dict.fromkeys(zip(reports["protein"], reports["sequence"], strict=True)):
-        sequence, fault = checked_sequence(name, text)
-        if text and fault:
-            chosen = (reports["protein"] == name) & (reports["sequence"] == text)
-            reports["fault"][chosen] = fault
-        elif text and sequences.setdefault(name, sequence) != sequence:
+    given = list(zip(reports["protein"], reports["sequence"], strict=True))
+    checked = {pair: checked_sequence(*pair) for pair in dict.fromkeys(given) if pair[1]}
+    for (name, _), (sequence, _) in checked.items():
+        if sequence and sequences.setdefault(name, sequence) != sequence:
             raise ValueError(f"the one name {name} is given to two different sequences")
+    for at, pair in enumerate(given if checked else []):
+        reports["fault"][at] = reports["fault"][at] or checked.get(pair, ("", ""))[1]
     return sequences
 
 
@@ -280,9 +280,8 @@ def _report_table(listing: Listing, dropped: list[str], source: Any) -> pd.DataF
     table = pd.DataFrame({name: pd.Series(own, dtype=own.dtype) for name, own in columns.items()})
     table["window"] = table["window"].map(tidy_window)
     keys = [name for name in table if name != "localization"]
-    table = (
-        table.groupby(keys, sort=False).max().reset_index()[list(columns)].astype(_REPORT_COLUMNS)
-    )
+    table = table.groupby(keys, sort=False).max().reset_index()
+    table = table[list(columns)].astype(_REPORT_COLUMNS)
     table = table.replace({"position": {UNPLACED: pd.NA}, "position_in_peptide": {0: pd.NA}})
     _account(table, listing, dropped, f"{source_name(source)}: kept {len(table):,} reports", 0, 4)
     return table

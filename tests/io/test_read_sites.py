@@ -241,3 +241,8 @@ def test_the_reports_that_pass_are_the_positives():
     text += "P22222,STK(+100.02)PLK,9,K3:Succ:1"
     assert passing_reports(io.StringIO(text), FASTA)["position"].tolist() == [6]
     assert [at for _, at, label in read(text) if label] == [6]
+
+
+def test_a_damaged_sequence_in_the_file_is_named():
+    with pytest.raises(ValueError, match=r"1 of 2 sites do not fit: in B, '\?' at position 3"):
+        read(f"protein,position,sequence\nA,6,{A}\nB,2,MK?L", None)

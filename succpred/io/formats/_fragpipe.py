@@ -54,7 +54,9 @@ class FragPipe(Reader):
     def localized(self, residues: str, marks: Sequence[Mark], row: Row) -> Sequence[Mark]:
         """Read `K:100.016@GHK(0.5)DK(0.5)W;M:15.995@…`, as the tables of ions have it."""
         if "localization" in self.by_key:
-            for mass, text in re.findall(r"K[A-Znc]{0,20}:(-?[\d.]+)@([^;]+)", ";".join(row.details)):
+            for mass, text in re.findall(
+                r"K[A-Znc]{0,20}:(-?[\d.]+)@([^;]+)", ";".join(row.details)
+            ):
                 self.scored.add(name := modification_name(mass if "-" in mass else f"+{mass}"))
                 marks = merged(marks, parse_peptide(text, name)[1], False)
             row = row._replace(details=tuple(cell * ("@" not in cell) for cell in row.details))

@@ -48,11 +48,10 @@ class Spectronaut(Reader):
 
     def localized(self, residues: str, marks: Sequence[Mark], row: Row) -> Sequence[Mark]:
         lysines = [k.end() for k in re.finditer("K", residues)]
-        cells = dict(
-            zip((column_key(self.header[at]) for at in self.about), row.details, strict=True)
-        )
+        keys = [column_key(self.header[at]) for at in self.about]
+        cells = dict(zip(keys, row.details, strict=True))
         spelt = []
-        for (key, cell), about in zip(cells.items(), self.about.values(), strict=True):
+        for key, cell, about in zip(keys, row.details, self.about.values(), strict=True):
             spelt.append("" if about else cell)
             if "ptmprobabilities" in key and cell.lower() not in MISSING:
                 # The candidates' places are in a column of their own.
@@ -66,10 +65,7 @@ class Spectronaut(Reader):
         marks = super().localized(residues, marks, row._replace(details=tuple(spelt)))
         # It writes NaN where no other residue could carry the group.
         stated = {cell.lower() for cell in row.localization} - {"filtered"}
-        if (
-            stated
-            and stated <= MISSING
-            and {*lysines} <= {len(residues), *(at for at, *_ in marks)}
-        ):
+        free = set(lysines) - {len(residues), *(at for at, *_ in marks)}
+        if stated and stated <= MISSING and not free:
             return [(at, name, 1.0 if math.isnan(p) else p) for at, name, p in marks]
         return marks
