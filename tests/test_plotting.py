@@ -142,7 +142,7 @@ def test_neighbouring_marks_stay_apart():
 
 
 @pytest.mark.parametrize(
-    ("reported", "rows"), [([None, None], []), ([False, False], ["Reported by 2019"])]
+    ("reported", "rows"), [([None, None], []), ([False, False], ["Reported (2019 sources)"])]
 )
 def test_no_row_is_empty_only_because_nothing_could_be_found(reported, rows):
     table = scored([10, 20]).assign(reported=pd.array(reported, dtype="boolean"))

@@ -130,7 +130,7 @@ def _reports(sites: pd.DataFrame) -> dict[str, list[int]]:
     # An empty row would say that nothing is published, where nothing could have been found.
     if "reported" in sites and sites["reported"].notna().any():
         year = sites.attrs.get("published_until")
-        name = f"Reported by {year}" if year else "Reported"
+        name = f"Reported ({year} sources)" if year else "Reported"
         rows[name] = sites.loc[sites["reported"].eq(True), "position"].tolist()
     if "other_modifications" in sites:
         others = sites.set_index("position")["other_modifications"].fillna("").astype(str)

@@ -54,8 +54,8 @@ def about_sources(
     if len(own):
         coverage, where = own, f" in {usual.iloc[0]}"
     years = coverage["year"].dropna().sort_values().unique().tolist()
-    when = f", and end in {' or '.join(map(str, years))}" if years else ""
+    when = f" The newest source is of {' or '.join(map(str, years))}." if years else ""
     return (
-        f"The sources hold {coverage['reports'].sum():,} reports of {modification}{where}{when}. "
-        "A site that they lack may have been published elsewhere, or since."
+        f"The sources hold {coverage['reports'].sum():,} reports of {modification}{where}.{when} "
+        "A site that is missing may have been published elsewhere, or since."
     )

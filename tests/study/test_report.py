@@ -86,7 +86,7 @@ def test_the_sources_are_as_recent_as_those_of_the_studys_species():
     known = sp.KnownSites(X[:20], species="Mus musculus", year=2016)
     known += sp.KnownSites(X[-3:], species="Oryza sativa", year=2025)
     said = sp.study_report(X, y, known=known).sources
-    assert "20 reports of succinylation in Mus musculus, and end in 2016" in said
+    assert "20 reports of succinylation in Mus musculus. The newest source is of 2016" in said
 
 
 def test_a_suspect_study_says_so_in_its_motifs_and_its_model(tmp_path):
