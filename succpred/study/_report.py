@@ -36,6 +36,7 @@ from succpred.study._thinning import ThinnedClassifier, quick_trees
 
 # Enough for each of five folds, and of the model's inner ones, to hold both classes.
 MIN_PROTEINS, MIN_SITES, MODEL_FLANK = 15, 30, 10
+MANY_SITES = 3000  # from which trees overfit too little for their threshold to need inner folds
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -261,15 +262,14 @@ def _compared(
 def _evaluated(
     model: Any, X: pd.DataFrame, positive: np.ndarray, protease: str, n_jobs: int | None, seed: Any
 ) -> Evaluation:
-    """Cross-validate with one fit a fold: trees need inner folds only to polish probabilities."""
+    """Cross-validate a quicker form of the model, and of the baseline."""
+    proteins, cv = protein_groups(X, as_sites(X)), 2 if positive.sum() < MANY_SITES else None
 
     def quick(template: Any, trees: Any) -> Any:
         # These encoders learn nothing, so every fold can share their features.
-        features = np.asarray(clone(template["features"]).fit_transform(X))
-        return make_pipeline(
-            FunctionTransformer(lambda rows: features[rows.index]),
-            ThinnedClassifier(trees, cv=None),
-        )
+        features = pd.DataFrame(np.asarray(clone(template["features"]).fit_transform(X)), proteins)
+        encoder = FunctionTransformer(lambda rows: features.iloc[rows.index])
+        return make_pipeline(encoder, ThinnedClassifier(trees, cv=cv))
 
     baseline = make_detectability_baseline(protease=protease)
     name = "detectability baseline" + " (peptide only)" * ("sequence" not in X)

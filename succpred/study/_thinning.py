@@ -11,11 +11,12 @@ _LEAST_CHANCE = 0.03
 
 
 class ThinnedClassifier(CalibratedThresholdClassifier):
-    """Fits its estimator and threshold on a weighted sample of the training rows."""
+    """Learns from a weighted sample of the training rows. X's index numbers their proteins."""
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:  # type: ignore[override]
-        weight = thinning_weights(X, y, self.estimator.random_state)
-        return super().fit(X[weight > 0], y[weight > 0], sample_weight=weight[weight > 0])
+    def fit(self, X: Any, y: np.ndarray) -> Self:  # type: ignore[override]
+        weight = thinning_weights(X.to_numpy(), y, self.estimator.random_state)
+        kept = weight > 0
+        return super().fit(X.to_numpy()[kept], y[kept], X.index.to_numpy()[kept], weight[kept])
 
 
 def thinning_weights(features: np.ndarray, positive: np.ndarray, random_state: Any) -> np.ndarray:

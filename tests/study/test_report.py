@@ -221,3 +221,9 @@ def test_known_sites_of_another_kind_are_refused():
 def test_labels_in_another_order_are_refused(function, sites):
     with pytest.raises(ValueError, match="another order"):
         function(sites[0], pd.Series(sites[1])[::-1])
+
+
+def test_a_small_studys_threshold_is_not_learned_from_overfitted_scores():
+    X, y = sp.datasets.make_sites(60, prevalence=0.15, signal=0.25)
+    calls = sp.study_report(X, y).evaluation.calls["this study's model"]
+    assert calls.mean() > 0.7 * y.mean()
