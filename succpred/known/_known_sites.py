@@ -16,7 +16,7 @@ from succpred.known._species import asked_species, species_name
 from succpred.known._storage import from_arrays, to_arrays
 from succpred.known._table import pubmed_ids, report_table
 from succpred.known._windows import FLANK
-from succpred.sites import MAX_PROTEIN_LENGTH, Sites, SitesLike, first_few
+from succpred.sites import MAX_PROTEIN_LENGTH, SitesLike, first_few
 
 
 class KnownSites:
@@ -140,10 +140,13 @@ class KnownSites:
         proteins, protein, position = placed(table, others)
         step = MAX_PROTEIN_LENGTH + 1
         places, site = np.unique(protein.astype(np.int64) * step + position, return_inverse=True)
-        sites = Sites.from_proteins(proteins.pop("sequence").tolist(), *np.divmod(places, step))
-        self._search = Search(proteins.astype("category"), sites)
+        sequences = proteins.pop("sequence").tolist()
+        residues = np.frombuffer("".join(sequences).encode(), dtype=np.uint8)
+        ends = np.cumsum([*map(len, sequences)], dtype=int)
+        self._search = Search(proteins.astype("category"), residues, ends, *np.divmod(places, step))
         table = table.assign(site=site, species=proteins["species"].to_numpy()[protein])
-        self._mentions = mentions_of(table, np.array(sites.peptides(FLANK, "X"), dtype=object))
+        windows = np.array(self._search.sites.peptides(FLANK, "X"), dtype=object)
+        self._mentions = mentions_of(table, windows)
 
     @cached_property
     def _reports(self) -> Reports:
@@ -161,7 +164,7 @@ class KnownSites:
         `reports` counts them, and `sources` lists where they are from. `year` is that of the newest
         source, so nothing later is held. It is missing if a source has no year.
         """
-        return self._reports.coverage()
+        return self._reports.coverage.copy()
 
     def covers(self, modification: str, species: str | None = None) -> bool:
         """Tell whether there are reports of a modification, in the `species` if one is given.

@@ -4,6 +4,7 @@ A mention is one source's word that one paper (or none that it names) found a mo
 site. All the mentions of a site and a modification make one report.
 """
 
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -68,19 +69,20 @@ class Reports:
         theirs = [name for kind, name in self.held if kind == modification]
         return any(may_be(species, name) if species and name else presumed for name in theirs)
 
+    @cached_property
     def coverage(self) -> pd.DataFrame:
-        """Make the table of `KnownSites.coverage`."""
-        keys, table = ["modification", "species"], self.mentions
-        sources = table[[*keys, "source", "year"]].drop_duplicates().astype(str)
-        dated = (sources["source"] + " (" + sources["year"] + ")").str.removesuffix(" ()")
-        sources = sources.assign(dated=dated.str.strip(), year=pd.to_numeric(sources["year"]))
-        groups = sources.groupby(keys)
-        columns = {
-            "reports": self.table[keys].astype(str).groupby(keys).size(),
-            "sources": groups["dated"].agg(lambda names: "; ".join(filter(None, names))),
-            "year": groups["year"].agg(lambda years: years.max(skipna=False)).astype("Int64"),
-        }
-        return pd.DataFrame(columns).reset_index()
+        """The table of `KnownSites.coverage`."""
+        keys = ["modification", "species"]
+        table = self.table.groupby(keys, observed=True).size().reset_index(name="reports")
+        sources = self.mentions[[*keys, "source", "year"]].drop_duplicates()
+        sources = table.reset_index(names="row").merge(sources)
+        source, year = sources["source"].astype(str), sources["year"].astype(str)
+        dated = (source + " (" + year + ")").str.removesuffix(" ()").str.strip()
+        newest = pd.to_numeric(year).fillna(np.inf).groupby(sources["row"]).max()
+        return table.astype(dict.fromkeys(keys, str)).assign(
+            sources=listed(sources["row"].to_numpy(), pd.Categorical(dated), len(table)),
+            year=newest.where(newest < np.inf).astype("Int64"),
+        )
 
     def listed(self, column: str, row: np.ndarray, report: np.ndarray, size: int) -> Any:
         """For each of `size` rows, list the papers or sources of its reports."""

@@ -1,5 +1,6 @@
 """From lysines to the reported sites that they match."""
 
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
@@ -19,11 +20,22 @@ WINDOWS_PER_SUBSTITUTION = 10
 OWN_PEPTIDE_IDENTITY = 0.9
 
 
+@dataclass(eq=False)
 class Search:
     """Known proteins and the reported lysines in them, indexed when first searched."""
 
-    def __init__(self, proteins: pd.DataFrame, sites: Sites) -> None:
-        self.proteins, self.sites = proteins, sites
+    proteins: pd.DataFrame  # the species, extent and name of each
+    residues: np.ndarray  # their letters, end to end
+    ends: np.ndarray
+    site_protein: np.ndarray
+    site_position: np.ndarray
+
+    @cached_property
+    def sites(self) -> Sites:
+        """The reported lysines. With a stored index, a search of proteins does not need them."""
+        starts, owner = np.append(0, self.ends)[:-1], self.site_protein
+        text, offset = str(self.residues.data, "ascii"), starts[owner] + self.site_position - 1
+        return Sites(text, starts, self.ends, owner, offset)
 
     @cached_property
     def windows(self) -> WindowIndex:
@@ -35,9 +47,8 @@ class Search:
 
     def positions(self, site: np.ndarray) -> pd.arrays.IntegerArray:
         """Return the positions of reported lysines, which are missing for bare peptides."""
-        protein = self.sites.owner[site]
-        position = self.sites.offset[site] - self.sites.starts[protein] + 1
-        return pd.arrays.IntegerArray(position, self.proteins["extent"].array[protein] == "peptide")
+        unplaced = self.proteins["extent"].array[self.site_protein[site]] == "peptide"
+        return pd.arrays.IntegerArray(self.site_position[site].astype(np.int64), unplaced)
 
     def matches(self, sites: Sites) -> tuple[Table, Table]:
         """Return the reported lysines that match any lysine of these sequences, and the proteins.
@@ -60,7 +71,7 @@ class Search:
         kin, species = self.tiles.kin(sites), self.tiles.species
         found = self._similar(sites, sites.window(FLANK), kin["protein"])
         owner, site, identity = found["owner"], found["site"], found["identity"]
-        protein, theirs = self.sites.owner[site], kin["protein"]
+        protein, theirs = self.site_protein[site], kin["protein"]
         version, itself = kin["version"], kin["same"]
 
         def among(chosen: np.ndarray | slice, ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
@@ -114,7 +125,7 @@ class Search:
         for start in range(0, len(windows) or 1, BLOCK_WINDOWS):
             part = self.windows.similar(windows[start : start + BLOCK_WINDOWS])
             part["window"] += start
-            may_count = kin is None or np.isin(self.sites.owner[part["site"]], kin)
+            may_count = kin is None or np.isin(self.site_protein[part["site"]], kin)
             parts.append(rows_of(part, part["convincing"] | may_count))
         found = joined(parts)
         lysine, pair = KeyIndex.of(found.pop("window")).find(number)

@@ -8,21 +8,17 @@ import pandas as pd
 
 from succpred.known._mentions import LABELS
 from succpred.known._search import Search
-from succpred.sites import Sites
 
 FORMAT = 1
+_ARRAYS = ["residues", "ends", "site_protein", "site_position"]
 
 
 def to_arrays(search: Search, mentions: pd.DataFrame, description: str) -> dict[str, Any]:
     """Return all but the index, which is built again when it is needed."""
-    sites = search.sites
     state = {
         "format": FORMAT,
         "description": description,
-        "residues": np.frombuffer(sites.text.encode(), dtype=np.uint8),
-        "ends": sites.ends,
-        "site_protein": sites.owner,
-        "site_position": sites.before + 1,
+        **{name: getattr(search, name) for name in _ARRAYS},
         "site": mentions["site"].to_numpy(),
         "suspect": mentions["suspect"].to_numpy(),
     }
@@ -46,11 +42,8 @@ def from_arrays(state: Mapping[str, Any]) -> tuple[Search, pd.DataFrame, str]:
         return pd.Categorical.from_codes(state[name], state[f"{name}_values"].tolist())
 
     proteins = pd.DataFrame({n: labels(f"protein_{n}") for n in ("species", "extent", "name")})
-    text, ends, owner = str(state["residues"].data, "ascii"), state["ends"], state["site_protein"]
-    starts = np.append(0, ends)[:-1]
-    sites = Sites(text, starts, ends, owner, starts[owner] + state["site_position"] - 1)
     mentions = pd.DataFrame(
         {"site": state["site"], "suspect": state["suspect"]}
         | {name: labels(name) for name in LABELS}
     )
-    return Search(proteins, sites), mentions, str(state["description"])
+    return Search(proteins, *(state[name] for name in _ARRAYS)), mentions, str(state["description"])

@@ -33,6 +33,7 @@ def known():
 
 
 def test_coverage(known):
+    known.coverage.pop("year")  # the caller's own copy
     assert known.coverage.to_numpy(object, na_value=None).tolist() == [
         ["acetylation", "", 1, "(2025)", 2025],
         ["lactylation", "Homo sapiens", 1, "mine", None],
