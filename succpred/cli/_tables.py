@@ -51,25 +51,26 @@ def _values(column: pd.Series) -> list[Any]:
 
 
 def _as_text(table: pd.DataFrame, separator: str, with_header: bool) -> bytes:
-    # csv.writer takes four times as long over whole rows, so it gets only what may need quotes.
-    columns = [_text_cells(column, separator) for _, column in table.items()]
+    # csv.writer takes several times as long over whole rows, so it gets only what may need quotes.
+    formats, columns = zip(*(_cells(column, separator) for _, column in table.items()), strict=True)
     lines = [separator.join(table.columns)] * with_header
-    lines += map(separator.join, zip(*columns, strict=True))
+    lines += map(separator.join(formats).__mod__, zip(*columns, strict=True))
     return "\n".join([*lines, ""]).encode(errors="replace")
 
 
-def _text_cells(column: pd.Series, separator: str) -> list[str]:
-    if column.dtype.kind == "f":
-        return ["" if math.isnan(value) else f"{value:.4g}" for value in column.tolist()]
-    texts = list(map(str, _values(column)))
-    if column.dtype.kind != "O" or not any(
-        map("".join(texts).__contains__, f'=+-@"\n\r{separator}')
-    ):
-        return texts
+def _cells(column: pd.Series, separator: str) -> tuple[str, list[Any]]:
+    """Return a format, and the values for it."""
+    if column.dtype.kind == "f" and column.hasnans:
+        return "%s", _values(column.map("{:.4g}".format, na_action="ignore"))
+    texts = _values(column)
+    if column.dtype.kind != "O":
+        return "%.4g" if column.dtype.kind == "f" else "%s", texts
+    if not any(map("".join(texts).__contains__, f'=+-@"\n\r{separator}')):
+        return "%s", texts
     # The apostrophe makes a spreadsheet read it as text.
     texts = ["'" + text if text.startswith(("=", "+", "-", "@")) else text for text in texts]
     writer = csv.writer(SimpleNamespace(write=str), delimiter=separator)  # which returns each line
-    return [text and writer.writerow([text]).removesuffix("\r\n") for text in texts]
+    return "%s", [text and writer.writerow([text]).removesuffix("\r\n") for text in texts]
 
 
 def _as_workbook(pieces: Iterable[pd.DataFrame]) -> bytes:
