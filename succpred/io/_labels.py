@@ -56,7 +56,7 @@ def _named(
     spreads = listing.has("peptide") & is_unsure & is_unsettled
     for row in np.flatnonzero(counts & listing.has("fault") & listing.has("window")):
         window = reports["window"][row].split(";")[0].upper()
-        peptides[row], places[row] = window * window.isalpha(), len(window) // 2 + 1
+        peptides[row], places[row] = window * window.encode().isalpha(), len(window) // 2 + 1
     inner = np.fromiter(map(len, peptides), np.int32) - (places > 0)
     edges = np.zeros(len(lysines) + 1, dtype=np.int32)
     for found, starts in text.occurrences(peptides):

@@ -30,12 +30,12 @@ _ITEM = re.compile(
 
 def parse_peptide(text: str, default: str = "") -> Peptide:
     """Read a peptide with its modifications inline. Marks that have no name get `default`."""
-    if text.isalpha() and text.isupper():
+    if text.isalpha() and text.isupper() and text.isascii():
         return text, ()
     check_length(text)
     parts = _TAGS.split(_ENDS.sub("", text) if "n[" in text or "c[" in text else text)
     residues, place, tags = "".join(parts[::2]), 0, {}
-    if not (residues.isalpha() and residues.isupper()):
+    if not (residues.isalpha() and residues.isupper() and residues.isascii()):
         if residues.isupper():
             parts[::2] = [part.replace(" ", "") for part in parts[::2]]
         if not (frame := _FRAME.fullmatch("".join(parts[::2]))):

@@ -98,7 +98,8 @@ def place_reports(listing: Listing, sequences: Mapping[str, str]) -> None:
 def _as_peptide(report: Report) -> Report:
     window = (report := checked_window(report)).window
     place = len(window[: len(window) // 2 + 1].lstrip("-_X"))
-    return report._replace(peptide=window.strip("-_X"), position_in_peptide=place)
+    peptide = "" if report.fault else window.strip("-_X")
+    return report._replace(peptide=peptide, position_in_peptide=place)
 
 
 def _fit(report: Report, sequence: str) -> Report:

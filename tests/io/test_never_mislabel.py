@@ -188,6 +188,10 @@ SITES = "Protein,Position\nA,17\n"
         ("Protein,Position,Seen\nA,3,Y\nA,8,N\nA,10,", {}, "Seen looks like labels"),
         ("Protein,Position,Seen\nA,3,yes\nA,8", {}, "Seen looks like labels"),
         ("Protein,Position,Status\nA,3,1\nA,8,NA", {}, "Status looks like labels"),
+        ("Protein,Site,Second site\nA,K3,K8", {}, "Second site looks like positions"),
+        ("Protein,Peptide,Details\nA,GHK(su)DK,GHK(0.5)DK(0.5)", {}, "Details looks like local"),
+        ("Protein,Peptide\nA,ÉK(su)EL", {}, "not a peptide in a notation"),
+        (f">A #3 #14999999999999\n{A}", {}, "outside the sequence"),
         ("Protein,Site,Site 2\nA,K3,K8", {}, "Site 2 looks like positions"),
         ("Protein,Position,Acyl\nA,3,Kac", {"modification": "succ"}, "Acyl looks like modif"),
         ("Protein,Position,Loc\nA,3,250", {"columns": {"localization": "Loc"}}, "not probabilit"),
@@ -474,6 +478,11 @@ def test_a_name_that_ends_in_a_number_is_no_site():
     assert labels("Protein,Peptide\nVP_17,AK(su)ELG", fasta) == "100000"
     assert labels("Key,Protein,Peptide\nA_2_6,A,AK(su)ELG") == "100000"
     assert labels("Protein\nVP_17_8", fasta) == "010000"
+
+
+def test_a_named_column_of_localisation_may_spell_the_peptide():
+    text = "Protein,Peptide,Details\nA,GHK(su)DKW,GHK(0.5)DK(0.5)W\nA,PLK(su)VN,PLK(1)VN"
+    assert labels(text, columns={"localization": "Details"}) == "0??100"
 
 
 def test_several_columns_of_sites():

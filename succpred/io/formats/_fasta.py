@@ -51,7 +51,7 @@ def _marked(records: list[tuple[str, str]]) -> Iterator[Outcome]:
                 marks += f" {rest}" if _ONLY_NUMBERS.fullmatch(rest) else ""
         elif (found := _WITH_LENGTH.fullmatch(word)) and int(found[3]) == len(sequence):
             name, marks = found[1], found[2]
-        positions = [*map(int, re.findall(r"\d+", marks)), *accumulate(map(len, pieces[:-1]))]
+        positions = [*map(int, re.findall(r"\d{1,9}", marks)), *accumulate(map(len, pieces[:-1]))]
         reports = [Report(name, at, sequence=sequence) for at in dict.fromkeys(positions)]
         yield reports or "proteins with no marked site"
 

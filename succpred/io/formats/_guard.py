@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from succpred.io._cells import MISSING, label_value, number
 from succpred.io._modifications import is_known, modification_name
 from succpred.io._table import Block, column_key
-from succpred.io.formats._layout import Layout
+from succpred.io.formats._layout import UNSURE, Layout
 
 _ENOUGH_VALUES = 1000  # to tell what a column is
 _LABEL_WORDS = [
@@ -25,7 +25,10 @@ _HARMLESS_NAMES = re.compile(
 _LOCALIZATION_NAMES = re.compile(
     "(?<!cellular)locali[sz]|prob(?!e)|(?<!delt)ascore|siteconfidence|ptmrs"
 )
-_POSITION_NAMES = re.compile(r"(?:(?:mod\w*|lysine|k)?(?:site|position)|pos|lysine)s?\d\d?")
+_POSITION_NAMES = re.compile(
+    r"(?:(?:mod\w*|lysine|k)?(?:site|position)|pos|lysine)s?\d\d?"
+    "|(?:second|third|other|additional|further)(?:site|position)s?"
+)
 
 
 class Guard:
@@ -77,7 +80,7 @@ class Guard:
     def _roles(self, name: str, cells: set[str]) -> Iterator[str]:
         key, filled, wanted = column_key(name), cells - MISSING, self._layout.options.modification
         has_numbers = any(re.search(r"(?:^|[ (:k])\d[\d.,]*(?:$|[%;)e])", cell) for cell in filled)
-        if has_numbers and _LOCALIZATION_NAMES.search(key):
+        if (has_numbers and _LOCALIZATION_NAMES.search(key)) or any(map(UNSURE.search, filled)):
             yield "localization"
             return
         if has_numbers and _POSITION_NAMES.fullmatch(key):

@@ -38,6 +38,7 @@ USUAL_NAMES = {
 }
 DECOYS, CONTAMINANTS = "reverse hits", "contaminants"
 _FLAGGED = r"(?i)\+|1(?:[.,]0*)?|true|yes|y|t|x|decoy"
+UNSURE = re.compile(r"(?i)[a-z]k[({]0\.\d+[)}]")  # a lysine with its probability, in a peptide
 # Columns of one run's localisation, where the table has no column of the best.
 _RUN_LOCALIZATION = re.compile("localizationprob|siteprobability")
 # As in MaxQuant's `Succinyl (K) Probabilities` and FragPipe's `K:100.0160`, which papers copy.

@@ -27,7 +27,7 @@ class MaxQuant(Reader):
     }
     groups = "proteins positionswithinproteins protein position leadingproteins positions"
     understood = "scoreforlocalization|^modifications$|window|labelingstate|combinatorics|^pif$"
-    understood += "|^bestmsms|precursorfound"
+    understood += "|^bestmsms|^precursor"
     # It counts each modification in a column that is named after it.
     measures = Reader.measures + r"|term|(?:yl|ation|gly|pho)[a-z]{0,4}$|(?:lys|arg)\d|occupancy"
     file_name = r"([^_]+?)[ _]?\(K\)Sites"

@@ -15,7 +15,7 @@ from succpred.io._notation import TAG, Mark, lysine_marks, merged, parse_list, p
 from succpred.io._report import OTHER_RESIDUES, UNPLACED, Listing, Outcome, Report
 from succpred.io._table import Table
 from succpred.io.formats._guard import Guard
-from succpred.io.formats._layout import CONTAMINANTS, DECOYS, Layout, Row
+from succpred.io.formats._layout import CONTAMINANTS, DECOYS, UNSURE, Layout, Row
 from succpred.runtime import progress
 from succpred.sites import positive_mask
 
@@ -58,8 +58,10 @@ class Reader(Layout):
         self._has_percent = False
         self.is_protein, self._facts = cache(self._is_protein), lru_cache(1 << 18)(self._read_facts)
         self._list = lru_cache(1 << 16)(partial(parse_list, self.common_list))
-        self.settle(table.first_cells())
+        self.settle(top := table.first_cells())
         roles = self.places
+        if any(UNSURE.search(cell) for at in roles.get("localization", []) for cell in top(at)):
+            self.about |= dict.fromkeys(roles.pop("localization"), "")
         if "position" in roles:  # then a list of modifications is only one more column
             roles.pop("modifications", None)
         has_peptides = "sequence" in roles and {"label", "modifications"} & set(roles)

@@ -31,7 +31,7 @@ def read_uniprot(lines: Iterable[str]) -> Iterator[Outcome]:
             is_one = isinstance(at.start, int) and isinstance(at.end, int) and len(at) == 1
             if feature.type not in ("MOD_RES", "CROSSLNK"):
                 yield _OTHER_FEATURES
-            elif not is_one or at.ref:
+            elif not is_one or at.ref or at.end > 10**9:
                 yield "sites with no position in this sequence"
             else:
                 note = feature.qualifiers.get("note") or feature.qualifiers.get("description", "")
@@ -59,7 +59,7 @@ def read_gff(lines: Iterable[str]) -> Iterator[Outcome]:
         if line.startswith("#") or not line.strip():
             continue
         cells = [" ".join(cell.split()).strip('"') for cell in line.split("\t")]
-        if len(cells) < 8 or not cells[3].isdecimal():
+        if len(cells) < 8 or not re.fullmatch(r"\d{1,9}", cells[3]):
             raise ValueError(f"line {number} is not GFF, which has nine columns between tabs")
         attributes = "".join(cells[8:9])
         note = unquote("".join(re.findall("Note=([^;]*)", attributes)))
