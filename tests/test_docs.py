@@ -63,13 +63,14 @@ def test_worked_examples(user_files, capsys, monkeypatch):
 
 @pytest.mark.filterwarnings("ignore")  # Jupyter's own
 def test_notebook_on_a_small_sample(tmp_path):
-    real_data("hasan")
+    for name in ("hasan", "known/plmd", "benchmarks/lmsuccsite"):
+        real_data(name)
     require(importlib.util.find_spec("nbclient"), "the dev extra")
     import nbclient
     import nbformat
 
     notebook = nbformat.read(ROOT / "examples/compare_models.ipynb", 4)
     settings = next(cell for cell in notebook.cells if cell.source.startswith("N_PROTEINS"))
-    settings.source = "N_PROTEINS, N_FOLDS, N_ITER = 16, 2, 1"
+    settings.source = "N_PROTEINS, N_TRAINING, N_FOLDS, N_ITER = 16, 30, 2, 1"
     nbclient.execute(notebook, cwd=tmp_path)
     assert any("detectability baseline" in str(cell.get("outputs")) for cell in notebook.cells)

@@ -16,7 +16,7 @@ def running_total(values: np.ndarray) -> np.ndarray:
 
 def residue_counts(codes: np.ndarray, row: np.ndarray, n_rows: int) -> np.ndarray:
     """Count the 20 residues in each row of a table. `row` is broadcast against `codes`."""
-    return _code_counts(codes, row, n_rows)[:, :UNKNOWN]
+    return _by_code((row * _N_CODES + codes).ravel(), n_rows)[:, :UNKNOWN]
 
 
 def stretch_counts(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
@@ -25,14 +25,14 @@ def stretch_counts(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> n
     The counts are floats, whose products with whole numbers are as exact and far faster.
     """
     edges, place = np.unique(np.concatenate([starts, ends]), return_inverse=True)
-    between = np.repeat(np.arange(1, len(edges)), np.diff(edges))
-    running = _code_counts(codes[edges[0] : edges[-1]], between, len(edges)).cumsum(axis=0)
+    cells = np.repeat(np.arange(1, len(edges)) * _N_CODES, np.diff(edges))
+    cells += codes[edges[0] : edges[-1]]
+    running = _by_code(cells, len(edges)).cumsum(axis=0)
     before, through = running.take(place.reshape(2, -1), axis=0)
     return (through - before).astype(float)
 
 
-def _code_counts(codes: np.ndarray, row: np.ndarray, n_rows: int) -> np.ndarray:
-    cells = (row * _N_CODES + codes).ravel()
+def _by_code(cells: np.ndarray, n_rows: int) -> np.ndarray:
     return np.bincount(cells, minlength=n_rows * _N_CODES).reshape(n_rows, _N_CODES)
 
 

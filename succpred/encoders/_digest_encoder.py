@@ -1,7 +1,7 @@
 """The base of encoders that digest the protein."""
 
-from functools import lru_cache
 from typing import Any, ClassVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -10,12 +10,16 @@ from succpred.encoders._counting import stretch_counts
 from succpred.encoders._migrations import StoredDigest
 from succpred.sites import Sites, protease_named, site_peptides
 
+# Encoders take turns on a block, so the second finds the first's digest, in any thread.
+_digests: WeakKeyDictionary[Sites, dict[str, Any]] = WeakKeyDictionary()
 
-@lru_cache(maxsize=1)  # encoders take turns on a block, so the second finds the first's digest
+
 def digest(sites: Sites, protease: str) -> tuple[Any, np.ndarray]:
     """Return the bounds of each site's peptide, and the peptide's count of each code."""
-    peptides = site_peptides(sites, protease)
-    return peptides, stretch_counts(sites.codes, peptides.start, peptides.end)
+    if protease not in (known := _digests.setdefault(sites, {})):
+        peptides = site_peptides(sites, protease)
+        known[protease] = peptides, stretch_counts(sites.codes, peptides.start, peptides.end)
+    return known[protease]
 
 
 class DigestEncoder(StoredDigest, SiteEncoder):

@@ -54,13 +54,15 @@ class ProteinComposition(SiteEncoder):
     def encode(self, sites: Sites) -> np.ndarray:
         starts, ends = sites.starts, sites.ends
         length = ends - starts
-        counts = stretch_counts(sites.codes, starts, ends)
-        at_start = stretch_counts(sites.codes, starts, np.minimum(starts + _START, ends))
+        stops = np.append(ends, np.minimum(starts + _START, ends))
+        counts, at_start = np.split(stretch_counts(sites.codes, np.tile(starts, 2), stops), 2)
 
         # A stretch is cut short at the C terminus, but still counts as 19 residues.
         running = running_total(HYDROPATHY_TENTHS.take(sites.codes))
-        stretch_end = np.minimum(np.arange(ends[-1]) + _MEMBRANE_SPAN, np.repeat(ends, length))
-        stretches = running[stretch_end] - running[:-1]
+        through = np.pad(running, (0, _MEMBRANE_SPAN - 1))[_MEMBRANE_SPAN:]
+        last = np.maximum(ends - np.arange(1, _MEMBRANE_SPAN + 1)[:, None], starts)
+        through[last] = running[ends]
+        stretches = through - running[:-1]
         in_membrane = stretches > _MEMBRANE_TENTHS * _MEMBRANE_SPAN
         by_protein = [
             counts[:, :20] / length[:, None],

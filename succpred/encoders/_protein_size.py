@@ -3,7 +3,6 @@
 import numpy as np
 
 from succpred.encoders._base import SiteEncoder
-from succpred.encoders._counting import running_total
 from succpred.sites import LYSINE, Sites
 
 
@@ -29,8 +28,8 @@ class ProteinSize(SiteEncoder):
         return names if self.peptide_flank_ is None else []
 
     def encode(self, sites: Sites) -> np.ndarray:
-        running = running_total(sites.codes == LYSINE)
-        lysines = (running[sites.ends] - running[sites.starts])[sites.owner]
+        places = np.flatnonzero(sites.codes == LYSINE)
+        lysines = (places.searchsorted(sites.ends) - places.searchsorted(sites.starts))[sites.owner]
         position = sites.before + 1
         length = position + sites.after
         return np.column_stack([length, lysines, position, sites.after, position / length])

@@ -1,11 +1,13 @@
+import importlib.util
 import pickle
+import runpy
 import threading
 import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import real_data, small_ifs, small_success, small_succpred
+from helpers import ROOT, real_data, require, small_ifs, small_success, small_succpred
 from sklearn import config_context, metrics
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
@@ -408,3 +410,13 @@ def test_a_stored_result_with_fewer_parts_still_prints_and_compares(sites):
     stored = pickle.loads(pickle.dumps(result))
     assert "1.000 [1.000, 1.000]" in repr(stored)
     assert stored.differences().p_value["a", "auroc"] < 0.01
+
+
+def test_the_example_of_a_cnn_on_embeddings(monkeypatch):
+    real_data("hasan")
+    require(all(map(importlib.util.find_spec, ["transformers", "skorch"])), "skorch and torch")
+    monkeypatch.setattr("sys.argv", ["", "12", "2"])
+    result = runpy.run_path(str(ROOT / "examples/embedding_cnn.py"))["result"]
+    assert list(result.table.index) == ["CNN", "detectability baseline"]
+    assert result.scores["CNN"].nunique() > len(result.y) / 2
+    assert list(result.by_fold.auroc["CNN"].dropna().index) == [0, 1]
