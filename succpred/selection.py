@@ -129,10 +129,6 @@ class IncrementalFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimato
         X, y = validate_data(self, X, y, accept_sparse="csr", ensure_all_finite="allow-nan")
         check_classification_targets(y)
         default = lightgbm_classifier(self.random_state)
-        is_ours = self.estimator is None and self.ranker is None
-        if in_threads := is_ours and X.size <= _SMALL_DATA:
-            # On one thread, sums by row come out as those by column do, and sparse ones faster.
-            default.set_params(n_jobs=1, force_col_wise=False, force_row_wise=True)
         if len(np.unique(y)) == 2:
             default = cut_at_share(default)
         estimator = default if self.estimator is None else self.estimator
@@ -143,7 +139,8 @@ class IncrementalFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimato
         folds, groups = inner_folds(self.cv, given, y, groups)
         data = y, groups, weights
 
-        run = partial(run_fits, n_jobs=self.n_jobs, in_threads=in_threads)
+        is_ours = estimator is ranker is default
+        run = partial(run_fits, n_jobs=self.n_jobs, in_threads=is_ours and X.size <= _SMALL_DATA)
         ranked_rows = [None, *(train for train, _ in folds if self.rank_in_folds)]
         jobs = [partial(_rank, ranker, rows, X, *data) for rows in ranked_rows]
         ranked, rankers = zip(*run(jobs, "Ranking features"), strict=True)
