@@ -60,12 +60,12 @@ def test_no_cell_is_a_formula(capsys):
 @pytest.mark.parametrize("output", ["old.tsv", "new.tsv", "-"])
 def test_a_late_error_leaves_nothing(output, capsys, monkeypatch):
     monkeypatch.setattr(_predict, "CHUNK_RESIDUES", 1)
-    Path("in.fa").write_text(FASTA + ">C\nMK\n>C\nMKK\n")
+    Path("in.fa").write_text(FASTA + ">C\nMK\n>D\nMK\n>\nMKK\n")
     Path("old.tsv").write_text("precious")
     assert main(["predict", "in.fa", "-o", output]) == 1
     assert capsys.readouterr() == (
         "",
-        "succpred: in.fa: the one name C is given to two different sequences\n",
+        "succpred: in.fa: the header on line 9 has no name\n",
     )
     assert sorted(path.name for path in Path().iterdir()) == ["in.fa", "old.tsv"]
     assert Path("old.tsv").read_text() == "precious"
