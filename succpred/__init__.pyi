@@ -1,5 +1,5 @@
 from . import datasets, encoders, plotting
-from .classifiers import CalibratedThresholdClassifier
+from .classifiers import CalibratedThresholdClassifier, NetworkClassifier
 from .encoders import (
     AAC,
     BLOSUM62,
@@ -50,6 +50,8 @@ from .known import KnownSiteEvidence, KnownSites
 from .models import (
     Explanation,
     ModelFacts,
+    PretrainedScores,
+    ProteomeModel,
     explain_sites,
     feature_importances,
     load_model,
@@ -66,6 +68,7 @@ from .pipelines import (
     make_site_pipeline,
     make_success,
     make_succpred,
+    make_transfer,
 )
 from .profiles import ESM2Profiles, PredictedProfiles, ProfileFiles, PsiBlast
 from .sampling import KNNUndersampler
@@ -108,15 +111,18 @@ __all__ = [
     "KnownSites",
     "LanguageModelEmbedding",
     "ModelFacts",
+    "NetworkClassifier",
     "OneHotWindow",
     "PSSMBigram",
     "PeptideComposition",
     "PositionPropensity",
     "PredictedProfiles",
+    "PretrainedScores",
     "ProfileFiles",
     "ProteinComposition",
     "ProteinKFold",
     "ProteinSize",
+    "ProteomeModel",
     "PseAAC",
     "PsiBlast",
     "SiteEncoder",
@@ -150,6 +156,7 @@ __all__ = [
     "make_site_pipeline",
     "make_success",
     "make_succpred",
+    "make_transfer",
     "model_facts",
     "modification_name",
     "plotting",

@@ -44,6 +44,7 @@ _NEW_PLACES = {
     "_Advance": "classifiers:SearchProgress",
     "BalancedThresholdClassifier": "classifiers._migrations:FormerBalanced",
     "CalibratedThresholdClassifier": "classifiers._migrations:FormerCalibrated",
+    "NetworkClassifier": "classifiers._migrations:FormerNetwork",
     "PlattClassifier": "classifiers._migrations:FormerPlatt",
     "ProgressBayesSearchCV": "classifiers._migrations:FormerSearch",
     "StableLGBMClassifier": "classifiers._migrations:FormerTrees",

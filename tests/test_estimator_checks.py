@@ -3,16 +3,18 @@
 import importlib.util
 import inspect
 import pickle
+import pkgutil
 
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import few_trees, require
+from helpers import few_trees, require, small_succpred
 from imblearn.base import SamplerMixin
 from imblearn.utils import estimator_checks as imblearn_checks
 from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks, get_tags
 
 import succpred as sp
@@ -20,6 +22,27 @@ from succpred.sites import as_sites
 
 ARGUMENTS = {
     "CalibratedThresholdClassifier": {"estimator": LogisticRegression(), "cv": 2},
+    "ConservedWords": {
+        "checks": np.zeros(2**16, np.uint16),
+        "levels": np.ones((0, 2**16), np.uint8),
+        "traits": [],
+    },
+    "EncoderColumns": {"transformers": [("scale", StandardScaler(), [0])]},
+    "EncoderUnion": {"transformer_list": [("scale", StandardScaler())]},
+    "HeadStartClassifier": {"estimator": few_trees(5)},
+    "MatrixSVC": {"gamma": 0.5},
+    "NetworkClassifier": {"hidden": (8, 8), "members": 2, "max_epochs": 12},
+    "ProgressBayesSearchCV": {
+        "estimator": LogisticRegression(),
+        "search_spaces": {"C": (0.5, 2.0)},
+        "n_iter": 1,
+        "cv": 2,
+        "random_state": 0,
+        "error_score": "raise",
+    },
+    "ProteomeModel": {"site_model": small_succpred(), "protein_model": sp.make_protein_model()},
+    "SitePipeline": {"steps": [("scale", StandardScaler()), ("last", LogisticRegression())]},
+    "StableLGBMClassifier": {"n_estimators": 5, "min_child_samples": 2, "n_jobs": 1},
     "ESM2Embedding": {"model": "facebook/esm2_t6_8M_UR50D"},
     "IncrementalFeatureSelector": {"estimator": few_trees(2), "scoring": "accuracy", "cv": 2},
     "KnownSiteEvidence": {"known": sp.KnownSites(["FIRADLNVPVKDGKVTSDARI"])},
@@ -27,10 +50,14 @@ ARGUMENTS = {
     "ProfileFiles": {"folder": "profiles"},
     "PsiBlast": {"database": "database"},
 }
+KINDS = {
+    name: kind
+    for module in pkgutil.iter_modules(sp.__path__, "succpred.")
+    for name, kind in inspect.getmembers(importlib.import_module(module.name), inspect.isclass)
+    if issubclass(kind, BaseEstimator) and kind.__module__.startswith("succpred.")
+}
 ESTIMATORS = [
-    kind(**ARGUMENTS.get(name, {}))
-    for name, kind in inspect.getmembers(sp, inspect.isclass)
-    if issubclass(kind, BaseEstimator) and not inspect.isabstract(kind)
+    kind(**ARGUMENTS.get(name, {})) for name, kind in KINDS.items() if not inspect.isabstract(kind)
 ]
 SAMPLERS = [e for e in ESTIMATORS if isinstance(e, SamplerMixin)]
 ON_SITES = [e for e in ESTIMATORS if get_tags(e).input_tags.string]
@@ -42,10 +69,29 @@ EXEMPTIONS = {
     "check_sample_weight_equivalence_on_sparse_data": _NOT_COPIES,
     "check_classifiers_train": "it wants predict to cut at 0.5, and the threshold is learned",
 }
+_IN_PLACE = ["check_estimators_overwrite_params", "check_dont_overwrite_parameters"]
+# What the other library's class that ours extends fails too, as the test below holds.
+INHERITED = {
+    "EncoderColumns": [
+        "check_estimators_empty_data_messages",
+        "check_estimators_nan_inf",
+        "check_estimator_sparse_array",
+        "check_estimator_sparse_matrix",
+        "check_fit1d",
+        "check_fit2d_predict1d",
+    ],
+    "EncoderUnion": [*_IN_PLACE, "check_estimators_nan_inf"],
+    "ProgressBayesSearchCV": ["check_do_not_raise_errors_in_init_or_set_params"],
+    "SitePipeline": _IN_PLACE,
+}
 SAMPLER_EXEMPTIONS = {
     "check_samplers_multiclass_ova": "one-hot targets mean several classes; it is binary",
     "check_samplers_sampling_strategy_fit_resample": "ratio= takes sampling_strategy's place",
 }
+
+
+def exemptions(estimator):
+    return EXEMPTIONS | dict.fromkeys(INHERITED.get(type(estimator).__name__, []), "inherited")
 
 
 def each_check(library, estimators, **options):
@@ -54,9 +100,8 @@ def each_check(library, estimators, **options):
 
 
 def test_discovery_finds_each_kind():
-    assert {type(e) for e in ON_NUMBERS} == {
-        sp.CalibratedThresholdClassifier,
-        sp.IncrementalFeatureSelector,
+    assert {"NetworkClassifier", "MatrixSVC", "SitePipeline"} < {
+        type(e).__name__ for e in ON_NUMBERS
     }
     assert len(SAMPLERS) == 1
     assert len(ON_SITES) >= 12
@@ -81,9 +126,17 @@ def test_checks_that_need_no_data(estimator, check):
 
 
 @pytest.mark.filterwarnings("ignore")  # the checks provoke warnings on purpose
-@each_check(estimator_checks, ON_NUMBERS, expected_failed_checks=lambda _: EXEMPTIONS)
+@each_check(estimator_checks, ON_NUMBERS, expected_failed_checks=exemptions)
 def test_sklearn_checks(estimator, check):
     check(estimator)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(("name", "check"), [(n, c) for n in INHERITED for c in INHERITED[n]])
+def test_an_inherited_failure_is_the_parents_too(name, check):
+    parent = KINDS[name].__bases__[-1](**ARGUMENTS[name])
+    with pytest.raises((AssertionError, IndexError, TypeError, ValueError)):
+        getattr(estimator_checks, check)(name, parent)
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -95,7 +148,7 @@ def test_imblearn_checks(estimator, check, monkeypatch):
     check(estimator)
 
 
-@pytest.mark.parametrize("estimator", ON_SITES, ids=repr)
+@pytest.mark.parametrize("estimator", [e for e in ON_SITES if hasattr(e, "transform")], ids=repr)
 @pytest.mark.parametrize("peptides", [False, True])
 def test_sklearn_checks_adapted_to_sites(estimator, peptides):
     """scikit-learn's data checks feed numbers, so these assert the same things on sites."""

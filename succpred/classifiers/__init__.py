@@ -1,14 +1,16 @@
 """Classifiers of any numeric matrix, and their wrappers. They know nothing of lysines."""
 
+from succpred.classifiers._head_start import HeadStartClassifier
 from succpred.classifiers._network import NetworkClassifier
 from succpred.classifiers._parts import members, parts, unwrapped
 from succpred.classifiers._search import Choice, ProgressBayesSearchCV, SearchProgress
 from succpred.classifiers._svm import MatrixSVC
 from succpred.classifiers._thresholds import (
     CalibratedThresholdClassifier,
-    best_expected_mcc,
+    as_many_as_expected,
     cut_at_share,
 )
+from succpred.classifiers._tree_text import checked_booster
 from succpred.classifiers._trees import (
     StableLGBMClassifier,
     StoredTrees,
@@ -21,14 +23,16 @@ from succpred.stored import publish
 __all__ = [
     "CalibratedThresholdClassifier",
     "Choice",
+    "HeadStartClassifier",
     "MatrixSVC",
     "NetworkClassifier",
     "ProgressBayesSearchCV",
     "SearchProgress",
     "StableLGBMClassifier",
     "StoredTrees",
-    "best_expected_mcc",
+    "as_many_as_expected",
     "check_lightgbm_names",
+    "checked_booster",
     "cut_at_share",
     "lightgbm_classifier",
     "members",

@@ -1,14 +1,29 @@
-"""Tables of features, in the form that other libraries' classifiers take."""
+"""Labels and tables of features, in the form that classifiers take."""
 
 import re
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.utils import column_or_1d
+from sklearn.utils.multiclass import check_classification_targets, type_of_target
 
 from succpred.classifiers._parts import parts
 
 _REFUSED = re.compile(r'[][{}":,<]')  # in a feature's name, by LightGBM or XGBoost
+
+
+def binary_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Validate a binary classifier's y, and return it with its two classes."""
+    if y is None:
+        raise ValueError("A classifier requires y to be passed, but the target y is None.")
+    labels = column_or_1d(y, warn=True)
+    check_classification_targets(labels)
+    if (kind := type_of_target(labels, input_name="y")) != "binary":
+        raise ValueError(f"Only binary classification is supported; y is {kind}.")
+    if len(classes := np.unique(labels)) < 2:
+        raise ValueError("y has only one class.")
+    return labels, classes
 
 
 def as_taken_by(estimator: Any, X: Any) -> Any:

@@ -4,6 +4,7 @@ from typing import Any
 
 from scipy.special import expit, logit
 
+from succpred.classifiers._network import NetworkClassifier
 from succpred.classifiers._search import ProgressBayesSearchCV
 from succpred.classifiers._thresholds import CalibratedThresholdClassifier, cut_at_share
 from succpred.classifiers._trees import StableLGBMClassifier
@@ -63,6 +64,17 @@ class FormerBalanced(FormerCalibrated):
             own = expit(own) if hasattr(state["estimator_"], "predict_proba") else own
             state |= {"threshold_": own, "slope_": 1.0, "intercept_": 0.0}
         super().__setstate__(state)
+
+
+class FormerNetwork(_Former, NetworkClassifier):
+    """The network that was stored as one member."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = {"members": 4, "max_epochs": 30} | state
+        if "weights_" in state:
+            state["weights_"] = [weights[None] for weights in state["weights_"]]
+            state["biases_"] = [biases[None, None] for biases in state["biases_"]]
+        self._become(NetworkClassifier, state)
 
 
 class FormerSearch(_Former, ProgressBayesSearchCV):

@@ -5,11 +5,13 @@ from contextlib import AbstractContextManager, nullcontext
 from copy import copy
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs, parallel_config
 from scipy.sparse import issparse
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
+from sklearn.utils import indexable
 from skopt import BayesSearchCV
 from skopt.space import Categorical
 from skopt.utils import cook_estimator, dimensions_aslist
@@ -56,6 +58,7 @@ class ProgressBayesSearchCV(ForwardsGroups, BayesSearchCV):
         self, X: Any, y: Any = None, *, groups: Any = None, callback: Any = None, **params: Any
     ) -> Self:
         """Run the search."""
+        X, y = indexable(X, y)
         checked_weights(params.get("sample_weight"), y)
         search = copy(self)  # whose parameters may change
         search.refit = self.refit if isinstance(self.refit, str) else False
@@ -107,6 +110,6 @@ class ProgressBayesSearchCV(ForwardsGroups, BayesSearchCV):
 
 def _telling(X: Any, groups: Any) -> Any:
     """Put the groups on X's index: scikit-learn's search keeps `groups=` from the candidates."""
-    if groups is None or issparse(X):
+    if groups is None or issparse(X) or not np.size(X):
         return X
     return with_groups(as_frame(X) if is_table(X) else pd.DataFrame(X, copy=False), groups)

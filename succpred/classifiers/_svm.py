@@ -19,8 +19,10 @@ class MatrixSVC(SVC):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit as `SVC` does."""
         is_plain = self.kernel == "rbf" and isinstance(self.gamma, Real) and not issparse(X)
-        self.by_matrix_ = is_plain and self.probability is not True and len(np.unique(y)) == 2
-        if not self.by_matrix_ or len(y) > MAX_ROWS or sample_weight is not None:
+        self.by_matrix_ = (
+            is_plain and self.probability is not True and len(np.unique(np.asarray(y))) == 2
+        )
+        if not self.by_matrix_ or len(np.asarray(y)) > MAX_ROWS or sample_weight is not None:
             return super().fit(X, y, sample_weight)
         rows = validate_data(self, X, dtype=np.float64)
         self.set_params(kernel="precomputed")

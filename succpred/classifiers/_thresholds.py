@@ -1,7 +1,7 @@
 """Thresholds and calibrated probabilities, from one round of cross-validation."""
 
 import warnings
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -9,12 +9,12 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
 from sklearn.utils import Tags, get_tags, indexable
+from sklearn.utils._param_validation import HasMethods, StrOptions
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.parallel import Parallel, delayed
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from succpred.classifiers._inputs import as_taken_by
+from succpred.classifiers._inputs import as_taken_by, binary_labels
 from succpred.sites import check_aligned, checked_weights, take_rows
 from succpred.splitting import fit_on, inner_folds, known_groups
 
@@ -73,6 +73,13 @@ class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEst
     """
 
     __metadata_request__fit: ClassVar = {"groups": True, "sample_weight": True}
+    _parameter_constraints: ClassVar = {
+        "estimator": [HasMethods("predict_proba"), HasMethods("decision_function")],
+        "rule": [StrOptions({"mcc", "balanced", "auto"}), Real],
+        "calibrate": ["boolean"],
+        "cv": ["cv_object"],
+        "n_jobs": [Integral, None],
+    }
     threshold_: float
 
     def __init__(
@@ -92,9 +99,13 @@ class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEst
 
     def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
         """Fit the estimator, its calibration and the threshold."""
-        if not isinstance(self.rule, Real) and self.rule not in ("mcc", "balanced", "auto"):
-            raise ValueError(f'rule is "mcc", "balanced", "auto" or a number; got {self.rule!r}.')
-        labels, weights = self._checked_labels(X, y), checked_weights(sample_weight, y)
+        self._validate_params()
+        validate_data(self, X, y, skip_check_array=True)
+        if hasattr(X, "columns") and not len(X.columns):
+            raise ValueError(
+                "There are no features: encoders of whole proteins need whole proteins."
+            )
+        (labels, self.classes_), weights = binary_labels(y), checked_weights(sample_weight, y)
         check_aligned(X, y, groups)
         share = float(np.average(labels == self.classes_[1], weights=weights))
         rule: Any = self.rule
@@ -147,21 +158,6 @@ class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEst
         has_proba = hasattr(self, "predict_proba")
         scores = self.predict_proba(X)[:, 1] if has_proba else self.decision_function(X)
         return self.classes_[(scores >= self.threshold_).astype(int)]
-
-    def _checked_labels(self, X: Any, y: Any) -> np.ndarray:
-        validate_data(self, X, y, skip_check_array=True)
-        if hasattr(X, "columns") and not len(X.columns):
-            raise ValueError(
-                "There are no features: encoders of whole proteins need whole proteins."
-            )
-        labels = column_or_1d(y, warn=True)
-        check_classification_targets(labels)
-        if (kind := type_of_target(labels, input_name="y")) != "binary":
-            raise ValueError(f"Only binary classification is supported; y is {kind}.")
-        self.classes_ = np.unique(labels)
-        if len(self.classes_) < 2:
-            raise ValueError("y has only one class.")
-        return labels
 
     def _checked(self, X: Any) -> Any:
         check_is_fitted(self, "estimator_")
@@ -222,6 +218,11 @@ def best_expected_mcc(probability: np.ndarray, weights: np.ndarray | None = None
     merit = (found - called * found[-1]) / np.sqrt(np.maximum(called * (1 - called), 1e-12))
     best = merit[:-1].argmax() if len(merit) > 1 else 0
     return float(values[best : best + 2].mean())  # midway to the next score down
+
+
+def as_many_as_expected(probability: Any) -> float:
+    """Return the threshold that calls as many rows as these probabilities add up to."""
+    return float(np.quantile(probability, 1 - np.mean(probability)))
 
 
 def _held_out(

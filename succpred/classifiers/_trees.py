@@ -5,9 +5,9 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from lightgbm import Booster, LGBMClassifier
-from sklearn.utils import column_or_1d
+from sklearn.utils import check_array, column_or_1d
 
-from succpred.sites import row_keys, take_rows
+from succpred.sites import checked_weights, is_table, row_keys, take_rows
 
 # The main names of what LightGBM lets one tune, beside the arguments of LGBMClassifier.
 TUNABLE = frozenset(
@@ -31,7 +31,9 @@ class StableLGBMClassifier(LGBMClassifier):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, **options: Any) -> Self:  # type: ignore[override]
         """Fit on the rows in an order of their own."""
-        y = column_or_1d(y)
+        y, sample_weight = column_or_1d(y, warn=True), checked_weights(sample_weight, y)
+        if not is_table(X):
+            X = check_array(X, accept_sparse="csr", ensure_all_finite=False)
         order = np.lexsort([np.unique(y, return_inverse=True)[1], row_keys(X)])
         for name, values in {"sample_weight": sample_weight, **options}.items():
             if name in ("sample_weight", "init_score") and values is not None:
@@ -49,8 +51,8 @@ class StableLGBMClassifier(LGBMClassifier):
 class StoredTrees:
     """The scoring half of an `LGBMClassifier`, which has no public way to load from text."""
 
-    def __init__(self, text: str) -> None:
-        self.booster_ = Booster(model_str=text)
+    def __init__(self, booster: Booster) -> None:
+        self.booster_ = booster
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return the probability of each of two classes."""

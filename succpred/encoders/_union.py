@@ -76,6 +76,11 @@ class EncoderUnion(ForwardsGroups, FeatureUnion):
         parts = self._run_apart(lambda member, X: member.transform(X, **params), X, ["transform"])
         return self._join(X, sites, {name: part for name, (part, _) in parts.items()})
 
+    @property
+    def reads_only_sites(self) -> bool:
+        """Whether validated `Sites` will do as X, since no member needs the table itself."""
+        return all(inherits(member, "transform") for _, member in self.transformer_list)
+
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Return the names of the columns."""
         names = []
@@ -178,6 +183,16 @@ class EncoderColumns(ForwardsGroups, ColumnTransformer):
         """Fit every member, and return features for training."""
         check_aligned(X, y, groups)
         return CrossFitter(X, y, groups, params).fit_columns(self, X)
+
+    def transform(self, X: Any, **params: Any) -> Any:
+        """Encode new sites."""
+        try:
+            return super().transform(X, **params)
+        except ValueError as error:
+            if not str(error).startswith("columns are missing"):
+                raise
+            hint = "This model reads columns of your own, so give it a site table that has them"
+            raise ValueError(f"{hint}, such as lysine_sites(...).assign(...); {error}") from None
 
 
 def encoder_union(encoders: Any) -> EncoderUnion | EncoderColumns:

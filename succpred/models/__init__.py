@@ -1,21 +1,29 @@
 """Fitted models: what they are, their files, the shipped ones, predicting and explaining."""
 
 from succpred.models._conserved_words import ConservedWords
+from succpred.models._evidence import EvidenceModel, FormerEvidence
 from succpred.models._explain import Explanation, explain_sites, feature_importances
 from succpred.models._facts import UNKNOWN_TRAINING, ModelFacts, check_unit, model_facts
-from succpred.models._model_file import load_model, save_model
+from succpred.models._model_file import load_model, save_model, save_models
 from succpred.models._predict import predict_sites, scored_chunks
 from succpred.models._pretrained import load_pretrained, load_protein_model, load_proteome_model
+from succpred.models._pretrained_scores import PretrainedScores, SiteNetwork
 from succpred.models._proteome import ProteomeModel
 from succpred.models._response import positive_column, scores_and_calls, threshold_of
+from succpred.models._scorer import Scorer
 from succpred.stored import publish
 
 __all__ = [
     "UNKNOWN_TRAINING",
     "ConservedWords",
+    "EvidenceModel",
     "Explanation",
+    "FormerEvidence",
     "ModelFacts",
+    "PretrainedScores",
     "ProteomeModel",
+    "Scorer",
+    "SiteNetwork",
     "check_unit",
     "explain_sites",
     "feature_importances",
@@ -27,6 +35,7 @@ __all__ = [
     "positive_column",
     "predict_sites",
     "save_model",
+    "save_models",
     "scored_chunks",
     "scores_and_calls",
     "threshold_of",

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import expit, logit
 from sklearn.pipeline import Pipeline
 
-from succpred.classifiers import members, parts
+from succpred.classifiers import members, parts, unwrapped
 from succpred.models._pretrained import load_pretrained
 from succpred.models._response import positive_column
 from succpred.sites import SitesLike, as_sites, take_rows
@@ -157,12 +157,9 @@ def _contributions(model: Any, X: SitesLike) -> tuple[np.ndarray, float]:
 def _scorer(model: Any) -> Any:
     """Find the one set of trees, or the network, that the features of a Pipeline go to."""
     steps = [step for part in parts(model) if isinstance(part, Pipeline) for step in part[:-1]]
-    upstream = set(map(id, parts(steps)))  # such as the network inside an encoder
-    scorers = [
-        part
-        for part in parts(model)
-        if id(part) not in upstream and {"booster_", "contributions"} & set(dir(part))
-    ]
+    upstream = set(map(id, parts(steps)))  # such as the trees inside a selector
+    found = {id(part): part for part in map(unwrapped, parts(model)) if id(part) not in upstream}
+    scorers = [p for p in found.values() if hasattr(p, "booster_") or hasattr(p, "contributions")]
     if not steps or len(scorers) != 1:
         raise TypeError(
             "This needs a fitted Pipeline that ends in LightGBM or a NetworkClassifier, "

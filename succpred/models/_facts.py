@@ -122,9 +122,9 @@ def check_unit(model: Any, unit: str, argument: str = "model") -> None:
 def _knows_training(model: Any) -> bool:
     inside = members(model)
     if inside and isinstance(inside[0], SiteIndexer):
-        frozen = [part for part in parts(inside) if isinstance(part, FrozenEstimator)]
-        is_recorded = getattr(inside[0], "training_", None) is not None
-        return is_recorded and all(map(_knows_training, frozen))
+        # A step that was frozen in learned elsewhere.
+        frozen = [step for step in inside if isinstance(step, FrozenEstimator)]
+        return getattr(inside[0], "training_", None) is not None and not frozen
     # Beside whole models, a bare estimator reads only their scores, as a calibration does.
     models = [part for part in inside if members(part)]
     return bool(models) and all(map(_knows_training, models))

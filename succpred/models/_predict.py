@@ -13,17 +13,18 @@ from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
 from succpred.io import ProteinsLike, read_proteins
-from succpred.known import KnownSites, accession
+from succpred.known import KnownSites
+from succpred.models._evidence import Abundances
 from succpred.models._scorer import Scorer
 from succpred.runtime import progress
-from succpred.sites import first_few
+from succpred.sites import as_frame, first_few, is_table
 
 CHUNK_RESIDUES = 250_000
 MAX_THREADS = 3  # each takes memory, and more would wait for Python's lock
 
 
 def predict_sites(
-    proteins: ProteinsLike,
+    proteins: ProteinsLike | pd.DataFrame,
     *,
     top: int | None = None,
     modification: str | None = None,
@@ -38,8 +39,9 @@ def predict_sites(
 
     Parameters
     ----------
-    proteins : path, mapping, SeqRecords or str
-        What `lysine_sites` takes, or one bare sequence.
+    proteins : path, mapping, SeqRecords, str or site table
+        What `lysine_sites` takes, or one bare sequence. Of a site table, the rows are scored in
+        their order and keep their index, and `model` can read any further columns.
     top : int, default=None
         Keep only each protein's best few lysines, best first.
     modification : str, default=None
@@ -47,10 +49,11 @@ def predict_sites(
         of `model`, or succinylation.
     known : KnownSites, default=None
         Published sites, such as `datasets.fetch_known_sites()`. They add the columns of
-        `KnownSites.annotate`, and the shipped model of succinylation weighs them in `probability`.
+        `KnownSites.annotate`, and the shipped model of succinylation weighs them in both
+        probabilities.
     species : str, default=None
-        The proteins' species. With `known`, it tells their own reports from those of an identical
-        protein in another species.
+        The proteins' species, by default as their UniProt headers say. With `known`, it tells their
+        own reports from those of an identical protein in another species.
     abundance : mapping or Series, default=None
         Parts per million of all protein molecules, by name or accession, for the shipped model of
         succinylation. A protein that it lacks is scored without.
@@ -101,7 +104,7 @@ def predict_sites(
         protein_model=protein_model,
         n_jobs=n_jobs,
     )
-    return pd.concat(pieces, ignore_index=True)
+    return pd.concat(pieces, ignore_index=not is_table(proteins))
 
 
 def scored_chunks(
@@ -110,7 +113,7 @@ def scored_chunks(
     """Yield the table of `predict_sites`, which has the same options, reading as it goes."""
     scorer = Scorer(**options)
     chunks = _chunks(proteins, scorer.abundance)
-    is_plain = all(given is None for given in (scorer.model, scorer.protein_model, scorer.known))
+    is_plain = all(given is None for given in (scorer.model, scorer.protein_model))
     if is_plain and n_jobs is None and effective_n_jobs(None) == 1:
         tables = _in_threads(scorer.table, chunks)
     else:
@@ -142,21 +145,33 @@ def _in_threads(score: Callable[[Any], Any], chunks: Iterator[Any]) -> Iterator[
         yield from tables
 
 
-def _chunks(proteins: ProteinsLike, abundance: dict[str, float] | None) -> Iterator[dict[str, str]]:
+def _chunks(proteins: Any, abundances: Abundances | None) -> Iterator[Any]:
+    """Yield a site table whole, or else proteins by name, and tell which abundances went unused."""
+    used, names = set[str | None](), list[str]()
+    chunks: Any = [as_frame(proteins)] if is_table(proteins) else _batched(proteins)
+    for chunk in chunks:
+        if abundances is not None:
+            names = list(map(str, chunk["protein"].unique() if is_table(chunk) else chunk))
+            used.update(map(abundances.names.find, names))
+        yield chunk
+    if abundances is None or not (unused := [name for name in abundances.ppm if name not in used]):
+        return
+    if len(unused) == len(abundances.ppm):
+        raise ValueError(
+            f"abundance has none of these proteins. It names {first_few(unused)}, "
+            f"and they are called {first_few(names)}."
+        )
+    count = f"{len(unused):,} of {len(abundances.ppm):,}"
+    warnings.warn(f"{count} abundances match no protein: {first_few(unused)}.", stacklevel=2)
+
+
+def _batched(proteins: ProteinsLike) -> Iterator[dict[str, str]]:
     chunk: dict[str, str] = {}
-    size, is_matched = 0, False
+    size = 0
     for name, sequence in read_proteins(proteins):
         if size >= CHUNK_RESIDUES:
             yield chunk
             chunk, size = {}, 0
         chunk[name] = sequence
         size += len(sequence)
-        is_matched = (
-            is_matched or abundance is None or name in abundance or accession(name) in abundance
-        )
-    if abundance is not None and not is_matched:
-        raise ValueError(
-            f"abundance has none of these proteins. It names {first_few(list(abundance))}, "
-            f"and they are called {first_few(list(chunk))}."
-        )
     yield chunk

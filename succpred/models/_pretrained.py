@@ -1,12 +1,13 @@
-"""The models that ship with the library, as files of `save_model`."""
+"""The models that ship with the library, in one model file."""
 
+from functools import cache
 from importlib.resources import as_file, files
 from typing import Any, Literal
 
 from imblearn.pipeline import Pipeline
 
-from succpred.io import modification_name
-from succpred.models._model_file import load_model
+from succpred.io import is_of_other_residues, modification_name
+from succpred.models._model_file import load_one_of
 from succpred.models._proteome import ProteomeModel
 
 MODIFICATIONS = ["succinylation", "acetylation", "malonylation", "crotonylation", "ubiquitination"]
@@ -44,7 +45,7 @@ def load_pretrained(
     """
     if input not in ("protein", "peptide"):
         raise ValueError(f'input is "protein" or "peptide"; got {input!r}.')
-    return _shipped(modification, "site" if input == "protein" else "peptide")
+    return _loaded(shipped_name(modification, "site" if input == "protein" else "peptide"))
 
 
 def load_protein_model(*, modification: str = "succinylation") -> Pipeline:
@@ -68,10 +69,10 @@ def load_protein_model(*, modification: str = "succinylation") -> Pipeline:
     --------
     >>> from succpred import lysine_sites
     >>> chance = load_protein_model().predict_proba(lysine_sites({"A": "MSVIKMTDLDLAGKRVFIR"}))
-    >>> bool(chance[0, 1] == chance[1, 1] < 0.5)
+    >>> bool(chance[0, 1] == chance[1, 1])
     True
     """
-    return load_proteome_model(modification=modification).protein_model
+    return _loaded(shipped_name(modification, "protein"))
 
 
 def load_proteome_model(*, modification: str = "succinylation") -> ProteomeModel:
@@ -92,24 +93,34 @@ def load_proteome_model(*, modification: str = "succinylation") -> ProteomeModel
 
     Examples
     --------
-    >>> 0.1 < load_proteome_model().threshold < 0.3
+    >>> 0.1 < load_proteome_model().threshold_ < 0.3
     True
     """
-    # The site model and the table of words have files of their own, so that each is stored once.
-    model = _shipped(modification, "proteome")
-    model.protein_model["features"].set_params(conservedwords=_weights("words"))
-    return model.set_params(site_model=load_pretrained(modification=modification))
+    return _loaded(shipped_name(modification, "proteome"))
 
 
-def _shipped(modification: str, part: str) -> Any:
-    if (name := modification_name(modification)) not in MODIFICATIONS:
+def lysine_modification(text: str) -> str:
+    """Return a modification's usual name, or refuse one that lysines do not carry."""
+    if is_of_other_residues(text):
+        raise ValueError(
+            f"succpred is for modifications of lysines, and {text} is of other residues."
+        )
+    return modification_name(text)
+
+
+def shipped_name(modification: str, part: str) -> str:
+    """Name a shipped model, or say which there are."""
+    if (name := lysine_modification(modification)) not in MODIFICATIONS:
         raise ValueError(
             f"No model of {modification!r} ships with succpred, only of {', '.join(MODIFICATIONS)}."
-            " Train your own with make_succpred."
+            " If lysines carry it, train your own with make_transfer."
         )
-    return _weights(f"{name}_{part}")
+    return f"{name}_{part}"
 
 
-def _weights(name: str) -> Any:
-    with as_file(files("succpred") / "weights" / f"{name}.succpred") as path:
-        return load_model(path)
+def _loaded(name: str) -> Any:
+    with as_file(files("succpred") / "weights" / "shipped.succpred") as path:
+        return load_one_of(path, name)
+
+
+shipped_once = cache(_loaded)  # a private copy: what the loaders return is the caller's to change

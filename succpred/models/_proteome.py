@@ -1,64 +1,76 @@
 """The chance that a study reports a lysine of any protein."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, column_or_1d
+from sklearn.utils.validation import check_is_fitted
 
-from succpred.known import KnownSiteEvidence, KnownSites, accession
-from succpred.models._facts import model_facts
-from succpred.models._response import scores_and_calls
-from succpred.sites import as_sites, first_few
+from succpred.classifiers import as_many_as_expected
+from succpred.known import KnownSites
+from succpred.models._evidence import Abundances, FormerEvidence
+from succpred.models._facts import check_unit, model_facts
+from succpred.models._response import positive_column, site_scores
+from succpred.sites import Sites, as_frame, as_sites, check_aligned, checked_weights, positive_mask
+from succpred.splitting import fit_on, weights_for
 
-MIN_PPM = 0.01  # less than this is not measured well
+UNFITTED_THRESHOLD = 0.2
 _COLUMNS = ["probability", "probability_if_modified"]
 
 
 class ProteomeModel(ClassifierMixin, BaseEstimator):
     """Multiply the chance that a protein is modified by the chance of each site, if it is.
 
-    With `known` or `abundance`, trees then add to the log-odds of that product.
+    `fit` takes every lysine of a proteome, and a study's labels. Parts that are fitted already
+    need no `fit`; to keep one through it, wrap it in `FrozenEstimator`.
 
     Parameters
     ----------
     site_model : classifier
-        Such as `make_succpred()`, trained on modified proteins.
+        Such as `make_transfer()`. It learns from the proteins that have a site.
     protein_model : classifier
-        Such as `make_protein_model()`, trained on whole proteomes.
-    threshold : float, default=0.2
-        The probability from which `predict` calls a site.
-    evidence_model : fitted LightGBM classifier, default=None
-        Trained on `evidence`, with the product's log-odds as its `init_score`. `fit` leaves it as
-        it is. Without one, `known` and `abundance` have no effect.
+        Such as `make_protein_model()`. It learns from one row of each protein.
+    threshold : float, default=None
+        The probability from which `predict` calls a site. By default `fit` takes the one that gives
+        as many calls as sites are expected; without `fit` it is 0.2.
+    evidence_model : fitted EvidenceModel, default=None
+        Updates both chances from `known` and `abundance`, which have no effect without it. `fit`
+        leaves it as it is.
     evidence_modifications : list of str, default=()
         The modifications whose reports `evidence_model` reads.
     known : KnownSites, default=None
         Published sites. As in `KnownSiteEvidence`, a site's own report does not raise its score.
     abundance : mapping, default=None
-        Parts per million, by protein name or accession.
+        Parts per million, by any name of each protein.
+
+    Attributes
+    ----------
+    estimators_ : list
+        The site model and the protein model, as `fit` left them.
 
     See Also
     --------
-    load_proteome_model : The shipped one.
     predict_sites : Its scores as a table.
 
     Examples
     --------
     >>> import succpred as sp
-    >>> model = ProteomeModel(sp.load_pretrained(), sp.load_protein_model())
+    >>> model = sp.ProteomeModel(sp.load_pretrained(), sp.load_protein_model())
     >>> model.predict_proba(sp.lysine_sites({"A": "MSVIKMTDLDLAGKRVFIR"})).shape
     (2, 2)
     """
+
+    __metadata_request__fit: ClassVar = {"groups": True, "sample_weight": True}
 
     def __init__(
         self,
         site_model: Any,
         protein_model: Any,
         *,
-        threshold: float = 0.2,
+        threshold: float | None = None,
         evidence_model: Any = None,
         evidence_modifications: Any = (),
         known: KnownSites | None = None,
@@ -72,87 +84,111 @@ class ProteomeModel(ClassifierMixin, BaseEstimator):
         self.known = known
         self.abundance = abundance
 
+    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
+        """Fit both parts. A protein's weight is the mean of its sites'."""
+        check_aligned(X, y, groups)
+        check_unit(self.site_model, "site", "site_model")
+        check_unit(self.protein_model, "protein", "protein_model")
+        weights, owner = checked_weights(sample_weight, y), as_sites(X).owner
+        X, y, label = as_frame(X), column_or_1d(y), model_facts(self.site_model).pos_label
+        positive = positive_mask(y, label)
+        is_modified = (np.bincount(owner, positive) > 0)[owner]
+        if is_modified.all():
+            raise ValueError(
+                "Every protein here has a site. Give the lysines of the whole proteome, as "
+                "label_proteins does with every_lysine=True, or fit a site model alone."
+            )
+        means = (
+            None if weights is None else (np.bincount(owner, weights) / np.bincount(owner))[owner]
+        )
+        jobs = [
+            (self.site_model, np.flatnonzero(is_modified), y, weights),
+            (self.protein_model, np.unique(owner, return_index=True)[1], is_modified * 1, means),
+        ]
+        self.estimators_ = [
+            fit_on(part, rows, X, labels, groups, **weights_for(part, own))
+            for part, rows, labels, own in jobs
+        ]
+        self.learned_threshold_ = as_many_as_expected(self.probabilities(X)["probability"])
+        return self
+
     @property
-    def threshold_(self) -> float:
-        """The probability from which `predict` calls a site."""
-        return self.threshold
+    def fitted_parts(self) -> list[Any]:
+        """The site model and the protein model that score."""
+        return vars(self).get("estimators_", [self.site_model, self.protein_model])
 
     @property
     def classes_(self) -> np.ndarray:
-        """Unreported and reported."""
-        return np.array([0, 1])
+        """The labels."""
+        return self.fitted_parts[0].classes_
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Refuse, since the parts learn from different data and are given already fitted."""
-        raise TypeError("A ProteomeModel joins fitted models. To score it, use FrozenEstimator.")
+    @property
+    def threshold_(self) -> float:
+        """The probability of `classes_[1]` from which `predict` gives it."""
+        learned = vars(self).get("learned_threshold_", UNFITTED_THRESHOLD)
+        of_sites = learned if self.threshold is None else self.threshold
+        return of_sites if positive_column(self.fitted_parts[0]) else 1 - of_sites
 
-    def probabilities(self, X: pd.DataFrame) -> pd.DataFrame:
-        """Return each site's `probability`, and its `probability_if_modified`."""
+    def probabilities(
+        self, X: Any, sites: Sites | None = None, matches: Any = None
+    ) -> pd.DataFrame:
+        """Return each site's `probability`, and its `probability_if_modified`.
+
+        A caller that has validated X already, or searched `known` for it, can hand that in.
+        """
+        check_is_fitted(self)
+        X, sites = as_frame(X), as_sites(X) if sites is None else sites
         if not len(X):
             return pd.DataFrame(index=X.index, columns=_COLUMNS, dtype=float)
-        owner = as_sites(X).owner
-        site = scores_and_calls(self.site_model, X)[0]
-        first_rows = np.unique(owner, return_index=True)[1]
-        protein = scores_and_calls(self.protein_model, X.iloc[first_rows])[0][owner]
-        probability = site * protein
-        has_evidence = self.known is not None or self.abundance is not None
-        if self.evidence_model is not None and has_evidence:
-            probability = self.updated(probability, self.evidence(X, site, protein))
-        return pd.DataFrame(np.column_stack([probability, site]), X.index, _COLUMNS)
+        _, first, owner = np.unique(sites.owner, return_index=True, return_inverse=True)
+        site = site_scores(self.fitted_parts[0], X, sites)[0]
+        protein = site_scores(self.fitted_parts[1], X.iloc[first], sites.take(first))[0][owner]
+        if self.evidence_model is not None and (self.known, self.abundance) != (None, None):
+            evidence = self.evidence(X, site, protein, matches)
+            if (told := ~np.isnan(evidence[:, 2:]).all(axis=1)).any():
+                site[told], protein[told] = self.evidence_model.updated(evidence[told])
+        return pd.DataFrame(np.column_stack([site * protein, site]), X.index, _COLUMNS)
 
-    def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
+    def predict_proba(self, X: Any) -> np.ndarray:
         """Return the probability of each class."""
         probability = self.probabilities(X)["probability"].to_numpy()
-        return np.column_stack([1 - probability, probability])
+        columns = [1 - probability, probability]
+        return np.column_stack(columns if positive_column(self.fitted_parts[0]) else columns[::-1])
 
-    def predict(self, X: pd.DataFrame) -> np.ndarray:
-        """Return 1 for the sites that reach the threshold."""
-        return (self.predict_proba(X)[:, 1] >= self.threshold).astype(int)
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the class at the threshold."""
+        is_second = self.predict_proba(X)[:, 1] >= self.threshold_
+        return self.classes_[is_second.astype(int)]
 
-    def evidence(self, X: pd.DataFrame, site: np.ndarray, protein: np.ndarray) -> np.ndarray:
+    def evidence(
+        self, X: pd.DataFrame, site: np.ndarray, protein: np.ndarray, matches: Any = None
+    ) -> np.ndarray:
         """Return the two probabilities, log10 of the abundance, and `KnownSiteEvidence`.
 
         What was not given is missing, as are the columns of a modification that `known` lacks.
         """
-        ppm = np.full(len(X), np.nan)
-        if (given := self.abundance) is not None:
-            number, names = pd.factorize(X["protein"])
-            found = [given.get(name, given.get(accession(str(name)), np.nan)) for name in names]
-            ppm = np.array(found, dtype=float)[number]
         names = list(self.evidence_modifications)
-        reports = np.full((len(X), 2 * len(names)), np.nan, dtype=np.float32)
+        ppm, reports = np.full(len(X), np.nan), np.full((len(X), 2 * len(names)), np.nan)
+        if (given := self.abundance) is not None:
+            ppm = (given if isinstance(given, Abundances) else Abundances(given)).log_ppm(
+                X["protein"]
+            )
         if self.known is not None:
-            own = model_facts(self.site_model).modification
-            encoder = KnownSiteEvidence(self.known, modification=own, modifications=names)
+            matches = self.known.matches(X) if matches is None else matches
+            own = model_facts(self.fitted_parts[0]).modification
             is_held = np.isin(names, self.known.modifications).repeat(2)
-            reports[:, is_held] = np.asarray(encoder.fit_transform(X))[:, is_held]
-        columns = [site, protein, np.log10(ppm.clip(MIN_PPM)), reports]
-        return np.column_stack(columns).astype(np.float32)
+            reports[:, is_held] = matches.evidence(names, [own])[:, is_held]
+        return np.column_stack([site, protein, ppm, reports])
 
-    def updated(self, probability: np.ndarray, evidence: np.ndarray) -> np.ndarray:
-        """Return the probabilities in the light of `evidence`, for the rows that have any."""
-        change = self.evidence_model.booster_.predict(evidence, raw_score=True, num_threads=0)
-        has_none = np.isnan(evidence[:, 2:]).all(axis=1)
-        return np.where(has_none, probability, expit(logit(probability) + change))
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if hasattr(trees := state.get("evidence_model"), "booster_"):
+            state = state | {"evidence_model": FormerEvidence(trees)}
+        super().__setstate__(state)
 
     def __sklearn_is_fitted__(self) -> bool:
-        return True
+        return all(hasattr(part, "classes_") for part in self.fitted_parts)
 
-
-def checked_abundance(abundance: Any) -> dict[str, float]:
-    """Return the parts per million by name and by accession, without the missing values."""
-    if not isinstance(abundance, Mapping | pd.Series):
-        raise TypeError(
-            "abundance is a mapping or Series from each protein's name to its parts per million; "
-            f"got {type(abundance).__name__}."
-        )
-    given = pd.Series(abundance if isinstance(abundance, pd.Series) else dict(abundance)).dropna()
-    ppm = pd.to_numeric(given, errors="coerce").astype(float).rename(str)
-    if wrong := [f"{name}: {v}" for name, v in given[~ppm.between(0, 1e6).to_numpy()].items()]:
-        raise ValueError(
-            f"abundance is in parts per million, from 0 to 1,000,000; got {first_few(wrong)}. "
-            "Divide intensities, such as iBAQ, by their sum and multiply by a million."
-        )
-    if repeated := ppm.index[ppm.groupby(level=0).transform("nunique") > 1].unique().tolist():
-        raise ValueError(f"abundance has several values for {first_few(repeated)}.")
-    return ppm.rename(accession).to_dict() | ppm.to_dict()
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.classifier_tags.multi_class = True, False
+        return tags

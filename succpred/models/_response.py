@@ -3,10 +3,15 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from succpred.classifiers import CalibratedThresholdClassifier, unwrapped
+from succpred.encoders import EncoderUnion
 from succpred.models._facts import model_facts
+from succpred.sites import SiteIndexer, Sites
+
+MAX_ROWS_AT_ONCE = 20_000
 
 
 def last_step(model: Any, X: Any) -> tuple[Any, Any]:
@@ -49,6 +54,17 @@ def scores_and_calls(model: Any, X: Any, pos_label: Any = None) -> tuple[np.ndar
     if isinstance(classifier, CalibratedThresholdClassifier):  # spared scoring X again
         return scores, (of_second >= classifier.threshold_) == column
     return scores, classifier.predict(features) == model.classes_[column]
+
+
+def site_scores(model: Any, X: pd.DataFrame, sites: Sites) -> tuple[np.ndarray, np.ndarray]:
+    """Do the same for a validated table, in bounded memory and without validating it again."""
+    steps = getattr(unwrapped(model), "steps", [])
+    takes_sites = [type(step) for _, step in steps[:2]] == [SiteIndexer, EncoderUnion]
+    takes_sites = takes_sites and steps[1][1].reads_only_sites
+    scores, calls = np.empty(len(X)), np.empty(len(X), dtype=bool)
+    for rows, block in sites.blocks(MAX_ROWS_AT_ONCE):
+        scores[rows], calls[rows] = scores_and_calls(model, block if takes_sites else X.iloc[rows])
+    return scores, calls
 
 
 def threshold_of(model: Any) -> float | None:

@@ -2,8 +2,8 @@
 
 import copy
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
 from numbers import Integral
 from typing import Any
 
@@ -12,20 +12,21 @@ import pandas as pd
 from sklearn.utils import check_scalar
 
 from succpred.classifiers import unwrapped
-from succpred.io import modification_name
-from succpred.known import KnownSites, check_known
-from succpred.models._facts import check_unit, model_facts
+from succpred.known import KnownSites, check_known, species_name
+from succpred.models._evidence import Abundances
+from succpred.models._facts import ModelFacts, check_unit, model_facts
 from succpred.models._peptide_columns import peptide_columns
-from succpred.models._pretrained import MODIFICATIONS, load_proteome_model
-from succpred.models._proteome import ProteomeModel, checked_abundance
-from succpred.models._response import scores_and_calls, threshold_of
-from succpred.sites import Sites, site_table
+from succpred.models._pretrained import (
+    MODIFICATIONS,
+    lysine_modification,
+    shipped_name,
+    shipped_once,
+)
+from succpred.models._proteome import ProteomeModel
+from succpred.models._response import site_scores, threshold_of
+from succpred.sites import Sites, as_sites, site_table
 
-MAX_ROWS_AT_ONCE = 20_000
 WINDOW_FLANK = 15
-
-# Private copies: what the loaders return is the caller's to change.
-shipped_model = cache(load_proteome_model)
 
 
 @dataclass
@@ -48,48 +49,57 @@ class Scorer:
         if self.species is not None and self.known is None:
             raise ValueError("species says whose reports are a protein's own, so it needs known.")
         own = [given for given in (self.model, self.protein_model) if given is not None]
-        if self.protein_model is not None and not all(hasattr(m, "predict_proba") for m in own):
-            raise ValueError("Their probabilities are multiplied: both models need predict_proba.")
-        for caution in model_facts(own).cautions:
-            warnings.warn(caution, stacklevel=5)
         if self.protein_model is not None:
             check_unit(self.protein_model, "protein", "protein_model")
+            if not all(hasattr(model, "predict_proba") for model in own):
+                raise ValueError("Their probabilities are multiplied: both need predict_proba.")
+        asked = None if self.modification is None else lysine_modification(self.modification)
+        self.modification = asked or "succinylation"
         if self.model is not None:
             check_unit(self.model, "site")
-            learned = model_facts(self.model).modification
-            if self.modification is not None and modification_name(self.modification) != learned:
-                raise ValueError(f"This model predicts {learned}, not {self.modification}.")
-            self.modification = learned
-        self.modification = modification_name(self.modification or "succinylation")
-        model = self.whole_model()
+            self.modification = model_facts(self.model).modification
+            if asked not in (None, self.modification):
+                raise ValueError(f"This model predicts {self.modification}, not {asked}.")
         if self.abundance is not None:
-            self.abundance = checked_abundance(self.abundance)
-            if getattr(model, "evidence_model", None) is None:
-                raise ValueError("Only the shipped models of succinylation can use abundance.")
+            self.abundance = Abundances(self.abundance)
+        if getattr(self._whole_model(), "evidence_model", None) is None and self.abundance:
+            raise ValueError("Only the shipped models of succinylation can use abundance.")
+        for caution in model_facts(own).cautions:
+            warnings.warn(caution, stacklevel=5)
 
-    def whole_model(self) -> Any:
-        model = shipped_model(modification=self.modification) if self.model is None else self.model
-        if self.protein_model is not None:
-            of_sites = getattr(model, "site_model", model)
-            # The product is a chance in a whole proteome, which the site model's cut is not for.
-            like = self.modification if self.modification in MODIFICATIONS else "succinylation"
-            threshold = shipped_model(modification=like).threshold
-            return ProteomeModel(of_sites, self.protein_model, threshold=threshold)
-        if isinstance(unwrapped(model), ProteomeModel):
-            given = {"known": self.known, "abundance": self.abundance}
-            model = copy.copy(unwrapped(model))
-            vars(model).update({name: v for name, v in given.items() if v is not None})
-        return model
+    @property
+    def facts(self) -> ModelFacts:
+        """The facts of the site model."""
+        return model_facts(_site_model(self._whole_model()))
 
-    def table(self, proteins: dict[str, str]) -> tuple[int, pd.DataFrame]:
-        model, X = self.whole_model(), site_table(proteins)
-        of_sites = getattr(model, "site_model", model)
-        sites, facts = Sites.every_lysine(list(proteins.values())), model_facts(of_sites)
-        starts = range(0, max(len(X), 1), MAX_ROWS_AT_ONCE)
-        scores = pd.concat(_scores(model, X.iloc[at : at + MAX_ROWS_AT_ONCE]) for at in starts)
-        order = np.lexsort([-scores.iloc[:, 0], sites.owner])
+    def scores(
+        self, X: pd.DataFrame, sites: Sites | None = None, matches: Any = None
+    ) -> pd.DataFrame:
+        """Return the columns of scores for a site table, and last `predicted`."""
+        model, sites = self._whole_model(), as_sites(X) if sites is None else sites
+        if isinstance(model, ProteomeModel):
+            scores = model.probabilities(X, sites, matches)
+            return scores.assign(predicted=scores["probability"] >= threshold_of(model))
+        values, calls = site_scores(model, X, sites)
+        column = "probability" if hasattr(model, "predict_proba") else "score"
+        return pd.DataFrame({column: values, "predicted": calls}, X.index)
+
+    def table(self, chunk: Mapping[str, str] | pd.DataFrame) -> tuple[int, pd.DataFrame]:
+        """Count the proteins of a site table or of clean sequences, and make their table."""
+        if isinstance(chunk, Mapping):
+            X, sites = site_table(chunk), Sites.every_lysine(list(chunk.values()))
+            protein, count = sites.owner, len(chunk)
+        else:
+            X, sites = chunk.reset_index(drop=True), as_sites(chunk)
+            if sites.peptide_flank is not None:
+                raise ValueError("These are peptides: score them with the model's predict_proba.")
+            protein = X.groupby(["protein", sites.owner], observed=True).ngroup().to_numpy()
+            count = len(sites.starts)
+        matches, facts = None if self.known is None else self.known.matches(X), self.facts
+        scores = self.scores(X, sites, matches)
+        order = np.lexsort([-scores.iloc[:, 0], protein])
         rank = np.empty(len(X), dtype=int)
-        rank[order] = np.arange(len(X)) - np.searchsorted(sites.owner, sites.owner) + 1
+        rank[order] = np.arange(len(X)) - np.searchsorted(protein[order], protein[order]) + 1
         scores.insert(scores.shape[1] - 1, "rank", rank)
 
         window = pd.array(sites.peptides(WINDOW_FLANK, "_"), dtype=str)
@@ -97,23 +107,44 @@ class Scorer:
         columns.append(peptide_columns(sites, facts.protease))
         if facts.knows_training:
             columns.append(pd.DataFrame({"in_training": facts.in_training(sites)}))
-        if self.known is not None:
-            columns.append(self.known.annotate(X, facts.modification, species=self.species))
+        if matches is not None:
+            columns.append(matches.annotate(facts.modification, species=self.species))
         table = pd.concat(columns, axis=1)
+        table.index = X.index if isinstance(chunk, Mapping) else chunk.index
         if self.top is not None:
             table = table.iloc[order[rank[order] <= self.top]]
-        thresholds = {"threshold": threshold_of(model)}
-        if of_sites is not model:
-            thresholds["threshold_if_modified"] = threshold_of(of_sites)
-        table.attrs = {name: value for name, value in thresholds.items() if value is not None}
-        return len(proteins), table
+        table.attrs = {name: value for name, value in self._attrs().items() if not pd.isna(value)}
+        return count, table
+
+    def _attrs(self) -> dict[str, Any]:
+        attrs = {"threshold": threshold_of(model := self._whole_model())}
+        if isinstance(model, ProteomeModel):
+            attrs["threshold_if_modified"] = threshold_of(_site_model(model))
+        if self.known is not None:
+            held = self.known.coverage.query("modification == @self.modification")
+            if self.species not in (None, "any"):
+                held = held[held["species"] == species_name(str(self.species))]
+            attrs["published_until"] = (
+                None if held["year"].isna().all() else int(held["year"].min())
+            )
+        return attrs
+
+    def _whole_model(self) -> Any:
+        model = self.model
+        if model is None:
+            model = shipped_once(shipped_name(str(self.modification), "proteome"))
+        if self.protein_model is not None:
+            # The product is a chance in a whole proteome, which the site model's cut is not for.
+            like = self.modification if self.modification in MODIFICATIONS else "succinylation"
+            threshold = shipped_once(f"{like}_proteome").threshold_
+            return ProteomeModel(_site_model(model), self.protein_model, threshold=threshold)
+        if isinstance(unwrapped(model), ProteomeModel):
+            given = {"known": self.known, "abundance": self.abundance}
+            model = copy.copy(unwrapped(model))
+            vars(model).update({name: v for name, v in given.items() if v is not None})
+        return model
 
 
-def _scores(model: Any, X: pd.DataFrame) -> pd.DataFrame:
-    """Return the columns of scores, and last `predicted`."""
-    if isinstance(model, ProteomeModel):
-        scores = model.probabilities(X)
-        return scores.assign(predicted=scores["probability"] >= model.threshold)
-    values, calls = scores_and_calls(model, X) if len(X) else (np.empty(0), np.empty(0, bool))
-    column = "probability" if hasattr(model, "predict_proba") else "score"
-    return pd.DataFrame({column: values, "predicted": calls}, X.index)
+def _site_model(model: Any) -> Any:
+    inner = unwrapped(model)
+    return inner.fitted_parts[0] if isinstance(inner, ProteomeModel) else model

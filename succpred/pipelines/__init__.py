@@ -8,6 +8,7 @@ from succpred.pipelines._succpred import (
     make_protein_model,
     make_succpred,
 )
+from succpred.pipelines._transfer import make_transfer
 
 __all__ = [
     "make_detectability_baseline",
@@ -16,4 +17,5 @@ __all__ = [
     "make_site_pipeline",
     "make_success",
     "make_succpred",
+    "make_transfer",
 ]

@@ -16,6 +16,11 @@ from succpred.pipelines._compose import site_model
 from succpred.splitting import as_splitter
 
 
+def usual_encoders() -> list[Any]:
+    """Make the encoders of `make_succpred`."""
+    return [TrypticContext(), PeptideComposition(), WindowProperties(), ProteinComposition()]
+
+
 def _calibrated(
     encoders: Any, classifier: Any, cv: Any, n_jobs: int | None, random_state: Any, **facts: Any
 ) -> Pipeline:
@@ -77,13 +82,7 @@ def make_succpred(
     >>> list(make_succpred().named_steps)
     ['sites', 'features', 'classifier']
     """
-    if encoders is None:
-        encoders = [
-            TrypticContext(),
-            PeptideComposition(),
-            WindowProperties(),
-            ProteinComposition(),
-        ]
+    encoders = usual_encoders() if encoders is None else encoders
     if classifier is None:
         classifier = regularised_trees(
             random_state, n_estimators=500, num_leaves=20, learning_rate=0.04
@@ -213,7 +212,7 @@ def make_detectability_baseline(
     """
     if classifier is None:
         classifier = regularised_trees(
-            random_state, n_estimators=400, num_leaves=24, colsample_bytree=0.4
+            random_state, n_estimators=120, num_leaves=24, learning_rate=0.1, colsample_bytree=0.4
         )
     encoders = [TrypticContext(), ProteinSize()] if encoders is None else encoders
     return _calibrated(

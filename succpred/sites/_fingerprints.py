@@ -1,5 +1,8 @@
 """Recognising a protein by its residues, whatever its name, form or version."""
 
+from functools import cached_property
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -32,9 +35,15 @@ def site_fingerprints(sites: Sites, flank: int) -> np.ndarray:
 
 def sequence_fingerprints(sites: Sites, flank: int) -> tuple[np.ndarray, np.ndarray]:
     """Return a sequence's number and a fingerprint for each side of all its lysines."""
-    if sites.peptide_flank is None:
-        sites = Sites.every_lysine(sites.sequences)
+    sites = every_site(sites)
     return sites.owner.repeat(2), site_fingerprints(sites, flank).ravel()
+
+
+def every_site(sites: Sites) -> Sites:
+    """Put a site at each lysine of these proteins, or at the centre of each of these peptides."""
+    if sites.peptide_flank is None:
+        return Sites.every_lysine(sites.sequences)
+    return sites.take(np.unique(sites.owner, return_index=True)[1])
 
 
 def near_copies(holder: np.ndarray, fingerprint: np.ndarray) -> np.ndarray:
@@ -77,27 +86,49 @@ def closest_versions(queries: Sites, targets: Sites) -> np.ndarray:
 
 
 class TrainingSet:
-    """What a model remembers of its training proteins: hashes that do not reveal them."""
+    """What a model remembers of its training proteins: hashes, which show who is among them.
 
-    def __init__(self, sites: Sites) -> None:
+    With `sides=1` it keeps only those before each lysine. That halves it, and serves `hits`.
+    """
+
+    def __init__(self, sites: Sites, sides: int = 2) -> None:
         self.flank = fingerprint_flank(sites)
-        hashes = np.unique(_short(sequence_fingerprints(sites, self.flank)[1]))
-        self.gaps = np.diff(hashes, prepend=np.uint32(0))  # these compress; the hashes would not
+        fingerprints = sequence_fingerprints(sites, self.flank)[1].reshape(-1, 2)[:, :sides]
+        # The gaps compress; the hashes would not.
+        self.gaps = np.diff(np.unique(_short(fingerprints)), prepend=np.uint32(0))
 
     def holds(self, sites: Sites) -> np.ndarray:
         """Tell for each site whether its window, or a near copy of its protein, was trained on."""
         if not len(sites) or fingerprint_flank(sites) < self.flank:
             return np.zeros(len(sites), dtype=bool)
-        hashes = self.gaps.cumsum(dtype=np.uint32)
+        lysines = every_site(sites)
+        is_held = self._is_held(lysines)
+        size = np.maximum(2 * np.bincount(lysines.owner), 1)
+        share = np.bincount(lysines.owner, is_held.sum(axis=1)) / size
+        place = (lysines.before + (lysines.owner << 32)).searchsorted(
+            sites.before + (sites.owner << 32)
+        )
+        return (share >= NEAR_COPY_SHARE)[sites.owner] | is_held[place].all(axis=1)
 
-        def is_held(fingerprints: np.ndarray) -> np.ndarray:
-            short = _short(fingerprints)
-            return hashes.take(np.searchsorted(hashes, short), mode="clip") == short
+    def hits(self, sites: Sites) -> np.ndarray:
+        """Count for each site the hashes of its protein, or peptide, that are held."""
+        lysines = every_site(sites)
+        return np.bincount(lysines.owner, self._is_held(lysines).sum(axis=1))[sites.owner]
 
-        owner, fingerprints = sequence_fingerprints(sites, self.flank)
-        share = np.bincount(owner, is_held(fingerprints)) / np.maximum(np.bincount(owner), 1)
-        same_window = is_held(site_fingerprints(sites, self.flank)).all(axis=1)
-        return (share >= NEAR_COPY_SHARE)[sites.owner] | same_window
+    def _is_held(self, sites: Sites) -> np.ndarray:
+        short = _short(site_fingerprints(sites, self.flank)).ravel()
+        order = np.argsort(short)  # searches in order stay in the processor's cache
+        is_held = np.empty(len(short), dtype=bool)
+        found = self._hashes.take(self._hashes.searchsorted(short[order]), mode="clip")
+        is_held[order] = found == short[order]
+        return is_held.reshape(-1, 2)
+
+    @cached_property
+    def _hashes(self) -> np.ndarray:
+        return self.gaps.cumsum(dtype=np.uint32)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"flank": self.flank, "gaps": self.gaps}
 
 
 def _hashed(codes: np.ndarray, seed: int) -> np.ndarray:

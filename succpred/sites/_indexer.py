@@ -13,6 +13,7 @@ from succpred.sites._digest import protease_named
 from succpred.sites._fingerprints import TrainingSet
 from succpred.sites._groups import protein_groups
 from succpred.sites._labels import check_aligned, positive_mask
+from succpred.sites._sites import Sites
 from succpred.sites._validation import SitesLike, as_frame, as_sites
 
 
@@ -36,6 +37,8 @@ class SiteIndexer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         What a label is about, so that one kind of model is not taken for the other.
     caution : str, default=None
         A warning for whoever predicts with the model, such as a doubt about its training study.
+    remember : bool, default=True
+        Keep `training_`.
 
     Attributes
     ----------
@@ -60,12 +63,14 @@ class SiteIndexer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         modification: str | None = None,
         unit: str | None = None,
         caution: str | None = None,
+        remember: bool = True,
     ) -> None:
         self.pos_label = pos_label
         self.protease = protease
         self.modification = modification
         self.unit = unit
         self.caution = caution
+        self.remember = remember
 
     def fit(self, X: SitesLike, y: Any = None) -> Self:
         """Check X and y."""
@@ -83,14 +88,14 @@ class SiteIndexer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         if self.protease is not None:
             protease_named(self.protease)
         self.columns_ = table.columns.to_numpy(dtype=object)
-        self.training_ = TrainingSet(sites)
+        self.training_: Any = TrainingSet(sites) if self.remember else None
         self.modification_ = self.modification or table.attrs.get("modification")
         return with_groups(table, protein_groups(table, sites))
 
-    def transform(self, X: SitesLike) -> pd.DataFrame:
-        """Return X as a DataFrame."""
+    def transform(self, X: SitesLike) -> Any:
+        """Return X as a DataFrame, unless it is validated `Sites` already."""
         check_is_fitted(self)
-        return as_frame(X)
+        return X if isinstance(X, Sites) else as_frame(X)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Return the columns seen in `fit`."""
@@ -103,7 +108,7 @@ class SiteIndexer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         added = dict.fromkeys(["protease", "modification", "unit", "caution"])  # since format v1
-        super().__setstate__(added | state)
+        super().__setstate__(added | {"remember": True} | state)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -9,7 +9,13 @@ from succpred.splitting._folds import (
     known_groups,
     row_groups,
 )
-from succpred.splitting._forwarding import ForwardsGroups, SitePipeline, fit_on, fit_with_groups
+from succpred.splitting._forwarding import (
+    ForwardsGroups,
+    SitePipeline,
+    fit_on,
+    fit_with_groups,
+    weights_for,
+)
 from succpred.stored import publish
 
 __all__ = [
@@ -24,6 +30,7 @@ __all__ = [
     "inner_folds",
     "known_groups",
     "row_groups",
+    "weights_for",
 ]
 
 publish(__name__)

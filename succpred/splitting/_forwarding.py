@@ -106,6 +106,17 @@ def fit_on(estimator: Any, rows: Any, X: Any, y: Any, groups: Any, **params: Any
     return fit_with_groups(clone(estimator), X, y, groups, params)
 
 
+def weights_for(estimator: Any, weights: Any) -> dict[str, Any]:
+    """Name the fit parameters that take weights to an estimator, or to a Pipeline's steps."""
+    if get_config()["enable_metadata_routing"] or not hasattr(estimator, "steps"):
+        return {"sample_weight": weights}
+    *middle, (last, _) = estimator.steps
+    names = [
+        n for n, step in middle if hasattr(step, "fit") and has_fit_parameter(step, "sample_weight")
+    ]
+    return {f"{name}__sample_weight": weights for name in [*names, last]}
+
+
 def _asks_for_groups(estimator: Any) -> bool:
     try:
         return bool(get_routing_for_object(estimator).consumes("fit", ["groups"]))

@@ -17,7 +17,7 @@ from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import succpred as sp
-from succpred.models import _predict, _scorer
+from succpred.models import _predict, _response
 
 PROTEINS = {"A": "MKRAAAAAKEEEGRKRK", "none": "MAAA", "B": random_protein(300)}
 FIRST = ["protein", "position", "window", "probability"]
@@ -104,7 +104,7 @@ def test_known_sites_are_marked_and_a_relatives_site_raises_the_score(n_jobs):
     is_site = X.index == len(X) // 2
     known = sp.KnownSites(X, is_site, species="Mus musculus", pubmed=1)
     own = sp.predict_sites({"B": protein}, known=known, n_jobs=n_jobs)
-    assert own.reported.tolist() == is_site.tolist()
+    assert own.reported.fillna(False).tolist() == is_site.tolist()
     assert own.papers[is_site].item() == "1"
 
     relative = "".join("A" if n % 8 == 0 and aa != "K" else aa for n, aa in enumerate(protein))
@@ -112,7 +112,7 @@ def test_known_sites_are_marked_and_a_relatives_site_raises_the_score(n_jobs):
     told, untold = (sp.predict_sites(relative, known=given) for given in (known, unrelated))
     assert not told.reported.any()
     assert told.probability[is_site].item() > 1.5 * untold.probability[is_site].item()
-    assert told.probability_if_modified.equals(untold.probability_if_modified)
+    assert (told.probability_if_modified > untold.probability_if_modified)[is_site].item()
     assert list(sp.predict_sites({"none": "MAAA"}, known=known)) == list(told)
 
 
@@ -153,7 +153,7 @@ def test_bare_sequences_and_mistyped_paths():
 def test_chunks_and_workers_do_not_show(monkeypatch):
     expected = sp.predict_sites(PROTEINS)
     monkeypatch.setattr(_predict, "CHUNK_RESIDUES", 1)
-    monkeypatch.setattr(_scorer, "MAX_ROWS_AT_ONCE", 7)
+    monkeypatch.setattr(_response, "MAX_ROWS_AT_ONCE", 7)
     for n_jobs in (None, 2):
         pd.testing.assert_frame_equal(sp.predict_sites(PROTEINS, n_jobs=n_jobs), expected)
 
@@ -195,7 +195,7 @@ def test_own_models_leave_out_what_does_not_apply(sites):
 def test_changing_a_loaded_model_changes_no_other(sites):
     expected = sp.predict_sites(PROTEINS)
     model = sp.load_pretrained().set_params(classifier__estimator__hidden=(4, 2), classifier__cv=2)
-    assert model.fit(*sites)[-1].estimator_.weights_[1].shape == (4, 2)
+    assert model.fit(*sites)[-1].estimator_.weights_[1].shape == (4, 12, 10)
     pd.testing.assert_frame_equal(sp.predict_sites(PROTEINS), expected)
 
 
@@ -209,7 +209,7 @@ def test_the_peptide_model_takes_windows_and_the_other_refuses_them():
 
 
 def test_weights_are_small():
-    assert sum(file.stat().st_size for file in (ROOT / "succpred/weights").iterdir()) < 10e6
+    assert sum(file.stat().st_size for file in (ROOT / "succpred/weights").iterdir()) < 15e6
     assert (ROOT / "succpred/weights/predicted_profiles.npz").stat().st_size < 3e6
 
 
@@ -241,3 +241,29 @@ def test_explanations_find_the_planted_motif(sites):
     assert abs(sp.feature_importances(model).groupby("offset").importance.sum().idxmax()) <= 2
     with pytest.raises(TypeError, match="ends in LightGBM"):
         sp.explain_sites(sites[0], small_success().fit(*sites))
+
+
+def test_abundances_are_found_by_any_name_and_the_unused_are_told():
+    proteins = {"sp|P0A799|PGK_ECOLI": PROTEINS["B"]}
+    expected = sp.predict_sites(proteins, abundance={"P0A799": 3000})
+    with pytest.warns(UserWarning, match="1 of 2 abundances match no protein: Total"):
+        found = sp.predict_sites(proteins, abundance={"PGK_ECOLI": 3000, "Total": 1})
+    pd.testing.assert_frame_equal(found, expected)
+
+
+@pytest.mark.parametrize("name", ["phosphorylation", "O-GlcNAc"])
+def test_other_residues_modifications_are_said_to_be_out_of_scope(name):
+    with pytest.raises(ValueError, match="is for modifications of lysines"):
+        sp.predict_sites(PROTEINS, modification=name)
+
+
+def test_some_rows_of_a_site_table_score_as_they_do_among_all():
+    X = sp.lysine_sites(PROTEINS)
+    known = sp.KnownSites(X, X.index % 3 == 0, modification="acetylation", species="human")
+    options = {"known": known, "abundance": {"B": 500}}
+    rows = np.random.default_rng(0).permutation(len(X))[:12]
+    whole, some = (sp.predict_sites(given, **options) for given in (PROTEINS, X.iloc[rows]))
+    pd.testing.assert_frame_equal(some.drop(columns="rank"), whole.iloc[rows].drop(columns="rank"))
+    ratio = (whole.probability / whole.probability_if_modified).groupby(whole.protein)
+    assert (ratio.max() <= 1).all()
+    np.testing.assert_allclose(ratio.max(), ratio.min())

@@ -1,0 +1,80 @@
+"""A model that starts from the shipped network."""
+
+from typing import Any
+
+from imblearn.pipeline import Pipeline
+
+from succpred.classifiers import HeadStartClassifier, regularised_trees
+from succpred.encoders import EncoderUnion, encoder_union
+from succpred.models import PretrainedScores
+from succpred.pipelines._succpred import make_succpred, usual_encoders
+
+N_MODIFICATIONS = 8  # of the shipped network
+
+
+def make_transfer(
+    *,
+    protease: str | None = None,
+    encoders: Any = None,
+    classifier: Any = None,
+    cv: Any = 3,
+    pos_label: Any = None,
+    modification: str | None = None,
+    n_jobs: int | None = None,
+    random_state: Any = 0,
+) -> Pipeline:
+    """Make a site model that starts from the shipped network, for 30 sites or more.
+
+    It is `make_succpred` with `PretrainedScores` as its first encoder. A logistic regression weighs
+    those scores, and trees on all the features then mend what that misses.
+
+    Parameters
+    ----------
+    protease : str, default=None
+        As in `make_succpred`. It reaches the trees' features; the network knows only trypsin.
+    encoders : transformer or list, default=None
+        Takes the place of the four encoders that follow `PretrainedScores`.
+    classifier : classifier, default=None
+        Takes the place of the regression and the trees.
+    cv : int or splitter, default=3
+        The inner folds. A number means `ProteinKFold`.
+    pos_label : label, default=None
+        The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
+    modification : str, default=None
+        What the sites are. By default what X says, as `read_sites` makes it, or succinylation.
+    n_jobs : int, default=None
+        Workers to share the inner folds.
+    random_state : int, RandomState or None, default=0
+        Seeds the folds and the trees.
+
+    Returns
+    -------
+    Pipeline
+        Not yet fitted.
+
+    Examples
+    --------
+    >>> list(make_transfer()["features"].named_transformers)[:2]
+    ['pretrainedscores', 'trypticcontext']
+    """
+    given = encoder_union(usual_encoders() if encoders is None else encoders)
+    members = given.transformer_list if isinstance(given, EncoderUnion) else [("columns", given)]
+    own = [member for member in members if isinstance(member[1], PretrainedScores)][:1]
+    members = [
+        *(own or [("pretrainedscores", PretrainedScores())]),
+        *(m for m in members if m not in own),
+    ]
+    union = given if isinstance(given, EncoderUnion) else EncoderUnion([])
+    if classifier is None:
+        trees = regularised_trees(random_state, n_estimators=500, num_leaves=12)
+        classifier = HeadStartClassifier(trees, n_start=N_MODIFICATIONS)
+    return make_succpred(
+        protease=protease,
+        encoders=union.set_params(transformer_list=members),
+        classifier=classifier,
+        cv=cv,
+        pos_label=pos_label,
+        modification=modification,
+        n_jobs=n_jobs,
+        random_state=random_state,
+    )
