@@ -1,4 +1,4 @@
-"""What each choice in the recipes is worth, on training data only. Needs torch and MMseqs2.
+"""What each choice in the recipes is worth, on training data only. Needs MMseqs2.
 
 python examples/recipes/choose_site_model.py [sites] [proteins] [trees]
 """
@@ -6,12 +6,18 @@ python examples/recipes/choose_site_model.py [sites] [proteins] [trees]
 import sys
 import time
 
-import numpy as np
-import pandas as pd
-from protein_stage import protein_rows, protein_trees
+from protein_stage import protein_rows, protein_trees, species_rows
 from score_shipped_models import show_scores
-from site_data import SUCCINYLATION, TUBERCULOSIS, YEAST, family_folds, proteins, site_table
-from site_network import Settings, modified_lysines, site_model, taught
+from site_data import (
+    SUCCINYLATION,
+    TUBERCULOSIS,
+    YEAST,
+    Without,
+    family_folds,
+    site_counts,
+    site_table,
+)
+from site_network import labels, modified_lysines, site_model
 from sklearn.base import clone
 from sklearn.metrics import average_precision_score, roc_auc_score
 from sklearn.model_selection import cross_val_predict
@@ -22,15 +28,16 @@ import succpred as sp
 def of_sites() -> None:
     """Hold a third of the families out of every task."""
     is_held = family_folds(3) == 0
-    rows = modified_lysines()[taught()[:, 0]]
+    rows, taught = (
+        modified_lysines().loc[labels()[SUCCINYLATION].dropna().index],
+        labels(Without(families=is_held)),
+    )
     X, y, test = site_table(rows), rows[SUCCINYLATION].to_numpy(), is_held[rows["owner"]]
-    variants = {
-        "shipped recipe": Settings(),
-        "one network": Settings(members=1),
-        "one, succinylation only": Settings(members=1, tasks=(SUCCINYLATION,)),
-        "one, no offsets": Settings(members=1, offsets=False),
+    models = {
+        "shipped recipe": site_model(taught),
+        "six narrower members": site_model(taught, members=6, hidden=(32, 32)),
+        "succinylation only": site_model(taught[[SUCCINYLATION]].dropna()),
     }
-    models = {name: site_model(taught(is_held), settings=s) for name, s in variants.items()}
     models["make_succpred"] = sp.make_succpred(cv=2).fit(X[~test], y[~test])
     scores = {name: model.predict_proba(X[test])[:, 1] for name, model in models.items()}
     differences = show_scores(scores, X[test], y[test]).differences("shipped recipe")
@@ -40,10 +47,12 @@ def of_sites() -> None:
 def of_proteins() -> None:
     """Hold out yeast, then M. tuberculosis: so that human, mouse and E. coli stay for tests."""
     for species in (YEAST, TUBERCULOSIS):
-        rows, y = protein_rows(SUCCINYLATION, [species])
-        everything, labels = protein_rows(SUCCINYLATION, [])
-        of = proteins()["species"].to_numpy()[everything.index.get_level_values("owner")]
-        test, labels = everything[of == species], pd.Series(labels, everything.index)
+        without = Without(succinylation_of=species)
+        rows, y = protein_rows(SUCCINYLATION, without)
+        test, modified = (
+            species_rows(SUCCINYLATION, species, without),
+            site_counts()[SUCCINYLATION] > 0,
+        )
         for name, dropped in {
             "composition": "words_",
             "words, without abundance and location": "abundance|mitochondrion",
@@ -52,8 +61,8 @@ def of_proteins() -> None:
             kept = rows.columns[~rows.columns.str.contains(dropped)]
             trees = protein_trees(rows[kept], y)
             for case in ("own species", "relatives"):
-                part = test.loc[[case], kept]
-                given = labels[part.index], trees.predict_proba(part.to_numpy(np.float32))[:, 1]
+                part = test.loc[case, kept]
+                given = modified[part.index], trees.predict_proba(part)[:, 1]
                 figures = f"{roc_auc_score(*given):.3f} / {average_precision_score(*given):.3f}"
                 print(f"{species}, {name}, table has {case}: {figures}", flush=True)
 

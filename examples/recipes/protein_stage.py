@@ -1,14 +1,18 @@
-"""Train the protein model, and the trees that add known sites and abundance to the product."""
+"""Train the protein models, and the trees that weigh known sites and abundance."""
+
+from functools import cache
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit
 from site_data import (
+    BACTERIA,
     HUMAN,
     LABELLED,
     MOUSE,
+    SALMONELLA,
     SHIPPED,
     SUCCINYLATION,
+    Without,
     cached,
     first_lysines,
     lysines,
@@ -16,166 +20,168 @@ from site_data import (
     site_counts,
     site_table,
 )
-from site_network import finished
 from sklearn.base import clone
-from word_table import LEARNED, protein_traits, word_encoder
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
+from word_table import LEARNED, measurements, protein_traits, word_encoder
 
 import succpred as sp
-from succpred.classifiers import lightgbm_classifier
-from succpred.models import ProteomeModel
+from succpred.classifiers import as_many_as_expected, lightgbm_classifier
+from succpred.models import EvidenceModel
 
-TREES = {"learning_rate": 0.06, "min_child_samples": 100, "reg_lambda": 30, "max_bin": 63}
-PROTEIN_TREES = {**TREES, "n_estimators": 300, "num_leaves": 12, "colsample_bytree": 0.3}
-PROTEIN_TREES |= {"learning_rate": 0.08, "extra_trees": True}
-EVIDENCE_TREES = {**TREES, "n_estimators": 120, "num_leaves": 10, "colsample_bytree": 0.6}
+TREES = lightgbm_classifier(
+    0,
+    n_estimators=300,
+    num_leaves=12,
+    learning_rate=0.08,
+    min_child_samples=100,
+    reg_lambda=30,
+    max_bin=63,
+    colsample_bytree=0.3,
+    extra_trees=True,
+)
 EVIDENCE = [*SHIPPED, "2-hydroxyisobutyrylation", "glutarylation"]
 # How much the word table knows of a protein's species, and the weight of each case in training.
 CASES = {"own species": 1.0, "relatives": 1.0, "no mammals": 0.3, "no labels": 0.2}
 # A word's count of labelled proteins changes when a species' own sites join the table.
 UNREAD = "words_succinylation_share"
+MIN_SITES = 600  # in a species, for its unreported proteins to count as unmodified
 
 
-def traits_without(species: list[str], names: tuple[str, ...] = (SUCCINYLATION,)) -> pd.DataFrame:
-    traits = protein_traits()
-    traits.loc[proteins()["species"].isin(species), list(names)] = np.nan
-    return traits
-
-
-@cached
+@cache
 def composition(species: str) -> pd.DataFrame:
-    table = proteins().query("species == @species and not is_test")
-    return (
-        sp.ProteinComposition().set_output(transform="pandas").fit_transform(first_lysines(table))
-    )
+    X = first_lysines(proteins().query("species == @species"))
+    return sp.ProteinComposition().set_output(transform="pandas").fit_transform(X)
 
 
 @cached
-def training_rows(species: str, traits: pd.DataFrame) -> pd.DataFrame:
-    """Describe a species' proteins once for each case, by a table that lacks their own labels."""
+def described(species: str, traits: pd.DataFrame) -> pd.DataFrame:
+    """Describe a species' proteins once for each case."""
     X = first_lysines(proteins().loc[composition(species).index])
 
-    def described(without: tuple[str, ...], X: pd.DataFrame = X) -> pd.DataFrame:
+    def words(without: tuple[str, ...], X: pd.DataFrame = X) -> pd.DataFrame:
         return word_encoder(traits, without).set_output(transform="pandas").fit_transform(X)
 
-    cases = {"own species": described(()), "relatives": described((species,))}
+    cases = {"own species": words(()), "relatives": words((species,))}
     if species in (HUMAN, MOUSE):
-        cases["no mammals"] = described((HUMAN, MOUSE))
-    # A family that was kept out has its words, but traits only by chance, as if read backwards.
-    backwards = described((), first_lysines(X.assign(sequence=X["sequence"].str[::-1])))
-    learned = backwards.filter(regex="|".join(LEARNED))
-    cases["no labels"] = cases["own species"].assign(**learned)
-    rows = {case: composition(species).join(words) for case, words in cases.items()}
-    return pd.concat(rows, names=["case", "owner"]).assign(**{UNREAD: 0})
+        cases["no mammals"] = words((HUMAN, MOUSE))
+    # A family that nobody has studied has its words, but traits only by chance, as if backwards.
+    backwards = words((), first_lysines(X.assign(sequence=X["sequence"].str[::-1])))
+    cases["no labels"] = cases["own species"].assign(**backwards.filter(regex="|".join(LEARNED)))
+    rows = {case: composition(species).join(found) for case, found in cases.items()}
+    rows = pd.concat(rows, names=["case", "owner"]).assign(**{UNREAD: 0}).astype(np.float32)
+    return rows.rename(columns=lambda name: f"{_encoder_of(name)}__{name}")
 
 
-def studied(modification: str, held_out: list[str]) -> list[str]:
+def studied(modification: str, without: Without) -> list[str]:
     """Name the species that have a whole proteome and a study of this modification."""
     totals = site_counts()[modification].groupby(proteins()["species"]).sum()
-    return [species for species in LABELLED if totals[species] >= 1000 and species not in held_out]
+    left_out = [without.species, without.succinylation_of, without.acetylation_of]
+    return [name for name in LABELLED if totals[name] >= MIN_SITES and name not in left_out]
 
 
-def protein_rows(modification: str, held_out: list[str]) -> tuple[pd.DataFrame, np.ndarray]:
-    """Return the features and labels of the proteomes that have a study of this modification."""
-    counts = site_counts()[modification]
-    parts = []
-    own = (SUCCINYLATION,) if modification == SUCCINYLATION else (SUCCINYLATION, "acylation")
-    for species in studied(modification, held_out):
-        traits = traits_without([species], own)
-        traits.loc[proteins()["species"].isin(held_out), SUCCINYLATION] = np.nan
-        parts.append(training_rows(species, traits))
-    rows = pd.concat(parts)
-    return rows, counts.to_numpy()[rows.index.get_level_values("owner")] > 0
+def species_rows(modification: str, species: str, without: Without) -> pd.DataFrame:
+    """Describe a species' proteins by a table that lacks their own labels."""
+    traits = protein_traits(without)
+    telling = {SUCCINYLATION: [SUCCINYLATION], "ubiquitination": []}
+    own = telling.get(modification, [SUCCINYLATION, "acylation"])
+    traits.loc[proteins()["species"] == species, own] = np.nan
+    return described(species, traits)
+
+
+def protein_rows(modification: str, without: Without) -> tuple[pd.DataFrame, np.ndarray]:
+    """Return the features and labels of the proteomes whose answer is known."""
+    species = studied(modification, without)
+    if modification == "ubiquitination":  # bacteria have no ubiquitin
+        species += [name for name in BACTERIA if name not in (SALMONELLA, without.species)]
+    rows = pd.concat(species_rows(modification, name, without) for name in species)
+    rows = rows[~without.everything[_owners(rows)]]
+    return rows, site_counts()[modification].to_numpy()[_owners(rows)] > 0
 
 
 @cached
-def protein_trees(rows: pd.DataFrame, y: np.ndarray, **changes: object) -> object:
+def protein_trees(rows: pd.DataFrame, y: np.ndarray, trees: object = TREES) -> object:
     weights = rows.index.get_level_values("case").map(CASES).to_numpy()
-    trees = lightgbm_classifier(0, **PROTEIN_TREES | changes)
-    return trees.fit(rows.to_numpy(np.float32), y, sample_weight=weights)
+    return clone(trees).fit(rows, y * 1, sample_weight=weights)
 
 
-def protein_model(modification: str, held_out: list[str]) -> object:
-    """Return a fitted `make_protein_model`, which has seen no succinylation of `held_out`."""
-    rows, y = protein_rows(modification, held_out)
-    trees = protein_trees(rows, y)
-    encoders = [sp.ProteinComposition(), word_encoder(traits_without(held_out))]
+def protein_model(modification: str, without: Without) -> Pipeline:
+    """Return a fitted `make_protein_model`."""
+    rows, y = protein_rows(modification, without)
+    words = word_encoder(protein_traits(without), (without.species,) if without.species else ())
     model = sp.make_protein_model(
-        encoders=encoders, classifier=clone(trees), modification=modification
+        encoders=[sp.ProteinComposition(), words],
+        classifier=FrozenEstimator(protein_trees(rows, y)),
     )
-    model[:-1].fit(first_lysines(proteins().head(1)))
-    model["sites"].training_ = None  # the hashes of five proteomes would take 6 MB
-    return finished(model, trees, trees.predict_proba(rows.to_numpy(np.float32))[:, 1])
+    owners, first = np.unique(_owners(rows), return_index=True)
+    X = first_lysines(proteins().loc[owners[::5]])
+    X.attrs["modification"] = modification
+    # This fit only sets the threshold. The hashes of whole proteomes would take 6 MB.
+    folds = model["classifier"].cv
+    model.set_params(classifier__cv=None, sites__remember=False).fit(X, y[first[::5]] * 1)
+    return model.set_params(classifier__estimator=TREES, classifier__cv=folds, sites__remember=True)
 
 
-def matching_threshold(model: ProteomeModel, species: list[str]) -> float:
+def matching_threshold(model: sp.ProteomeModel, species: list[str]) -> float:
     """Return the threshold that makes as many calls in these proteomes as sites are expected."""
-    pool = proteins()
-    sample = pool.index[pool["species"].isin(species) & ~pool["is_test"]][::7]
+    sample = proteins().index[proteins()["species"].isin(species)][::7]
     X = site_table(lysines()[lysines()["owner"].isin(sample)])
-    probability = model.predict_proba(X)[:, 1]
-    return round(float(np.quantile(probability, 1 - probability.mean())), 2)
+    return round(as_many_as_expected(model.predict_proba(X)[:, 1]), 2)
 
 
-def evidence_rows(model: ProteomeModel, held_out: list[str]) -> tuple[np.ndarray, ...]:
-    """Return the evidence, label and weight of the training proteomes' lysines.
+def known_sites(without: Without) -> sp.KnownSites:
+    known = sp.datasets.fetch_known_sites()
+    if without.species:
+        return known.without(species=without.species)
+    if without.succinylation_of:
+        return known.without(modification=SUCCINYLATION, species=without.succinylation_of)
+    return known
 
-    The protein's probability is out of fold. Most lysines with next to no chance are left out, and
+
+def evidence_model(site_model: Pipeline, without: Without) -> EvidenceModel:
+    """Train on each mixture of evidence that a user can give.
+
+    The protein's probability is out of fold. Most proteins with next to no chance are left out, and
     the others weighted up.
     """
-    random, pool = np.random.default_rng(0), proteins()
-    rows, y = protein_rows(SUCCINYLATION, held_out)
-    fold = random.integers(3, size=len(pool))[rows.index.get_level_values("owner")]
+    random = np.random.default_rng(0)
+    rows, y = protein_rows(SUCCINYLATION, without)
+    fold = random.integers(3, size=len(proteins()))[_owners(rows)]
     chance = pd.Series(np.nan, rows.index)
     for number in range(3):
         trees = protein_trees(rows[fold != number], y[fold != number])
-        chance[fold == number] = trees.predict_proba(rows[fold == number].to_numpy(np.float32))[
-            :, 1
-        ]
+        chance[fold == number] = trees.predict_proba(rows[fold == number])[:, 1]
     chance = chance.unstack("case")
-    is_new = random.random(len(chance)) < 0.4
-    chance = chance["own species"].mask(is_new, chance["relatives"])
-
-    kept = np.where(
-        site_counts().loc[chance.index, SUCCINYLATION] > 0, 1, (10 * chance).clip(0.1, 1)
-    )
+    chance = chance["own species"].mask(random.random(len(chance)) < 0.4, chance["relatives"])
+    is_modified = site_counts()[SUCCINYLATION] > 0
+    kept = np.where(is_modified[chance.index], 1, (10 * chance).clip(0.15, 1))
     weight = pd.Series(1 / kept, chance.index)[random.random(len(kept)) < kept]
+
+    # One row tells all that an unmodified protein teaches.
     table = lysines()[lysines()["owner"].isin(weight.index)]
-    known = sp.datasets.fetch_known_sites()
-    if held_out:
-        known = known.without(modification=SUCCINYLATION, species=held_out)
-    abundance = pool["ppm"].dropna().rename(str).to_dict()
-    reader = ProteomeModel(
-        model.site_model, None, evidence_modifications=EVIDENCE, known=known, abundance=abundance
+    table = table[is_modified.to_numpy()[table["owner"]] | ~table["owner"].duplicated()]
+    X, owner, y = site_table(table), table["owner"].to_numpy(), table[SUCCINYLATION].to_numpy()
+    reader = sp.ProteomeModel(
+        site_model,
+        None,
+        evidence_modifications=EVIDENCE,
+        known=known_sites(without),
+        abundance=measurements()["ppm"].dropna().rename(str),
     )
-    X, owner = site_table(table), table["owner"].to_numpy()
-    site = model.site_model.predict_proba(X)[:, 1]
-    evidence = reader.evidence(X, site, chance[owner].to_numpy())
-    return evidence, table[SUCCINYLATION].to_numpy(), weight[owner].to_numpy()
+    evidence = reader.evidence(X, site_model.predict_proba(X)[:, 1], chance[owner].to_numpy())
 
-
-def evidence_trees(evidence: np.ndarray, y: np.ndarray, weight: np.ndarray) -> object:
-    """Train on each mixture of evidence that a user can give."""
-    random = np.random.default_rng(0)
-    abundance, reports, others = np.s_[2:3], np.s_[3:], np.s_[5:]
-    mixtures = [
-        ([], 1),
-        ([abundance], 1),
-        ([reports], 1),
-        ([abundance, others], 0.5),
-        ([others], 0.3),
-    ]
-    product = evidence[:, 0] * evidence[:, 1]
-    kept = np.where(y, 1, (20 * product * weight).clip(0.05, 1))
+    abundance, reports, others = [2], [*range(3, evidence.shape[1])], [*range(5, evidence.shape[1])]
+    mixtures = [([], 1), (abundance, 1), (reports, 1), (abundance + others, 0.5), (others, 0.3)]
     parts = []
-    for missing, share in mixtures:
-        rows = np.flatnonzero(random.random(len(y)) < kept * share)
-        features = evidence[rows]
-        for columns in missing:
-            features[:, columns] = np.nan
-        parts.append((features, rows))
-    features, rows = (np.concatenate(part) for part in zip(*parts, strict=True))
-    # More evidence never lowers a score.
-    rising = [0, 0] + [1] * (evidence.shape[1] - 2)
-    return lightgbm_classifier(0, **EVIDENCE_TREES, monotone_constraints=rising).fit(
-        features, y[rows], sample_weight=(weight / kept)[rows], init_score=logit(product[rows])
-    )
+    for number, (missing, share) in enumerate(mixtures):
+        given = np.where(np.isin(np.arange(evidence.shape[1]), missing), np.nan, evidence)
+        parts.append((given, y, owner * len(mixtures) + number, share * weight[owner].to_numpy()))
+    return EvidenceModel().fit(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _owners(rows: pd.DataFrame) -> np.ndarray:
+    return rows.index.get_level_values("owner").to_numpy()
+
+
+def _encoder_of(feature: str) -> str:
+    return "conservedwords" if feature.startswith("words") else "proteincomposition"

@@ -1,7 +1,6 @@
-"""The model card's figures. Needs torch and MMseqs2.
+"""The model card's figures. Needs MMseqs2.
 
-python examples/recipes/score_shipped_models.py [hasan] [calibration] [human] [mouse] [coli]
-                                                [yeast] [families] [benchmarks]
+python examples/recipes/score_shipped_models.py [part ...]   # the parts are listed at the end
 """
 
 import sys
@@ -9,29 +8,44 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from protein_stage import traits_without
+from protein_stage import (
+    known_sites,
+    protein_model,
+    protein_rows,
+    protein_trees,
+    species_rows,
+    studied,
+)
 from site_data import (
+    CORYNEBACTERIUM,
     E_COLI,
     HUMAN,
-    MODIFICATIONS,
+    LABELLED,
     MOUSE,
+    NOTHING,
+    SALMONELLA,
     SHIPPED,
     SUCCINYLATION,
     TUBERCULOSIS,
+    VIBRIO,
     YEAST,
+    Without,
     family_folds,
     first_lysines,
+    lysines,
     proteins,
     site_counts,
     site_table,
 )
-from site_network import modified_lysines, site_model, taught
+from site_network import labels, modified_lysines, site_model
+from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
+from sklearn.metrics import average_precision_score, roc_auc_score
 from train_shipped_models import proteome_model
-from word_table import word_encoder
+from word_table import measurements
 
 import succpred as sp
-from succpred.known import accession
+from succpred.io import accession
 
 SHOWN = ["auroc", "auprc", "mcc", "within_protein_auroc"]
 
@@ -56,14 +70,23 @@ def hasan() -> None:
     published = np.empty(len(y_test))  # its file lists the positives first
     file = sp.datasets.fetch_file("hasan/psuc_edbam_test_scores.csv")
     published[np.argsort(-y_test, kind="stable")] = pd.read_csv(file)["1"]
+    # The shipped protein model has seen these families, so the recipe is run again without them.
+    unseen = proteome_model(SUCCINYLATION, Without(families=proteins()["is_test"].to_numpy()))
+    for name, model in {"without them": unseen, "as shipped": None}.items():
+        table = sp.predict_sites(X_test, model=model)
+        print(
+            f"{name}: {table['probability'].sum():.0f} expected, {table['predicted'].sum()} calls"
+        )
     models = {
         "make_succpred": sp.make_succpred(),
         "shipped": FrozenEstimator(sp.load_pretrained()),
-        "shipped, any protein": FrozenEstimator(sp.models.load_proteome_model()),
+        "make_transfer": sp.make_transfer(),
+        "recipe, any protein": unseen.predict_proba(X_test)[:, 1],
         "shipped, peptides": FrozenEstimator(sp.load_pretrained(input="peptide")),
         "pSuc-EDBAM": published,
     }
-    result = sp.evaluate(models, X, y, test=(X_test, y_test), thresholds={"pSuc-EDBAM": 0.5})
+    cuts = {"pSuc-EDBAM": 0.5, "recipe, any protein": unseen.threshold}
+    result = sp.evaluate(models, X, y, test=(X_test, y_test), thresholds=cuts)
     show(result)
     for reference in ("detectability baseline", "pSuc-EDBAM"):
         print(f"minus {reference}\n{result.differences(reference).xs('auroc', level=1).round(3)}")
@@ -81,11 +104,20 @@ def hasan() -> None:
     print(paired.differences("LMSuccSite").query("metric in @SHOWN").round(3))
 
 
-def labelled_proteome(species: str) -> tuple[dict[str, str], pd.DataFrame, np.ndarray]:
-    """Label mammals by dbPTM's accessions and positions, and microbes by PLMD's sequences."""
-    proteome = sp.datasets.fetch_proteome(species)
-    X = sp.lysine_sites(proteome)
-    if species in (HUMAN, MOUSE):
+def labelled_proteome(
+    species: str, modification: str = SUCCINYLATION
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """Label mammals by dbPTM's accessions and positions, and microbes by PLMD's sequences.
+
+    The sites of other modifications, and of the two proteomes that PLMD names otherwise, are placed
+    by their windows.
+    """
+    X = sp.lysine_sites(sp.datasets.fetch_proteome(species))
+    if modification != SUCCINYLATION or species in (CORYNEBACTERIUM, VIBRIO):
+        places, rows = X[["sequence", "position"]], lysines().query(f"`{modification}`")
+        rows = rows[proteins()["species"].to_numpy()[rows["owner"]] == species]
+        sites = site_table(rows)[places.columns]
+    elif species in (HUMAN, MOUSE):
         file = sp.datasets.fetch_file("known/dbptm/Succinylation.txt.gz")
         sites = pd.read_csv(file, sep="\t", header=None)[[1, 2]]
         places = X[["protein", "position"]].assign(protein=X["protein"].map(accession))
@@ -94,94 +126,154 @@ def labelled_proteome(species: str) -> tuple[dict[str, str], pd.DataFrame, np.nd
         places = X[["sequence", "position"]]
         sites = plmd.data.loc[plmd.target == 1, places.columns]
     y = pd.MultiIndex.from_frame(places).isin(pd.MultiIndex.from_frame(sites.astype(object)))
-    print(f"{species}: {y.sum():,} sites among {len(y):,} lysines")
-    return proteome, X, y
+    print(f"{species}, {modification}: {y.sum():,} sites among {len(y):,} lysines")
+    return X, y
 
 
-def show_totals(table: pd.DataFrame, X: pd.DataFrame, y: np.ndarray) -> None:
+def show_totals(table: pd.DataFrame, y: np.ndarray) -> None:
     probability, calls = table["probability"].to_numpy(), table["predicted"].to_numpy()
     print(f"expected {probability.sum():,.0f}; {calls.sum():,} calls, {y[calls].sum():,} right")
-    length = X["sequence"].str.len().to_numpy(int)
-    show_calibration(probability, y, length, [0, 200, 400, 800, 1500, np.inf])
     show_calibration(probability, y, probability, [0, 0.01, 0.03, 0.1, 0.3, 1])
 
 
 def calibration() -> None:
-    for species in (HUMAN, MOUSE, E_COLI, YEAST, TUBERCULOSIS):
-        proteome, X, y = labelled_proteome(species)
-        show_totals(sp.predict_sites(proteome), X, y)
-        if species == HUMAN:
-            random = np.random.default_rng(0)
-            shuffled = [
-                random.permutation(np.frombuffer(s.encode(), "u1")) for s in proteome.values()
-            ]
-            table = sp.predict_sites({str(n): s.tobytes().decode() for n, s in enumerate(shuffled)})
-            print(f"shuffled: {table['predicted'].sum():,} calls")
+    known = known_sites(NOTHING)
+    for species in LABELLED:
+        X, y = labelled_proteome(species)
+        show_totals(sp.predict_sites(X), y)
+        print(f"with known: {sp.predict_sites(X, known=known)['probability'].sum():,.0f} expected")
+    random, human = np.random.default_rng(0), sp.datasets.fetch_proteome(HUMAN)
+    shuffled = [random.permutation(np.frombuffer(s.encode(), "u1")) for s in human.values()]
+    table = sp.predict_sites({str(n): s.tobytes().decode() for n, s in enumerate(shuffled)})
+    print(f"shuffled human proteins: {table['predicted'].sum():,} calls")
 
 
-def held_out(species: str) -> None:
-    """Run the whole recipe again without a species' succinylation, and score its proteome."""
-    proteome, X, y = labelled_proteome(species)
+def held_out(species: str, without: Without) -> None:
+    """Run the whole recipe without a species, or its succinylation, and score its proteome."""
+    (X, y), model = labelled_proteome(species), proteome_model(SUCCINYLATION, without)
+    show_totals(table := sp.predict_sites(X, model=model), y)
+    site = table["probability_if_modified"].to_numpy()
+    protein = table["probability"].to_numpy() / site
+    own = proteins().join(measurements()).query("species == @species")
+    ppm = own.groupby("protein")["ppm"].max().dropna()
+    model.set_params(known=known_sites(without), abundance=ppm if len(ppm) else None)
+    evidence, scores = model.evidence(X, site, protein), {"sequence": site * protein}
+    cases = {"known": np.s_[2:3]} | (
+        {"abundance": np.s_[3:], "both": np.s_[:0]} if len(ppm) else {}
+    )
+    for name, missing in cases.items():
+        given = evidence.copy()
+        given[:, missing] = np.nan
+        updated = np.multiply(*model.evidence_model.updated(given))
+        scores[name] = np.where(np.isnan(given[:, 2:]).all(axis=1), site * protein, updated)
+        print(f"with {name}: expected {scores[name].sum():,.0f}")
+    show_scores(scores, X, y)
+    print("with known, by the modifications that are reported at the lysine or its relatives")
+    count = (evidence[:, 3::2] > 0).sum(axis=1)
+    show_calibration(scores["known"], y, count, [-1, 0, 1, 2, 7])
+
+
+def bacterial_acetylation() -> None:
+    """Leave out a species' acetylation, and then the species altogether.
+
+    In both, the site network has none of the species' sites of any modification.
+    """
+    for species in (E_COLI, TUBERCULOSIS, CORYNEBACTERIUM):
+        (X, y), scores = labelled_proteome(species, "acetylation"), {}
+        of_sites = site_model(labels(Without(species)), "acetylation")
+        cases = {"acetylation": Without(acetylation_of=species), "species": Without(species)}
+        for name, without in cases.items():
+            model = sp.ProteomeModel(of_sites, protein_model("acetylation", without))
+            scores[f"without its {name}"] = model.predict_proba(X)[:, 1]
+        show_scores(scores, X, y)
+
+
+def new_species(species: str) -> None:
+    held_out(species, Without(species=species))
+
+
+def studied_species(species: str) -> None:
     pool, hidden = proteins(), False
     if species == E_COLI:  # its site model is denied the homologues' succinylation too
         others = pool[(site_counts()[SUCCINYLATION] > 0) & (pool["species"] != species)]
-        unrelated = sp.drop_homologues(first_lysines(others), others.index, proteome)[1]
-        hidden = ~pool.index.isin(unrelated)
-    model = proteome_model(SUCCINYLATION, [species], hidden)
-    if species == YEAST:  # it stands for a new species, so the table of words lacks it altogether
-        words = word_encoder(traits_without([species]), (species,)).fit(X.head(1))
-        model.protein_model["features"].set_params(conservedwords=words)
-    table = sp.predict_sites(proteome, model=model)
-    show_totals(table, X, y)
-
-    known = sp.datasets.fetch_known_sites().without(modification=SUCCINYLATION, species=species)
-    ppm = pool.query("species == @species").groupby("protein")["ppm"].max().dropna().to_dict()
-    site = table["probability_if_modified"].to_numpy()
-    protein = table["probability"].to_numpy() / site
-    evidence = model.set_params(known=known, abundance=ppm).evidence(X, site, protein)
-    scores = {"site model alone": site, "offline": site * protein}
-    for name, missing in {"abundance": np.s_[3:], "known": np.s_[2:3], "both": np.s_[:0]}.items():
-        given = evidence.copy()
-        given[:, missing] = np.nan
-        scores[f"with {name}"] = model.updated(site * protein, given)
-        print(f"with {name}: expected {scores[f'with {name}'].sum():,.0f}")
-    show_scores(scores, X, y)
+        proteome = sp.datasets.fetch_proteome(species)
+        hidden = ~pool.index.isin(
+            sp.drop_homologues(first_lysines(others), others.index, proteome)[1]
+        )
+    held_out(species, Without(succinylation_of=species, succinylation_in=hidden))
 
 
 def families(n_folds: int = 3) -> None:
     """Score each site model and its baseline in folds by family, which leave every task."""
-    fold, rows, labelled = family_folds(n_folds), modified_lysines(), taught()
-    template = sp.make_detectability_baseline()
+    fold, template = family_folds(n_folds), sp.make_detectability_baseline()
     for name in SHIPPED:
-        own = rows[labelled[:, MODIFICATIONS.index(name)]]
+        own = modified_lysines().loc[labels()[name].dropna().index]
         X, y, site_fold = site_table(own), own[name].to_numpy(), fold[own["owner"]]
         features = template["features"].fit_transform(X).to_numpy()
         scores = pd.DataFrame(0.0, X.index, ["shipped recipe", "baseline"])
         for number in range(n_folds):
             test = site_fold == number
-            trees = template[-1].estimator.fit(features[~test], y[~test])
+            trees = clone(template[-1].estimator).fit(features[~test], y[~test])
             scores.loc[test, "baseline"] = trees.predict_proba(features[test])[:, 1]
-            model = site_model(taught(fold == number), name)
+            model = site_model(labels(Without(families=fold == number)), name)
             scores.loc[test, "shipped recipe"] = model.predict_proba(X[test])[:, 1]
         print(f"{name}: {own['owner'].nunique():,} proteins, {y.sum():,} sites, {len(y):,} lysines")
-        result = show_scores(dict(scores.items()), X, y)
-        print(result.differences("baseline").query("metric in @SHOWN").round(3))
+        show_scores(dict(scores.items()), X, y)
         if name == SUCCINYLATION:
             probability = scores["shipped recipe"].to_numpy()
             show_calibration(probability, y, probability, [0, 0.02, 0.1, 0.2, 0.4, 0.6, 1])
             species = proteins()["species"].to_numpy()[own["owner"]]
             for of, part in X.assign(y=y).join(scores).groupby(species):
                 best = part.sort_values("shipped recipe").groupby("protein").tail(3)
-                print(
-                    f"{of}: {part['protein'].nunique()} proteins; top three {best['y'].mean():.0%}"
+                print(f"{of}: top three {best['y'].mean():.0%}")
+                show_scores({"shipped recipe": part["shipped recipe"]}, part, part["y"])
+
+
+def protein_models(n_folds: int = 3) -> None:
+    """Rank proteins, in folds by family and with each studied species left out in turn."""
+
+    def scored(name: str, species: str, without: Without, case: str) -> pd.DataFrame:
+        rows = species_rows(name, species, without).loc[case]
+        rows = rows[without.everything[rows.index]]
+        chance = protein_trees(*protein_rows(name, without)).predict_proba(rows)[:, 1]
+        return pd.DataFrame({"y": site_counts()[name][rows.index] > 0, "chance": chance})
+
+    def say(what: str, table: pd.DataFrame) -> None:
+        auroc, auprc = (
+            m(table["y"], table["chance"]) for m in (roc_auc_score, average_precision_score)
+        )
+        print(f"{what}: {table['y'].mean():.0%} modified, {auroc:.3f} / {auprc:.3f}", flush=True)
+
+    folds = [Without(families=family_folds(n_folds) == number) for number in range(n_folds)]
+    for name in SHIPPED[1:]:
+        for species in (of := studied(name, NOTHING)):
+            parts = [scored(name, species, without, "own species") for without in folds]
+            say(f"{name}, {species}, by family", pd.concat(parts))
+            if len(of) > 1:
+                say(
+                    f"{name}, {species}, left out",
+                    scored(name, species, Without(species), "relatives"),
                 )
-                show_scores(dict(part[scores.columns].items()), part, part["y"])
+
+
+def ubiquitination() -> None:
+    """Count the calls in eukaryotes and bacteria. No protein model saw the last two."""
+    fetch = sp.datasets.fetch_proteome
+    proteomes = {
+        name: fetch(name) for name in (HUMAN, YEAST, "Arabidopsis thaliana", E_COLI, SALMONELLA)
+    }
+    proteomes["Anabaena"] = sp.datasets.fetch_file(
+        "proteomes/UP000002483-Anabaena.PCC7120.fasta.gz"
+    )
+    for name, proteome in proteomes.items():
+        table = sp.predict_sites(proteome, modification="ubiquitination")
+        print(f"{name}: {table['predicted'].sum():,} calls among {len(table):,} lysines")
 
 
 def benchmarks() -> None:
     """Keep the authors' splits, which `evaluate` would refuse: they share proteins and windows."""
-    for name in ("lactylation", "crotonylation", "hydroxybutyrylation"):
-        fetch = partial(getattr(sp.datasets, f"fetch_{name}"), return_X_y=True)
+    for name in ("lactylation", "crotonylation", "beta-hydroxybutyrylation"):
+        fetch = partial(sp.datasets.fetch_benchmark, name, return_X_y=True)
         print(name)
         model, (X, y) = sp.make_succpred().fit(*fetch("train")), fetch("test")
         given = {"model": model.predict_proba(X)[:, 1]}
@@ -189,13 +281,20 @@ def benchmarks() -> None:
 
 
 PARTS = {
-    "hasan": hasan,
+    "yeast": partial(new_species, YEAST),
+    "coli": partial(new_species, E_COLI),
+    "tuberculosis": partial(new_species, TUBERCULOSIS),
+    "glutamicum": partial(new_species, CORYNEBACTERIUM),
+    "vibrio": partial(new_species, VIBRIO),
+    "human": partial(studied_species, HUMAN),
+    "mouse": partial(studied_species, MOUSE),
+    "studied-coli": partial(studied_species, E_COLI),
+    "acetylation": bacterial_acetylation,
     "calibration": calibration,
-    "human": partial(held_out, HUMAN),
-    "mouse": partial(held_out, MOUSE),
-    "coli": partial(held_out, E_COLI),
-    "yeast": partial(held_out, YEAST),
+    "hasan": hasan,
     "families": families,
+    "proteins": protein_models,
+    "ubiquitination": ubiquitination,
     "benchmarks": benchmarks,
 }
 if __name__ == "__main__":

@@ -4,17 +4,21 @@ Slow steps are kept in the library's cache, under `recipes`. Delete that folder 
 """
 
 import tempfile
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from joblib import Memory
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 import succpred as sp
-from succpred.io import read_proteins
-from succpred.known import accession
+from succpred.io import accession, read_proteins
 from succpred.runtime import available_cores, cache_home, run_program
 from succpred.sites import as_sites
+from succpred.splitting import known_groups
 
 cached = Memory(cache_home() / "recipes", verbose=0).cache
 
@@ -22,19 +26,20 @@ HUMAN, MOUSE, YEAST = "Homo sapiens", "Mus musculus", "Saccharomyces cerevisiae"
 E_COLI, TUBERCULOSIS = "Escherichia coli", "Mycobacterium tuberculosis"
 CORYNEBACTERIUM, VIBRIO = "Corynebacterium glutamicum", "Vibrio parahaemolyticus"
 PLANTS = "plants"  # one group, since PlantPTM names no species
-LABELLED = [HUMAN, MOUSE, YEAST, E_COLI, TUBERCULOSIS]  # a whole proteome, and a succinylome
+SALMONELLA = "Salmonella typhimurium"
+# A whole proteome, and a succinylome.
+LABELLED = [HUMAN, MOUSE, YEAST, E_COLI, TUBERCULOSIS, CORYNEBACTERIUM, VIBRIO]
 UNLABELLED = {
     "Podospora anserina": "UP000001197-P.anserina",
     "Chaetomium thermophilum": "UP000008066-C.thermophilum",
     "Synechocystis": "UP000001425-Synechocystis",
     "Bacillus subtilis": "bsubtilis_224308",
 }
-BACTERIA = [E_COLI, TUBERCULOSIS, CORYNEBACTERIUM, VIBRIO, "Synechocystis", "Bacillus subtilis"]
+BACTERIA = [*LABELLED[3:], SALMONELLA, "Synechocystis", "Bacillus subtilis"]
 SUCCINYLATION = "succinylation"
 SHIPPED = [SUCCINYLATION, "acetylation", "malonylation", "crotonylation", "ubiquitination"]
 MODIFICATIONS = [*SHIPPED, "2-hydroxyisobutyrylation", "glutarylation", "sumoylation"]
 _PLANT_NAMES = ["", "Brachypodium distachyon", "Oryza sativa", "Solanum lycopersicum"]
-_MITOCHONDRION = "GO:0005739|GO:0005759|GO:0005743"
 
 
 @cached
@@ -45,33 +50,29 @@ def known_reports() -> pd.DataFrame:
     return reports[reports["modification"].isin(MODIFICATIONS)]
 
 
+@cache
 @cached
 def proteins() -> pd.DataFrame:
     """Return a row per protein with a lysine, by species.
 
-    `is_test` marks the hasan test proteins and their homologues, whose labels nothing may learn.
+    `is_test` marks the hasan test proteins and their homologues, which the site network never sees.
     """
     proteomes = {name: sp.datasets.fetch_proteome(name) for name in LABELLED}
     proteomes[PLANTS] = sp.datasets.fetch_proteome("Arabidopsis thaliana")
     proteomes |= {name: _unlabelled_proteome(name) for name in UNLABELLED}
     rows = [(of, accession(n), text) for of in proteomes for n, text in proteomes[of].items()]
     columns = ["species", "protein", "sequence"]
-    others = known_reports().query("species in [@PLANTS, @VIBRIO, @CORYNEBACTERIUM]")[columns]
+    others = known_reports().query("species in [@PLANTS, @SALMONELLA]")[columns]
     table = pd.concat([pd.DataFrame(rows, columns=columns), others.dropna()]).astype(object)
     table = table[table["sequence"].str.contains("K")].drop_duplicates(["species", "sequence"])
     table = table.sort_values("species", kind="stable", ignore_index=True)
-
-    folder = sp.datasets.data_home() / "proteins"
-    ppm = pd.concat(pd.read_csv(file, sep="\t") for file in sorted(folder.glob("paxdb4_*")))
-    table["ppm"] = table["protein"].map(ppm.groupby("protein")["ppm"].max())
-    places = pd.read_csv(folder / "go_cellular_component.tsv.gz", sep="\t", index_col="protein")
-    table["mitochondrial"] = table["protein"].map(places["go"].str.contains(_MITOCHONDRION) * 1.0)
 
     test = sp.datasets.fetch_hasan("test").data
     kept = sp.drop_homologues(first_lysines(table), table.index, test)[1]
     return table.assign(is_test=~table.index.isin(kept))
 
 
+@cache
 @cached
 def lysines() -> pd.DataFrame:
     """Return a row per lysine: its `owner` in `proteins`, `position`, and a flag per modification.
@@ -95,6 +96,7 @@ def lysines() -> pd.DataFrame:
     return table
 
 
+@cache
 def site_counts() -> pd.DataFrame:
     """Count each protein's sites of each modification."""
     return lysines().groupby("owner")[MODIFICATIONS].sum()
@@ -133,11 +135,37 @@ def families() -> np.ndarray:
             "-c", 0.5, "--cov-mode", 1, "-s", 4, "--threads", available_cores(), folder=folder,
         )  # fmt: skip
         first, member = np.loadtxt(folder / "all_cluster.tsv", dtype=int).T
-    family = np.arange(len(pool))
-    family[member] = first
-    return family
+    copies = pd.Series(known_groups(first_lysines(pool.loc[modified.index])), modified.index)
+    first_copy = copies.index.to_series().groupby(copies).transform("first")
+    links = np.hstack([[first, member], [first_copy, copies.index]])
+    graph = coo_array((np.ones(links.shape[1]), links), shape=(len(pool), len(pool)))
+    return connected_components(graph, directed=False)[1]
 
 
-def family_folds(n_folds: int) -> np.ndarray:
+def family_folds(n_folds: int, seed: int = 0) -> np.ndarray:
     """Give each protein the fold of its family."""
-    return np.random.default_rng(0).integers(n_folds, size=len(proteins()))[families()]
+    return np.random.default_rng(seed).integers(n_folds, size=len(proteins()))[families()]
+
+
+@dataclass(frozen=True, eq=False)
+class Without:
+    """What a run of the recipe may not learn, so that it can be tested there."""
+
+    species: str | None = None  # as if it had never been sequenced
+    succinylation_of: str | None = None
+    acetylation_of: str | None = None  # for the protein model alone
+    families: np.ndarray | bool = False  # a mask of `proteins`
+    succinylation_in: np.ndarray | bool = False  # a mask too, for the site network alone
+
+    @property
+    def everything(self) -> np.ndarray:
+        """Mark the proteins of which nothing may be learned but their sequence."""
+        return (proteins()["species"] == self.species).to_numpy() | self.families
+
+    @property
+    def succinylation(self) -> np.ndarray:
+        """Mark the proteins whose succinylation may not be learned."""
+        return (proteins()["species"] == self.succinylation_of).to_numpy() | self.everything
+
+
+NOTHING = Without()

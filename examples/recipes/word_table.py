@@ -1,20 +1,27 @@
 """Choose the words of `ConservedWords`, and learn their traits."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 from site_data import (
     BACTERIA,
+    CORYNEBACTERIUM,
+    E_COLI,
     HUMAN,
     LABELLED,
     MOUSE,
     PLANTS,
     SUCCINYLATION,
+    TUBERCULOSIS,
     YEAST,
+    Without,
     cached,
     proteins,
     site_counts,
 )
 
+import succpred as sp
 from succpred.models import ConservedWords
 from succpred.sites import Sites
 
@@ -28,36 +35,56 @@ ACYLS = [
     "glutarylation",
 ]
 LEARNED = ["succinylation", "acylation", "abundance", "mitochondrion"]
+_IN_PAXDB = [HUMAN, MOUSE, YEAST, E_COLI, TUBERCULOSIS]
+_ACYLOMES = [HUMAN, MOUSE, E_COLI, TUBERCULOSIS, CORYNEBACTERIUM]
+_MITOCHONDRION = "GO:0005739|GO:0005759|GO:0005743"
 
 
-def protein_traits() -> pd.DataFrame:
+@cache
+def measurements() -> pd.DataFrame:
+    """Return each protein's `ppm` and whether it is `mitochondrial`, from tables placed by hand."""
+    folder, names = sp.datasets.data_home() / "proteins", proteins()["protein"]
+    ppm = pd.concat(pd.read_csv(file, sep="\t") for file in sorted(folder.glob("paxdb4_*")))
+    places = pd.read_csv(folder / "go_cellular_component.tsv.gz", sep="\t", index_col="protein")
+    return pd.DataFrame(
+        {
+            "ppm": names.map(ppm.groupby("protein")["ppm"].max()),
+            "mitochondrial": names.map(places["go"].str.contains(_MITOCHONDRION) * 1.0),
+        }
+    )
+
+
+def protein_traits(without: Without) -> pd.DataFrame:
     """Return each protein's traits from 0 to 1, missing where nobody has looked."""
-    pool, counts = proteins(), site_counts()
-    species, is_labelled = pool["species"], pool["species"].isin(LABELLED)
+    species, counts, measured = proteins()["species"], site_counts(), measurements()
     own, acyls = counts[SUCCINYLATION], counts[ACYLS].sum(axis=1)
+    ppm = measured["ppm"].fillna(0).clip(0.1)  # a protein that PaxDb lacks is rare
     traits = pd.DataFrame(
         {
-            "succinylation": np.log1p(own).where(is_labelled | (own > 0)) / 2.5,
-            "acylation": np.log1p(acyls).where(species.isin([HUMAN, MOUSE]) | (acyls > 0)) / 3.5,
-            # A protein that PaxDb lacks is rare.
-            "abundance": (np.log10(pool["ppm"].fillna(0).clip(0.1)).where(is_labelled) + 1) / 5,
-            "mitochondrion": pool["mitochondrial"].where(
+            "succinylation": np.log1p(own).where(species.isin(LABELLED) | (own > 0)) / 2.5,
+            "acylation": np.log1p(acyls).where(species.isin(_ACYLOMES) | (acyls > 0)) / 3.5,
+            "abundance": (np.log10(ppm).where(species.isin(_IN_PAXDB)) + 1) / 5,
+            "mitochondrion": measured["mitochondrial"].where(
                 species.isin([HUMAN, MOUSE, YEAST, PLANTS])
             ),
         }
     ).clip(0, 1)
-    traits.loc[pool["is_test"]] = np.nan
+    traits.loc[without.everything] = np.nan
+    traits.loc[without.succinylation, SUCCINYLATION] = np.nan
+    traits.loc[species == without.acetylation_of, "acylation"] = np.nan
     return traits.assign(bacterium=species.isin(BACTERIA) * 1.0)
 
 
+@cache
 @cached
 def chosen_words(without: tuple[str, ...]) -> tuple[np.ndarray, ...]:
     """Give each slot to one word, by a lottery that favours those that many species share.
 
     Returns the slots' checks and counts of species, and a slot and a protein for each occurrence.
-    The lottery does not read the succinylation of the labelled proteomes.
+    The lottery reads neither the hasan test families' traits nor the labelled proteomes'
+    succinylation.
     """
-    pool, traits = proteins(), protein_traits()
+    pool, traits = proteins(), protein_traits(Without(families=proteins()["is_test"].to_numpy()))
     length = pool["sequence"].str.len().to_numpy(int)
     words, owner = ConservedWords.hashes(Sites.every_lysine(pool["sequence"].tolist()))
     words = words << (32 - SLOT_BITS) | words >> SLOT_BITS  # so that a sort is by slot
