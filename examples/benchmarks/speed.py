@@ -1,8 +1,8 @@
-"""Time succpred beside its first release and beside its peers, in one run on an idle machine.
+"""Time succpred beside its last release and beside its peers, in one run on an idle machine.
 
     python examples/benchmarks/speed.py [PART ...]
 
-It needs a git clone, MMseqs2, the esm extra and a POSIX system. PARTS, at the end, has the names.
+It needs a git clone, the esm extra and a POSIX system. PARTS, at the end, has the names.
 """
 
 import compileall
@@ -22,7 +22,7 @@ from sklearn.neighbors import NearestNeighbors
 
 import succpred as sp
 
-ROOT, RELEASE = Path(__file__).parents[2], "f135b4d"
+ROOT, RELEASE = Path(__file__).parents[2], "93df562"
 # A child starts with its parent's peak memory, so a small process must be the one to measure it.
 MEASURE = """
 import resource, subprocess, sys, time
@@ -47,7 +47,8 @@ def both_versions(work: str, *arguments: object, repeats: int = 1) -> None:
     taken = {}
     for version, folder in {RELEASE: scratch / RELEASE, "now": ROOT}.items():
         command = [sys.executable, "-c", MEASURE, sys.executable, *map(str, arguments)]
-        options = {"cwd": scratch, "env": os.environ | {"PYTHONPATH": str(folder)}, "text": True}
+        own = {"PYTHONPATH": str(folder), "SUCCPRED_CACHE": str(scratch / f"cache-{version}")}
+        options = {"cwd": scratch, "env": os.environ | own, "text": True}
         runs = [subprocess.check_output(command, **options).split() for _ in range(repeats)]
         taken[version], megabytes = np.median(np.array([run[-2:] for run in runs], float), axis=0)
         said = " ".join(runs[0][:-2])[-200:]
@@ -56,31 +57,41 @@ def both_versions(work: str, *arguments: object, repeats: int = 1) -> None:
 
 
 def start() -> None:
-    for arguments in (["--help"], ["--version"], ["predict"]):
-        both_versions(f"succpred {arguments[0]}", "-c", COMMAND, *arguments, repeats=5)
-    for code in (
-        "import succpred",
-        "from succpred import predict_sites",
-        "import sklearn.base, pandas, lightgbm",
-    ):
-        both_versions(code, "-c", code, repeats=5)
+    both_versions("succpred --help", "-c", COMMAND, "--help", repeats=3)
+    for code in ("from succpred import predict_sites", "import sklearn.base, pandas, lightgbm"):
+        both_versions(code, "-c", code, repeats=3)
+
+
+def command(work: str, proteins: dict[str, str], *options: str, repeats: int = 1) -> None:
+    (scratch / "in.fasta").write_text("".join(f">{name}\n{s}\n" for name, s in proteins.items()))
+    both_versions(work, "-c", COMMAND, "predict", "in.fasta", *options, repeats=repeats)
 
 
 def predict() -> None:
-    for species in ("Homo sapiens", "Escherichia coli"):
-        records = (f">{name}\n{s}\n" for name, s in sp.datasets.fetch_proteome(species).items())
-        (scratch / "in.fasta").write_text("".join(records))
-        arguments = "predict", "in.fasta", "-o", "out.tsv"
-        both_versions(f"predict, {species}", "-c", COMMAND, *arguments, repeats=3)
+    human, coli = map(sp.datasets.fetch_proteome, ("Homo sapiens", "Escherichia coli"))
+    one = {"SDHA": human["sp|P31040|SDHA_HUMAN"]}
+    command("predict, one protein", one, "-o", "out.tsv", repeats=3)
+    # The first of these runs fills the cache.
+    command("predict --known, one protein", one, "--known", "-o", "out.tsv", repeats=3)
+    command("predict, human", human, "-o", "out.tsv", repeats=3)
+    command("predict --known, human", human, "--known", "-o", "out.tsv")
+    command("predict to xlsx, E. coli", coli, "-o", "out.xlsx")
 
 
-def explain() -> None:
+def study() -> None:
+    sites = sp.datasets.data_home() / "studies/mouse_lung_PXD049146.tsv.gz"
+    fasta = sp.datasets.data_home() / "proteomes/mouse_swissprot_2014.fasta.gz"
+    options = "--modification", "succinylation", "--on-mismatch", "drop", "--known", "-o", "r.html"
+    both_versions("study --known, lung", "-c", COMMAND, "study", sites, "--fasta", fasta, *options)
+
+
+def evaluate() -> None:
     code = """
-X = sp.datasets.fetch_hasan().data[:10_000]
-sp.explain_sites(X[:1])
-timed(lambda: sp.explain_sites(X))
+X, y = sp.datasets.fetch_hasan("test", return_X_y=True)
+model = sp.make_succpred()
+print(timed(lambda: sp.evaluate(model, X, y)).table["auroc"].round(4).tolist())
 """
-    both_versions("explain_sites", "-c", PRELUDE + code)
+    both_versions("evaluate on hasan test", "-c", PRELUDE + code)
 
 
 def fit() -> None:
@@ -89,11 +100,17 @@ def fit() -> None:
 model = timed(lambda: sp.make_succpred().fit(X, y))
 print(f"AUROC {roc_auc_score(y_test, model.predict_proba(X_test)[:, 1]):.4f}")
 """
-    both_versions("make_succpred().fit", "-c", PRELUDE + code)
+    both_versions("make_succpred().fit on hasan train", "-c", PRELUDE + code)
 
 
-def success() -> None:
-    both_versions("examples/success.py", ROOT / "examples/success.py")
+def ifs() -> None:
+    code = """
+(X, y), (X_new, y_new) = (sp.datasets.fetch_hasan(s, return_X_y=True) for s in ("test", "train"))
+model = sp.make_ifs_lightgbm()
+timed(lambda: model.fit(X, y))
+print(f"AUROC {roc_auc_score(y_new[:8000], model.predict_proba(X_new[:8000])[:, 1]):.4f}")
+"""
+    both_versions("make_ifs_lightgbm().fit on hasan test", "-c", PRELUDE + code)
 
 
 def inner_folds() -> None:
@@ -105,41 +122,6 @@ def inner_folds() -> None:
         calls = [model.fit(X.iloc[train], y[train]).predict(X.iloc[test]) for model in models]
         found = [balanced_accuracy_score(y[test], called) for called in calls]
         print(f"{cv} inner folds: balanced accuracy {np.mean(found):.4f} ± {np.std(found):.4f}")
-
-
-def ifs() -> None:
-    code = """
-X, y = sp.datasets.fetch_dbptm(return_X_y=True)
-test = X["protein"].factorize(sort=True)[0] % 5 == 0
-model = timed(lambda: sp.make_ifs_lightgbm().fit(X[~test], y[~test]))
-print(f"AUROC {roc_auc_score(y[test], model.predict_proba(X[test])[:, 1]):.4f}")
-"""
-    both_versions("make_ifs_lightgbm().fit", "-c", PRELUDE + code)
-
-
-def bootstrap() -> None:
-    code = """
-for n_proteins in (2400, 24_000):
-    X, y = sp.datasets.make_sites(n_proteins, prevalence=0.1)
-    scores = np.random.default_rng(0).normal(y)
-    print(len(y), "sites:")
-    timed(lambda: sp.evaluate(scores, X, y, baseline=False, thresholds={"model": 1}))
-"""
-    both_versions("evaluate's bootstrap", "-c", PRELUDE + code)
-
-
-def families() -> None:
-    """The release keeps nothing between processes, so its one run stands for its second too."""
-    X = sp.datasets.fetch_plmd().data
-    X = X[X["protein"].factorize()[0] < 5000]
-    X.to_pickle(scratch / "sites.pickle")
-    sp.ProteinKFold(identity=0.3).split(X)
-    code = """
-import pandas
-X = pandas.read_pickle("sites.pickle")
-timed(lambda: list(sp.ProteinKFold(identity=0.3).split(X)))
-"""
-    both_versions("folds by family, a second time", "-c", PRELUDE + code)
 
 
 def seconds(job: Callable[[], object], repeats: int = 1) -> float:
@@ -157,7 +139,7 @@ def report(work: str, ours: float, peer: str, theirs: float) -> None:
 
 def sampler() -> None:
     X, y = sp.datasets.fetch_cplm(return_X_y=True)
-    features = sp.make_success(threshold="paper")[:3].fit_transform(X).to_numpy()
+    features = sp.make_success(threshold="paper")[:3].fit_transform(X)
     ours, kept = sp.KNNUndersampler(), []
     taken = seconds(partial(ours.fit_resample, features, y), 3)
 
@@ -199,7 +181,7 @@ def language_model() -> None:
     report("predict_sites", seconds(partial(sp.predict_sites, proteins), 3), "ESM-2 8M", fastest)
 
 
-BESIDE_RELEASE = [start, predict, explain, fit, success, ifs, bootstrap, families]
+BESIDE_RELEASE = [start, predict, study, evaluate, fit, ifs]
 PARTS = [*BESIDE_RELEASE, inner_folds, sampler, selector, language_model]
 with tempfile.TemporaryDirectory() as temporary:
     scratch = Path(temporary)

@@ -38,7 +38,7 @@ RELIEF_ROWS = 400
 
 X, y = sp.datasets.fetch_dbptm(return_X_y=True)
 template = sp.make_ifs_lightgbm()
-lightgbm, inner = template["classifier"].estimator, template["select"].cv
+lightgbm, inner = template["classifier"].estimator.estimator, template["select"].cv
 binned = clone(lightgbm).set_params(max_bin=63)  # twice as fast, for the many comparisons
 # Encoders learn nothing, so they run once. The index of their output keeps the proteins.
 features = template[:2].fit_transform(X)
