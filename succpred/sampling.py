@@ -41,10 +41,6 @@ class KNNUndersampler(BaseCleaningSampler):
     sample_indices_ : ndarray
         The rows that were kept, in their order.
 
-    See Also
-    --------
-    make_success : The model that uses it.
-
     References
     ----------
     López et al. 2018, doi:10.1186/s12864-017-4336-8.

@@ -69,10 +69,6 @@ class IncrementalFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimato
     cv_results_ : dict of ndarray
         The curve: `n_features`, `mean_test_score` and `std_test_score`.
 
-    See Also
-    --------
-    make_ifs_lightgbm : The model that uses it.
-
     References
     ----------
     Zhang et al. 2020, doi:10.1155/2020/8858489.

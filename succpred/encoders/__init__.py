@@ -7,14 +7,12 @@ from succpred.encoders._composition import AAC, EAAC, EGAAC
 from succpred.encoders._counting import residue_counts
 from succpred.encoders._embeddings import ESM2Embedding, LanguageModelEmbedding
 from succpred.encoders._label_scores import KNNScore, PositionPropensity
-from succpred.encoders._peptide_composition import PeptideComposition
-from succpred.encoders._protein_composition import ProteinComposition
-from succpred.encoders._protein_size import ProteinSize
+from succpred.encoders._peptide import PeptideComposition, TrypticContext
+from succpred.encoders._protein import ProteinComposition, ProteinSize
 from succpred.encoders._pseaac import PseAAC
 from succpred.encoders._residue_tables import BLOSUM62, AAIndex, OneHotWindow, ZScale
 from succpred.encoders._supervised import SupervisedEncoder
 from succpred.encoders._tracks import PSSM, Disorder, PSSMBigram, StructureBigram, StructureWindow
-from succpred.encoders._tryptic_context import TrypticContext
 from succpred.encoders._union import EncoderColumns, EncoderUnion, encoder_union
 from succpred.encoders._window_properties import WindowProperties
 from succpred.stored import publish

@@ -32,11 +32,6 @@ class CKSAAP(StoredPairs, WindowEncoder):
     sparse : bool, default=False
         Return a CSR matrix.
 
-    See Also
-    --------
-    CTriad : Runs of three residue classes.
-    PositionPropensity : Pairs at given places, scored by the training labels.
-
     References
     ----------
     Chen et al. 2007; as in Zhang et al. 2020, doi:10.1155/2020/8858489.

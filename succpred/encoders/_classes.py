@@ -56,10 +56,6 @@ class CTD(WindowEncoder):
     flank : int, default=10
         Residues on each side of the lysine.
 
-    See Also
-    --------
-    CTriad : Runs of three classes.
-
     References
     ----------
     Dubchak et al. 1995, PNAS 92:8700. The classes are those of iFeatureOmega: Chen et al. 2022,
@@ -120,10 +116,6 @@ class CTriad(WindowEncoder):
     ----------
     flank : int, default=10
         Residues on each side of the lysine.
-
-    See Also
-    --------
-    CKSAAP : Pairs of residues, or of groups, at several gaps.
 
     References
     ----------

@@ -22,11 +22,6 @@ class AAC(WindowEncoder):
     flank : int, default=10
         Residues on each side of the lysine.
 
-    See Also
-    --------
-    EAAC : The same in stretches that slide along the window.
-    ProteinComposition : The same for the whole protein.
-
     Examples
     --------
     >>> AAC(flank=2).set_output(transform="pandas").fit_transform(["-AKAE"])["aac_A"].item()
@@ -85,11 +80,6 @@ class EAAC(_SlidingComposition):
     width : int, default=5
         The length of a stretch.
 
-    See Also
-    --------
-    AAC : The composition of the whole window.
-    EGAAC : The same for five groups of residues.
-
     References
     ----------
     Chen et al. 2022, iFeatureOmega, doi:10.1093/nar/gkac351.
@@ -117,10 +107,6 @@ class EGAAC(_SlidingComposition):
         Residues on each side of the lysine.
     width : int, default=5
         The length of a stretch.
-
-    See Also
-    --------
-    EAAC : The same for each residue.
 
     References
     ----------

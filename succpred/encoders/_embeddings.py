@@ -44,10 +44,6 @@ class LanguageModelEmbedding(StoredEmbedding, SiteEncoder):
     model_digest_ : str
         A hash of the model. `transform` refuses a model that has changed since `fit`.
 
-    See Also
-    --------
-    ESM2Embedding : The same, with a default model that is small enough for a CPU.
-
     References
     ----------
     Elnaggar et al., ProtTrans, doi:10.1101/2020.07.12.199554.

@@ -46,10 +46,6 @@ class PositionPropensity(SupervisedEncoder):
     pairs_ : ndarray of shape (n_pairs, 21, 21)
         The propensities by pair of places and the two codes.
 
-    See Also
-    --------
-    KNNScore : Scores the window as a whole.
-
     Examples
     --------
     >>> encoder = PositionPropensity(flank=1).fit(["AKE", "GKE", "AKP", "GKE"], [1, 1, 0, 0])

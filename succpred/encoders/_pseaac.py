@@ -43,10 +43,6 @@ class PseAAC(WindowEncoder):
     weight : float, default=0.05
         w, the weight of the lags against the frequencies.
 
-    See Also
-    --------
-    AAC : The frequencies alone.
-
     References
     ----------
     Chou 2001; as in Zhang et al. 2020, doi:10.1155/2020/8858489.

@@ -43,10 +43,6 @@ class OneHotWindow(_TableEncoder):
     flank : int, default=10
         Residues on each side of the lysine.
 
-    See Also
-    --------
-    BLOSUM62 : Gives similar residues similar rows.
-
     Examples
     --------
     >>> features = OneHotWindow(flank=1).set_output(transform="pandas").fit_transform(["-KE"])
@@ -69,10 +65,6 @@ class BLOSUM62(_TableEncoder):
     ----------
     flank : int, default=10
         Residues on each side of the lysine.
-
-    See Also
-    --------
-    PSSM : Scores that are particular to each place in the protein.
 
     References
     ----------
@@ -101,10 +93,6 @@ class ZScale(_TableEncoder):
     ----------
     flank : int, default=10
         Residues on each side of the lysine.
-
-    See Also
-    --------
-    AAIndex : Properties of your choice.
 
     References
     ----------
@@ -142,11 +130,6 @@ class AAIndex(_TableEncoder):
         The accession numbers.
     table_ : ndarray of shape (21, n_indices)
         The values, by residue code.
-
-    See Also
-    --------
-    ZScale : Five scales that summarise many.
-    WindowProperties : Four scales, and their sums over stretches of the window.
 
     References
     ----------

@@ -42,10 +42,6 @@ class Disorder(_TrackEncoder):
     source : source, default=None
         Where the tracks come from. None means `PredictedProfiles()`.
 
-    See Also
-    --------
-    StructureWindow : Other structural tracks.
-
     References
     ----------
     Zhang et al. 2020, doi:10.1155/2020/8858489.
@@ -77,10 +73,6 @@ class PSSM(_TrackEncoder):
         Residues on each side of the lysine.
     source : source, default=None
         Where the tracks come from. None means `PredictedProfiles()`.
-
-    See Also
-    --------
-    BLOSUM62 : The same without a profile of the protein.
 
     References
     ----------
@@ -117,10 +109,6 @@ class StructureWindow(_MirroredEncoder):
     source : source, default=None
         Where the tracks come from. None means `PredictedProfiles()`.
 
-    See Also
-    --------
-    StructureBigram : A summary of the secondary structure.
-
     References
     ----------
     López et al. 2018, doi:10.1186/s12864-017-4336-8.
@@ -154,10 +142,6 @@ class PSSMBigram(_BigramEncoder):
     source : source, default=None
         Where the tracks come from. None means `PredictedProfiles()`.
 
-    See Also
-    --------
-    PSSM : The profile place by place.
-
     References
     ----------
     López et al. 2018, doi:10.1186/s12864-017-4336-8.
@@ -186,10 +170,6 @@ class StructureBigram(_BigramEncoder):
         Residues on each side of the lysine.
     source : source, default=None
         Where the tracks come from. None means `PredictedProfiles()`.
-
-    See Also
-    --------
-    StructureWindow : The structure place by place.
 
     References
     ----------

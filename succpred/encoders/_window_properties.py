@@ -43,10 +43,6 @@ class WindowProperties(WindowEncoder):
     flank : int, default=10
         Residues on each side of the lysine.
 
-    See Also
-    --------
-    AAIndex : Properties of your choice at each place.
-
     References
     ----------
     Kyte and Doolittle 1982 for hydropathy, and Pace and Scholtz 1998 for the helix cost.

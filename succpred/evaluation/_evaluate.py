@@ -1,6 +1,7 @@
 """One call that compares models honestly."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from sklearn.frozen import FrozenEstimator
 
 from succpred.classifiers import parts
 from succpred.evaluation._fitting import held_out
-from succpred.evaluation._folds import fold_numbers, group_labels, outer_folds
+from succpred.evaluation._folds import by_repeat, group_labels, outer_folds
 from succpred.evaluation._given import as_given
 from succpred.evaluation._leaks import clear_of_test, shared_rows, unseen_rows
 from succpred.evaluation._metrics import Scored
@@ -106,11 +107,6 @@ def evaluate(
     Evaluation
         The metrics, their intervals and the held-out scores.
 
-    See Also
-    --------
-    ProteinKFold : Folds by protein, or by family.
-    encoder_importances : What each encoder of one model is worth.
-
     Examples
     --------
     >>> from succpred import ProteinKFold, datasets
@@ -171,10 +167,11 @@ def evaluate(
         for name in named
     }
 
-    X_test, folds = X_test.iloc[rows], [numbers[rows] for numbers in fold_numbers(repeats)]
+    numbers = [np.full(len(held), number) for number, (_, held) in enumerate(chain(*repeats))]
+    X_test, folds = X_test.iloc[rows], list(by_repeat(numbers, repeats)[:, rows])
     scored = Scored(positive[rows], X_test.get("protein"), responses, levels)
-    by_repeat = scored.by_repeat()
-    table = by_repeat.groupby("model", sort=False).mean().rename_axis(None)
+    repeated = scored.by_repeat()
+    table = repeated.groupby("model", sort=False).mean().rename_axis(None)
     table.insert(0, "status", ["refitted" if name in refitted else "as given" for name in named])
     return Evaluation(
         table=table,
@@ -183,7 +180,7 @@ def evaluate(
         y=positive[rows],
         confidence=confidence,
         resamples=scored.bootstrap(proteins[rows], n_bootstrap, random_state),
-        by_repeat=by_repeat,
+        by_repeat=repeated,
         notes=tuple(notes),
         folds=pd.Series(folds[0], X_test.index, name="fold"),
         by_fold=scored.by("fold", folds),

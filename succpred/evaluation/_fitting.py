@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from itertools import chain, islice, product
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from succpred.classifiers import ProgressBayesSearchCV, StableLGBMClassifier, parts
 from succpred.encoders import LanguageModelEmbedding
+from succpred.evaluation._folds import by_repeat
 from succpred.models import scores_and_calls
 from succpred.runtime import run_fits
 from succpred.sites import check_aligned
@@ -33,43 +35,34 @@ def held_out(
     n_jobs: int | None,
 ) -> tuple[dict[str, list[Response]], dict[str, list[Any]]]:
     """Return by name each repeat's responses in the order of the rows, and each fold's model."""
-    folds = [fold for repeat in repeats for fold in repeat]
-    fitted: dict[str, list[list[Any]]] = {}
-    label = 1 if pos_label is None else pos_label
+    folds, label = list(chain(*repeats)), 1 if pos_label is None else pos_label
+    responses: dict[str, list[Response]] = {}
+    fitted = {}
     for in_threads in (False, True):
         names = [n for n, m in models.items() if _shares_process(m, len(data[0])) == in_threads]
         fits = [
             partial(_fit_and_score, models[name], params[name], *data, fold, label, keep)
-            for name in names
-            for fold in folds
+            for name, fold in product(names, folds)
         ]
         done = iter(run_fits(fits, "Folds", n_jobs, in_threads=in_threads) if fits else [])
-        fitted |= {name: [[next(done) for _ in repeat] for repeat in repeats] for name in names}
-    responses: dict[str, list[Response]] = {name: [] for name in models}
-    for name in models:
-        for repeat, results in zip(repeats, fitted[name], strict=True):
-            order = np.argsort(np.concatenate([rows for _, rows in repeat]))
-            scores, calls, _ = zip(*results, strict=True)
-            responses[name].append((np.concatenate(scores)[order], np.concatenate(calls)[order]))
-    return responses, {n: [model for each in fitted[n] for *_, model in each] for n in models}
+        for name in names:
+            scores, calls, kept = zip(*islice(done, len(folds)), strict=True)
+            in_order = by_repeat(scores, repeats), by_repeat(calls, repeats)
+            responses[name], fitted[name] = list(zip(*in_order, strict=True)), list(kept)
+    return responses, fitted
 
 
 def _shares_process(model: Any, n_rows: int) -> bool:
     """Tell our own trees on light encoders. Other code may draw on one seed, or on every core."""
-
-    def is_light(part: Any) -> bool:
-        return (
-            type(part).__module__.startswith("succpred.")
-            and getattr(part, "n_jobs", None) == (0 if is_trees(part) else None)
-            and not isinstance(part, ProgressBayesSearchCV | LanguageModelEmbedding)
-            and not getattr(part, "tracks", ())
-        )
-
-    def is_trees(part: Any) -> bool:
-        return isinstance(part, StableLGBMClassifier)
-
-    found = list(parts(model))
-    return n_rows <= SMALL_DATA and any(map(is_trees, found)) and all(map(is_light, found))
+    trees = [part for part in parts(model) if isinstance(part, StableLGBMClassifier)]
+    are_light = all(
+        type(part).__module__.startswith("succpred.")
+        and getattr(part, "n_jobs", None) == (0 if part in trees else None)
+        and not isinstance(part, ProgressBayesSearchCV | LanguageModelEmbedding)
+        and not getattr(part, "tracks", ())
+        for part in parts(model)
+    )
+    return n_rows <= SMALL_DATA and bool(trees) and are_light
 
 
 def _fit_and_score(

@@ -1,8 +1,8 @@
 """The outer folds of `evaluate`."""
 
 import warnings
+from collections.abc import Sequence
 from copy import copy
-from itertools import count
 from numbers import Integral
 from typing import Any
 
@@ -51,14 +51,11 @@ def outer_folds(
     return list(repeats.values())
 
 
-def fold_numbers(repeats: list[list[Fold]]) -> list[np.ndarray]:
-    """Return each row's fold in each repeat. The numbers run on from one repeat to the next."""
-    numbers, found = count(), []
-    for repeat in repeats:
-        found.append(np.empty(sum(len(test) for _, test in repeat), dtype=int))
-        for _, test in repeat:
-            found[-1][test] = next(numbers)
-    return found
+def by_repeat(values: Sequence[np.ndarray], repeats: list[list[Fold]]) -> np.ndarray:
+    """Put each fold's values for its held-out sites in X's order, in a row for each repeat."""
+    rows = np.concatenate([test for repeat in repeats for _, test in repeat])
+    order = rows.reshape(len(repeats), -1).argsort(axis=1)
+    return np.take_along_axis(np.concatenate(values).reshape(order.shape), order, axis=1)
 
 
 def group_labels(X: pd.DataFrame, groups: Any) -> np.ndarray:

@@ -20,6 +20,8 @@ def as_given(name: str, given: Any, X: Any, threshold: float | None, pos_label: 
         # It has the labels that it was trained with, which need not be those of y.
         is_silent = model_facts(given).pos_label is None and pos_label in list(given.classes_)
         return scores_and_calls(given, X, pos_label if is_silent else None)
+    if isinstance(given, pd.Series) and list(given.index.names) == _KEY != list(X.index.names):
+        given = given.to_frame("score")
     scores = _by_site(name, as_frame(given), X) if is_table(given) else _by_row(name, given, X)
     if threshold is None and np.isin(scores[~np.isnan(scores)], [0, 1]).all():  # calls already
         threshold = 1

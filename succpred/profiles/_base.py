@@ -21,15 +21,6 @@ class Source(Protocol):
 
     The tracks are `pssm` and `frequency` (20 columns), `ss3` (3 columns), `asa`, `phi`, `psi`,
     `theta`, `tau` and `disorder`. A source of your own may add others.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> class Buried:
-    ...     def get(self, sequences, track):
-    ...         return [np.zeros(len(sequence)) for sequence in sequences]
-    >>> checked_track(Buried(), ["MKV"], "asa")[0].tolist()
-    [0.0, 0.0, 0.0]
     """
 
     def get(self, sequences: Sequence[str], track: str) -> Sequence[np.ndarray]:

@@ -26,11 +26,6 @@ class ESM2Profiles(BaseEstimator):
     device : str, default=None
         A torch device. None takes a GPU if there is one.
 
-    See Also
-    --------
-    PredictedProfiles : Far faster and less accurate, and needs no torch.
-    succpred.LanguageModelEmbedding : The embeddings themselves, from any size or another model.
-
     References
     ----------
     Lin et al. 2023, doi:10.1126/science.ade2574.

@@ -35,11 +35,6 @@ class ProfileFiles(BaseEstimator):
         Searched with its subfolders. Files may be gzipped. Hidden files and files of other kinds
         are passed over.
 
-    See Also
-    --------
-    PsiBlast : Runs PSI-BLAST for you.
-    PredictedProfiles : Needs no files.
-
     Examples
     --------
     >>> import pathlib, tempfile

@@ -17,33 +17,7 @@ _SUFFIXES = {".pssm", ".spd3", ".spd33", ".spot1d", ".dis", ".caid", ".pdb", ".c
 
 
 def read_profile_file(path: str | os.PathLike[str]) -> list[Profile]:
-    """Read one file of per-residue tracks, in any format that `ProfileFiles` takes.
-
-    Parameters
-    ----------
-    path : str or path
-        The file, plain or gzipped.
-
-    Returns
-    -------
-    list of named tuples
-        For each protein or chain, its `sequence`, its `tracks` by name and, for a structure model,
-        its `confidence`: the mean pLDDT, from 0 to 1. A file of another kind, such as a log or
-        FASTA, gives an empty list.
-
-    See Also
-    --------
-    ProfileFiles : A source that finds each protein in a folder of such files.
-
-    Examples
-    --------
-    >>> import pathlib, tempfile
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     _ = (path := pathlib.Path(folder, "iupred.txt")).write_text("1 M 0.75\\n2 K 0.5\\n")
-    ...     (profile,) = read_profile_file(path)
-    >>> profile.sequence, profile.tracks["disorder"].tolist()
-    ('MK', [0.75, 0.5])
-    """
+    """Read each protein in a file that `ProfileFiles` takes. A file of another kind has none."""
     expected = bool(_SUFFIXES & set(Path(path).suffixes))
     with errors_name(path), closing(text_lines(path)) as lines:  # type: ignore[type-var]
         try:

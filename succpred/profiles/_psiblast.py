@@ -43,11 +43,6 @@ class PsiBlast(BaseEstimator):
         Proteins to search at once. None means one a core; inside a joblib or Dask worker, only
         that worker's share of the cores.
 
-    See Also
-    --------
-    ProfileFiles : Reads PSSMs that PSI-BLAST has already written.
-    PredictedProfiles : Needs no database.
-
     Examples
     --------
     >>> blast = PsiBlast("uniprot_sprot.fasta.gz")

@@ -313,7 +313,8 @@ def test_a_table_is_matched_by_name_and_position_and_its_gaps_are_left_out(sites
     table = pd.concat([table.drop(index=[1, 2]), table[5:7], other]).sample(frac=1, random_state=0)
     X = X.assign(protein="sp|" + X.protein.str.upper() + "|NAME")
     whole = sp.evaluate(small_succpred(), X, y, cv=2, **QUICK).scores["model"]
-    for given in (table, table.set_index(["protein", "position"]), table.astype(object)):
+    keyed = table.set_index(["protein", "position"])
+    for given in (table, keyed, keyed["score"], table.astype(object)):
         with pytest.warns(UserWarning, match=rf"Left 3 of {len(y)} sites \({y[:3].sum()} modif"):
             result = sp.evaluate({"ours": small_succpred(), "tool": given}, X, y, cv=2, **QUICK)
         assert np.array_equal(result.scores["tool"], noisy(y)[3:])

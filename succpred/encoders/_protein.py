@@ -1,4 +1,4 @@
-"""What the whole protein is made of."""
+"""How large the whole protein is, and what it is made of."""
 
 import numpy as np
 
@@ -28,10 +28,6 @@ class ProteinComposition(SiteEncoder):
     bases, aromatics and aliphatics; the summed hydropathy, charge, acids and R of its first 30
     residues; the highest mean hydropathy of any 19 residues, and how many such stretches exceed
     1.6; and its length and lysine count. Fitted on peptides, this encoder gives no columns.
-
-    See Also
-    --------
-    ProteinSize : The length and lysine count alone, with the site's place.
 
     References
     ----------
@@ -74,3 +70,28 @@ class ProteinComposition(SiteEncoder):
             counts[:, LYSINE],
         ]
         return np.column_stack(by_protein).astype(np.float32).take(sites.owner, axis=0)
+
+
+class ProteinSize(SiteEncoder):
+    """The protein's length and lysine count, and the site's place in it: 5 features.
+
+    These predict because every protein in a benchmark has a site, not through chemistry. A peptide
+    has no protein length, so fitted on peptides this encoder gives no columns.
+
+    Examples
+    --------
+    >>> from succpred import lysine_sites
+    >>> ProteinSize().fit_transform(lysine_sites({"A": "MKVLAKEE"}))[0].tolist()
+    [8.0, 2.0, 2.0, 6.0, 0.25]
+    """
+
+    def feature_names(self) -> list[str]:
+        names = ["protein_length", "protein_lysines", "site_position", "site_to_end", "site_share"]
+        return names if self.peptide_flank_ is None else []
+
+    def encode(self, sites: Sites) -> np.ndarray:
+        places = np.flatnonzero(sites.codes == LYSINE)
+        lysines = (places.searchsorted(sites.ends) - places.searchsorted(sites.starts))[sites.owner]
+        position = sites.before + 1
+        length = position + sites.after
+        return np.column_stack([length, lysines, position, sites.after, position / length])
