@@ -59,7 +59,7 @@ def test_scores_ignore_order_batching_and_other_rows(models, sequences, data):
     rows = data.draw(st.lists(st.integers(0, len(X) - 1), min_size=1, max_size=9))
     for model in models:
         whole = scores_and_calls(model, X)[0]
-        sp.profiles._cache.memory.clear()
+        sp.profiles._cache.memory.entries.clear()
         assert np.array_equal(scores_and_calls(model, X.iloc[rows])[0], whole[rows])
 
 

@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 
 from succpred._mmseqs import homologous_pairs
+from succpred.profiles._base import Profile
 from succpred.profiles._pssm import parse_pssm
-from succpred.profiles._tracks import Profile
 
 DATA = Path(os.environ["SUCCPRED_DATA"])
 THREE_STATES = dict.fromkeys("HGI", 0) | dict.fromkeys("EB", 1)

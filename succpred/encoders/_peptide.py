@@ -18,6 +18,19 @@ from succpred.encoders._scales import (
 )
 from succpred.sites import AMINO_ACIDS, Sites, per_residue, protease_named, site_peptides
 
+_COUNTED = {"acids": one_of("DE"), "H": one_of("H"), "C": one_of("C"), "M": one_of("M")}
+_WATER = 18.010565
+_MICRODALTONS = np.rint(
+    1e6 * per_residue({a: mass - _WATER for a, mass in monoisotopic_protein_weights.items()})
+).astype(np.int64)
+_TOTALS = {
+    "charge": CHARGE,
+    "bases": one_of("KRH"),
+    "aromatics": one_of("FWY"),
+    "aliphatics": one_of("ILV"),
+}
+_STRETCHES = ["whole", "to_site", "from_site", "missing_cut_before", "missing_cut_after"]
+
 # Encoders take turns on a block, so the second finds the first's digest, in any thread.
 _digests: WeakKeyDictionary[Sites, dict[str, Any]] = WeakKeyDictionary()
 
@@ -40,9 +53,6 @@ class DigestEncoder(StoredDigest, SiteEncoder):
 
     def _set_up(self) -> None:
         protease_named(self.protease)
-
-
-_COUNTED = {"acids": one_of("DE"), "H": one_of("H"), "C": one_of("C"), "M": one_of("M")}
 
 
 class TrypticContext(DigestEncoder):
@@ -85,19 +95,6 @@ class TrypticContext(DigestEncoder):
                 *(counts @ table for table in _COUNTED.values()),
             ]
         )
-
-
-_WATER = 18.010565
-_MICRODALTONS = np.rint(
-    1e6 * per_residue({a: mass - _WATER for a, mass in monoisotopic_protein_weights.items()})
-).astype(np.int64)
-_TOTALS = {
-    "charge": CHARGE,
-    "bases": one_of("KRH"),
-    "aromatics": one_of("FWY"),
-    "aliphatics": one_of("ILV"),
-}
-_STRETCHES = ["whole", "to_site", "from_site", "missing_cut_before", "missing_cut_after"]
 
 
 class PeptideComposition(DigestEncoder):

@@ -24,7 +24,8 @@ class SupervisedEncoder(SiteEncoder):
     scikit-learn's `TargetEncoder`.
 
     A subclass gives `learn`, `feature_names` and `encode`. Its `__init__` may take `cv`,
-    `pos_label` and `random_state`; those that it leaves out have the defaults below.
+    `pos_label` and `random_state`; those that it leaves out have the defaults below. The manual's
+    page on encoders has an example.
 
     Attributes
     ----------
@@ -40,25 +41,6 @@ class SupervisedEncoder(SiteEncoder):
     --------
     SiteEncoder : The base for encoders that need no labels.
     PositionPropensity, KNNScore : Encoders on this base.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> class NextResidueRate(SupervisedEncoder):
-    ...     flank = 1
-    ...
-    ...     def learn(self, sites, positive):
-    ...         after = sites.window(1)[:, 2]
-    ...         seen = np.bincount(after, minlength=21)
-    ...         self.rate_ = np.bincount(after, positive, 21) / np.maximum(seen, 1)
-    ...
-    ...     def feature_names(self):
-    ...         return ["rate_+1"]
-    ...
-    ...     def encode(self, sites):
-    ...         return self.rate_[sites.window(1)[:, 2]]
-    >>> NextResidueRate().fit(["AKE", "GKE", "AKP"], [1, 0, 0]).transform(["WKE"]).item()
-    0.5
     """
 
     __metadata_request__fit: ClassVar = {"groups": True}

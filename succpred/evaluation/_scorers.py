@@ -26,10 +26,6 @@ def specificity_score(y_true: Any, y_pred: Any, *, pos_label: Any = None) -> flo
     float
         From 0 to 1.
 
-    See Also
-    --------
-    specificity_scorer : The same, for `scoring=`.
-
     Examples
     --------
     >>> specificity_score([0, 0, 1], [0, 1, 1])
@@ -58,10 +54,6 @@ def within_protein_auroc(
     -------
     float
         From 0 to 1; chance is 0.5.
-
-    See Also
-    --------
-    within_protein_auroc_scorer : The same, for `scoring=`.
 
     Examples
     --------

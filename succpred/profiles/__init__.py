@@ -8,7 +8,7 @@ from succpred.profiles._network import Network, load_network
 from succpred.profiles._predicted import PinnedPredictedProfiles, PredictedProfiles
 from succpred.profiles._profile_file import read_profile_file
 from succpred.profiles._psiblast import PsiBlast
-from succpred.profiles._tracks import BACKGROUND
+from succpred.profiles._pssm import BACKGROUND
 from succpred.stored import publish
 
 __all__ = [

@@ -11,7 +11,7 @@ from Bio.PDB import MMCIFParser, PDBParser
 from Bio.PDB.SASA import ShrakeRupley
 from scipy.ndimage import binary_opening
 
-from succpred.profiles._tracks import Profile
+from succpred.profiles._base import Profile
 
 _BACKBONE = ("N", "CA", "C")
 _EXPERIMENT = re.compile(

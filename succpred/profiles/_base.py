@@ -1,7 +1,7 @@
-"""What a source of tracks is."""
+"""What tracks are, and what a source of them is."""
 
-from collections.abc import Sequence
-from typing import Any, Protocol
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -14,6 +14,14 @@ TRACK_SHAPES: dict[str, tuple[int, ...]] = {
     **dict.fromkeys(["asa", "phi", "psi", "theta", "tau", "disorder"], ()),
 }
 """The shape of one residue's entry in each track."""
+
+
+class Profile(NamedTuple):
+    """One chain's residues, its tracks by name and, for a structure model, its mean pLDDT."""
+
+    sequence: str
+    tracks: Mapping[str, np.ndarray]
+    confidence: float | None = None
 
 
 class Source(Protocol):

@@ -56,10 +56,6 @@ class MemoryCache:
         with self._lock, suppress(ValueError):  # raised for what is larger than the whole cache
             self.entries[key] = tracks
 
-    def clear(self) -> None:
-        with self._lock:
-            self.entries.clear()
-
 
 def _size(tracks: Tracks) -> int:
     return sum(values.nbytes + 200 for values in tracks.values())  # 200: an array's own header
@@ -100,8 +96,6 @@ def stored(sequences: Iterable[str], key: str, compute: Compute, n_jobs: int = 1
                     missing.append(sequence)
                 else:
                     yield sequence, tracks
-            if not missing:
-                break
 
     return remembered(sequences, key, obtain)
 

@@ -17,8 +17,7 @@ from sklearn.utils._param_validation import Interval
 from succpred.profiles._base import checked_request
 from succpred.profiles._blast_database import BlastDatabase, blast_database
 from succpred.profiles._cache import Tracks, stored
-from succpred.profiles._pssm import parse_pssm
-from succpred.profiles._tracks import pssm_tracks
+from succpred.profiles._pssm import parse_pssm, pssm_tracks
 from succpred.runtime import available_cores, run_program
 from succpred.sites import AMINO_ACIDS
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from succpred.profiles._tracks import Profile
+from succpred.profiles._base import Profile
 
 # Each track's columns, by the names that these programs print. Their order differs by program.
 _COLUMN_NAMES = {

@@ -86,7 +86,7 @@ def test_profiles_know_ubiquitins_fold(transformers, monkeypatch):
     states = source.get([UBIQUITIN], "ss3")[0].argmax(axis=1)
     assert (states[23:32] == 0).all()
     assert (states[2:6] == 1).all()
-    _cache.memory.clear()
+    _cache.memory.entries.clear()
     monkeypatch.delattr(_language_model.LanguageModel, "embed")  # so these come from the disk
     for track, shape in TRACK_SHAPES.items():
         assert source.get([UBIQUITIN], track)[0].shape == (76, *shape)
@@ -101,7 +101,7 @@ V1_35M = "8eaa4699809c3533970ba461b1672679f7d4993fb3fc3469edf7a5797790de53"
 def write_v1(tmp_path, monkeypatch):
     """Start with empty caches, and write entries where and as format v1 did."""
     monkeypatch.setenv("SUCCPRED_CACHE", str(tmp_path / "cache"))
-    _cache.memory.clear()
+    _cache.memory.entries.clear()
 
     def write(key, **tracks):
         folder, name = (hashlib.sha256(s.encode()).hexdigest()[:40] for s in (key, UBIQUITIN))
@@ -109,7 +109,7 @@ def write_v1(tmp_path, monkeypatch):
         np.savez_compressed(tmp_path / "cache/v1" / folder / name, names=list(tracks), **tracks)
 
     yield write
-    _cache.memory.clear()
+    _cache.memory.entries.clear()
 
 
 def v1_encoder(model):

@@ -29,10 +29,10 @@ def test_shapes_and_ranges(track):
 @pytest.mark.parametrize("length", [1, 2, 21, 33])
 def test_a_peptide_gets_the_same_bits_alone_and_among_others(length):
     peptides = [random_protein(length, seed) for seed in range(40)]
-    _cache.memory.clear()
+    _cache.memory.entries.clear()
     together = {track: sp.PredictedProfiles().get(peptides, track) for track in TRACK_SHAPES}
     for row in (0, 7, 39):
-        _cache.memory.clear()
+        _cache.memory.entries.clear()
         for track, values in together.items():
             assert np.array_equal(
                 sp.PredictedProfiles().get([peptides[row]], track)[0], values[row]
@@ -82,7 +82,7 @@ def test_accuracy_on_held_out_data(monkeypatch):
 def test_encoders_and_clones_share_one_computation(sites, monkeypatch):
     X, calls, original = sites[0], [], _network.Network.tracks
     monkeypatch.setattr(_network.Network, "tracks", lambda *a: calls.extend(a[1]) or original(*a))
-    _cache.memory.clear()
+    _cache.memory.entries.clear()
     for encoder in (sp.PSSM(), sp.Disorder(source=sp.PredictedProfiles()), sp.StructureWindow()):
         clone(encoder).fit_transform(X)
     assert len(calls) == X.protein.nunique()

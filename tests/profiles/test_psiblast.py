@@ -27,7 +27,7 @@ def runs(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{wrapper.parent}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("SUCCPRED_CACHE", str(tmp_path / "my cache"))
     monkeypatch.setenv("BLAST_USAGE_REPORT", "false")  # for the tests' own runs of makeblastdb
-    _cache.memory.clear()
+    _cache.memory.entries.clear()
     return lambda: len(log.read_text())
 
 
@@ -100,21 +100,21 @@ def test_no_hit_gives_blosum_rows_and_a_count(runs, fasta):
     for _ in range(2):
         with pytest.warns(UserWarning, match="2 of 3 proteins had no hit"):
             short, _, single = sp.PsiBlast(fasta).get(["WKU", QUERY, "K"], "pssm")
-        _cache.memory.clear()
+        _cache.memory.entries.clear()
     assert (short[0, 17], short[1, 11], short[1, 1], single[0, 11]) == (11, 5, 2, 5)
     assert runs() == 3
 
 
 def test_the_cache_resumes_heals_and_follows_the_database(runs, fasta):
     first = pssm(fasta)
-    _cache.memory.clear()
+    _cache.memory.entries.clear()
     assert np.array_equal(pssm(fasta), first)
     assert runs() == 1
 
     (entry,) = _cache.cache_folder().rglob("*.npz")
     entry.write_bytes(entry.read_bytes()[:-40])
     next(_cache.cache_folder().rglob("*.psq")).write_bytes(b"")
-    _cache.memory.clear()
+    _cache.memory.entries.clear()
     assert np.array_equal(pssm(fasta), first)
     assert runs() == 2
 
