@@ -262,3 +262,13 @@ def test_a_models_caution_is_told_once(sites, capsys, monkeypatch):
     sp.save_model(model.fit(*sites), "mine.succpred")
     assert main(["predict", "in.fa", "--model", "mine.succpred", "-o", "o.csv"]) == 0
     assert capsys.readouterr().err == "succpred: Its study is suspect.\n"
+
+
+def test_a_model_reads_files_only_if_allowed(sites, capsys):
+    model = small_succpred().fit(*sites)
+    model["features"].transformer_list[0][1].spare_ = sp.ProfileFiles("profiles")
+    sp.save_model(model, "mine.succpred")
+    arguments = ["predict", "in.fa", "--model", "mine.succpred", "-o", "o.csv"]
+    assert main(arguments) == 1
+    assert "--allow-external" in capsys.readouterr().err
+    assert main([*arguments, "--allow-external"]) == 0

@@ -29,6 +29,7 @@ def add_parser(commands: Any) -> argparse.ArgumentParser:
     add("--species", help="with --known, the proteins' species (default: what the headers say)")
     add("--abundance", metavar="FILE", help="a table of text with the columns protein and ppm")
     add("--model", metavar="FILE", help="your own model, from save_model")
+    add("--allow-external", action="store_true", help="let that model read or fetch what it names")
     add("--jobs", type=int, help="worker processes; -1 for one a core")
     return parser
 
@@ -50,8 +51,9 @@ def run(options: argparse.Namespace) -> None:
             source = path_or_stream(options.fasta, "input")
             if re.fullmatch(r"[\w-]*\w", options.fasta) and not source.exists():
                 raise ValueError(f"{source} is no file; to get it from UniProt, pass --accessions")
+        model = options.model and load_model(options.model, allow_external=options.allow_external)
         given = {
-            "model": None if options.model is None else load_model(options.model),
+            "model": model,
             "abundance": None if options.abundance is None else read_abundance(options.abundance),
             "known": fetch_known_sites() if options.known else None,
             **{name: getattr(options, name) for name in ("top", "modification", "species")},

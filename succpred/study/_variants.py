@@ -10,7 +10,7 @@ import pandas as pd
 from Bio.Data.IUPACData import protein_letters_3to1
 
 from succpred.io import NameIndex, ProteinsLike, read_proteins
-from succpred.models import check_unit, load_pretrained, model_facts, scores_and_calls
+from succpred.models import Scorer
 from succpred.runtime import progress
 from succpred.sites import AMINO_ACIDS, Sites, first_few, protease_named, site_peptides
 
@@ -27,6 +27,7 @@ _NOTES = {
     "easier to see": "The protease cuts elsewhere. The lysine may be as modified as before.",
     "other neighbours": "Weak evidence: neighbours alone barely predict modification.",
 }
+_LESS_LIKE_REPORTS = " Any change also lowers the likeness to published sites, and so the score."
 _COLUMNS = {
     "protein": str,
     "variant": str,
@@ -34,6 +35,8 @@ _COLUMNS = {
     "lysine": str,
     "score_before": float,
     "score_after": float,
+    "predicted_before": bool,
+    "predicted_after": bool,
     "cause": str,
     "from_cuts": float,
     "from_neighbours": float,
@@ -60,7 +63,7 @@ class _Variant:
         return self.sequence[: self.position - 1] + residue + self.sequence[self.position :]
 
 
-def variant_effects(proteins: ProteinsLike, variants: Any, *, model: Any = None) -> pd.DataFrame:
+def variant_effects(proteins: ProteinsLike, variants: Any, **options: Any) -> pd.DataFrame:
     """List the lysines that each substitution removes, adds or lies near, and why scores change.
 
     A score is the chance that a study reports the site, so it falls when a lost cut makes the
@@ -74,9 +77,8 @@ def variant_effects(proteins: ProteinsLike, variants: Any, *, model: Any = None)
         Substitutions such as "R378H" or "p.Arg378His", each applied alone. With several proteins,
         give a mapping from each name, accession or entry name to its variants, or a table with
         the columns `protein` and `variant`. A wrong reference residue is an error.
-    model : fitted classifier, default=None
-        Any site model, whose protease is followed. By default the shipped one, whose score is
-        the `probability_if_modified` of `predict_sites`.
+    **options : keyword arguments
+        Those of `predict_sites` that choose the scores, such as `model`, `known` and `abundance`.
 
     Returns
     -------
@@ -85,7 +87,8 @@ def variant_effects(proteins: ProteinsLike, variants: Any, *, model: Any = None)
 
         - `protein`, `variant` and the lysine's `position`;
         - `lysine`: "lost", "gained", or "near" if it is within 10 residues or its peptide changes;
-        - `score_before` and `score_after`, missing where there is no lysine;
+        - `score_before` and `score_after`, missing where there is no lysine, and whether each is
+          `predicted`. The score is `probability_if_modified`, if `predict_sites` would give that;
         - `cause`: "lysine lost", "lysine gained", "harder to see", "easier to see" or "other
           neighbours", and a `note` on what that means;
         - `from_cuts` and `from_neighbours`, which add up to the change of a near lysine's score;
@@ -97,23 +100,28 @@ def variant_effects(proteins: ProteinsLike, variants: Any, *, model: Any = None)
     >>> variant_effects(protein, "R19H").set_index("position")["peptide_after"][27]
     'VFIHADLNVPVKDGK'
     """
-    parsed = _parsed(dict(read_proteins(proteins)), variants)
-    model = load_pretrained() if model is None else model
-    check_unit(model, "site")
-    protease, rows = model_facts(model).protease, []
-    plans = [(variant, _cut_alike(variant, protease)) for variant in parsed]
+    sequences, scorer = dict(read_proteins(proteins)), Scorer(top=None, **options)
+    if scorer.abundance and not any(map(scorer.abundance.names.find, sequences)):
+        raise ValueError(f"abundance has none of these proteins: {first_few(list(sequences))}.")
+    protease, rows = scorer.facts.protease, []
+    plans = [(variant, _cut_alike(variant, protease)) for variant in _parsed(sequences, variants)]
     sizes = np.cumsum([len(v.sequence) * len(old + new) for v, (old, new) in plans])
     batches = np.split(np.arange(len(plans)), np.flatnonzero(np.diff(sizes // _BATCH_RESIDUES)) + 1)
     for numbers in progress(batches, "Variants"):
         batch: list[Any] = [
             (*plans[number], _lysines(plans[number][0], protease)) for number in numbers
         ]
-        scores = _scores(batch, model)
+        scores = _scores(batch, scorer)
         for number, (variant, alike, lysines) in enumerate(batch):
             for position, (before, after) in lysines.items():
-                score = {a: scores.get((number, position, a), np.nan) for a in alike[0] + alike[1]}
-                rows.append(_row(variant, position, before, after, score, alike))
-    return pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
+                found = {
+                    a: scores.get((number, position, a), (np.nan, False)) for a in "".join(alike)
+                }
+                rows.append(_row(variant, position, before, after, found, alike))
+    table = pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
+    if scorer.known is not None:
+        table.loc[table["lysine"] == "near", "note"] += _LESS_LIKE_REPORTS
+    return table
 
 
 def _parsed(sequences: dict[str, str], variants: Any) -> list[_Variant]:
@@ -200,32 +208,33 @@ def _cut_alike(variant: _Variant, protease: str) -> tuple[str, str]:
     return "".join(old), "".join(new)
 
 
-def _scores(plans: list[Any], model: Any) -> dict[tuple[int, int, str], float]:
-    """Score each plan's lysines with each of its residues in the variant's place."""
+def _scores(plans: list[Any], scorer: Scorer) -> dict[tuple[int, int, str], Any]:
+    """Score and call each plan's lysines with each of its residues in the variant's place."""
     rows = {}
     for number, (variant, (old, new), lysines) in enumerate(plans):
         for residue in old + new:
-            name, sequence = f"{number} {residue}", variant.with_residue(residue)
+            sequence = variant.with_residue(residue)
             for position in lysines:
                 if sequence[position - 1] == "K":
-                    rows[number, position, residue] = name, position, sequence
+                    rows[number, position, residue] = variant.protein, position, sequence
     if not rows:
         return {}
     X = pd.DataFrame(rows.values(), columns=["protein", "position", "sequence"], dtype=object)
-    return dict(zip(rows, scores_and_calls(model, X)[0], strict=True))
+    scores = scorer.scores(X).iloc[:, -2:]  # the chance within a modified protein, and the call
+    return dict(zip(rows, scores.itertuples(index=False), strict=True))
 
 
 def _row(
-    variant: _Variant, position: int, before: Any, after: Any, score: Any, alike: tuple[str, str]
+    variant: _Variant, position: int, before: Any, after: Any, found: Any, alike: tuple[str, str]
 ) -> tuple[Any, ...]:
-    old, new = score[variant.old], score[variant.new]
+    (old, was_called), (new, is_called) = found[variant.old], found[variant.new]
     from_cuts = 0.0
     if position == variant.position:
         lysine, from_cuts = "lost" if variant.old == "K" else "gained", np.nan
         cause = f"lysine {lysine}"
     else:
         if alike != (variant.old, variant.new):
-            like_old, like_new = (np.mean([score[a] for a in residues]) for residues in alike)
+            like_old, like_new = (np.mean([found[a][0] for a in kind]) for kind in alike)
             from_cuts = like_new - like_old
         lysine, cause = "near", "other neighbours"
         if before[1] != after[1]:
@@ -233,6 +242,6 @@ def _row(
         elif abs(from_cuts) > max(abs(new - old - from_cuts), _NEGLIGIBLE * abs(old)):
             cause = "easier to see" if from_cuts > 0 else "harder to see"
     name = f"{variant.old}{variant.position}{variant.new}"
-    changes = old, new, cause, from_cuts, new - old - from_cuts
+    changes = old, new, was_called, is_called, cause, from_cuts, new - old - from_cuts
     peptides = before[0], after[0], before[1], after[1]
     return variant.protein, name, position, lysine, *changes, *peptides, _NOTES[cause]
