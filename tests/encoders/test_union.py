@@ -10,7 +10,7 @@ from sklearn.pipeline import FeatureUnion, make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer
 
 import succpred as sp
-from succpred.encoders import _base, _digest_encoder, _union, encoder_union
+from succpred.encoders import _base, _peptide, _union, encoder_union
 
 
 def members():
@@ -58,7 +58,7 @@ def test_x_is_validated_once_and_digested_once(sites, monkeypatch):
 
         monkeypatch.setattr(module, name, counted)
 
-    count(_base, "as_sites"), count(_union, "as_sites"), count(_digest_encoder, "site_peptides")
+    count(_base, "as_sites"), count(_union, "as_sites"), count(_peptide, "site_peptides")
     union = encoder_union([sp.TrypticContext(), sp.CKSAAP(), sp.AAC(), sp.PeptideComposition()])
     union.fit_transform(*sites)
     union.transform(sites[0])
