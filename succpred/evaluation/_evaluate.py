@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 
-from succpred.classifiers import parts
+from succpred.classifiers import members
 from succpred.evaluation._fitting import held_out
 from succpred.evaluation._folds import by_repeat, group_labels, outer_folds
 from succpred.evaluation._given import as_given
@@ -140,7 +140,7 @@ def evaluate(
         proteases = [protease] if protease else [model_facts(m).protease for m in estimators]
         on_peptides = "sequence" not in X_test or "sequence" not in X
         named |= _baselines(named, proteases, on_peptides, pos_label, random_state)
-    frozen = {n: [p for p in parts(m) if isinstance(p, FrozenEstimator)] for n, m in named.items()}
+    frozen = {name: _frozen_parts(m) for name, m in named.items() if hasattr(m, "fit")}
     notes = [f"{n}: its training set is unknown." for n in named if not hasattr(named[n], "fit")]
     refitted = {n: m for n, m in named.items() if _is_refitted(m)}
     responses = {
@@ -199,6 +199,12 @@ def _named(models: Any) -> dict[str, Any]:
 
 def _is_refitted(model: Any) -> bool:
     return hasattr(model, "fit") and not isinstance(model, FrozenEstimator)
+
+
+def _frozen_parts(model: Any) -> list[Any]:
+    if isinstance(model, FrozenEstimator):
+        return [model]
+    return [part for member in members(model) for part in _frozen_parts(member)]
 
 
 def _stated_label(estimators: list[Any], y: Any) -> Any:

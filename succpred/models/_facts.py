@@ -71,10 +71,6 @@ def model_facts(model: Any) -> ModelFacts:
     ModelFacts
         Where no part of the model says otherwise, trypsin and succinylation.
 
-    See Also
-    --------
-    SiteIndexer : The step that records them.
-
     Examples
     --------
     >>> from sklearn.model_selection import GridSearchCV
@@ -122,8 +118,8 @@ def check_unit(model: Any, unit: str, argument: str = "model") -> None:
 def _knows_training(model: Any) -> bool:
     inside = members(model)
     if inside and isinstance(inside[0], SiteIndexer):
-        # A step that was frozen in learned elsewhere.
-        frozen = [step for step in inside if isinstance(step, FrozenEstimator)]
+        # A part that was frozen in learned elsewhere.
+        frozen = any(isinstance(part, FrozenEstimator) for part in model.get_params().values())
         return getattr(inside[0], "training_", None) is not None and not frozen
     # Beside whole models, a bare estimator reads only their scores, as a calibration does.
     models = [part for part in inside if members(part)]

@@ -169,3 +169,15 @@ def test_contributions_add_up_to_the_models_own_log_odds(model, sites):
     )
     alone = sp.explain_sites(X_new[:1], model).by_feature
     np.testing.assert_allclose(alone, explanation.by_feature[:1], atol=1e-6)
+
+
+@pytest.mark.parametrize("modification", ["succinylation", "malonylation"])
+def test_the_shipped_models_know_their_training_sets_in_evaluate(modification, sites):
+    frozen = FrozenEstimator(sp.load_pretrained(modification=modification))
+    assert sp.evaluate(frozen, *sites, baseline=False, n_bootstrap=0).notes == ()
+
+
+def test_a_classifier_that_was_frozen_in_hides_its_training_set(sites):
+    inner = small_succpred().fit(*sites)["classifier"].estimator_
+    model = small_succpred().set_params(classifier__estimator=FrozenEstimator(inner))
+    assert not sp.model_facts(model.fit(*sites)).knows_training
