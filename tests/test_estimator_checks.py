@@ -63,12 +63,12 @@ SAMPLERS = [e for e in ESTIMATORS if isinstance(e, SamplerMixin)]
 ON_SITES = [e for e in ESTIMATORS if get_tags(e).input_tags.string]
 ON_NUMBERS = [e for e in ESTIMATORS if hasattr(e, "fit") and e not in SAMPLERS + ON_SITES]
 
-_NOT_COPIES = "a weight is not a number of copies to LightGBM's leaves, nor to Platt's targets"
+_NOT_COPIES = "a weight is not a number of copies to leaves, batches, LIBSVM or Platt's targets"
 EXEMPTIONS = {
     "check_sample_weight_equivalence_on_dense_data": _NOT_COPIES,
     "check_sample_weight_equivalence_on_sparse_data": _NOT_COPIES,
-    "check_classifiers_train": "it wants predict to cut at 0.5, and the threshold is learned",
 }
+LEARNED_CUT = {"check_classifiers_train": "it wants predict to cut at 0.5, and the cut is learned"}
 _IN_PLACE = ["check_estimators_overwrite_params", "check_dont_overwrite_parameters"]
 # What the other library's class that ours extends fails too, as the test below holds.
 INHERITED = {
@@ -91,7 +91,8 @@ SAMPLER_EXEMPTIONS = {
 
 
 def exemptions(estimator):
-    return EXEMPTIONS | dict.fromkeys(INHERITED.get(type(estimator).__name__, []), "inherited")
+    own = dict.fromkeys(INHERITED.get(type(estimator).__name__, []), "inherited")
+    return EXEMPTIONS | own | (LEARNED_CUT if hasattr(estimator, "rule") else {})
 
 
 def each_check(library, estimators, **options):

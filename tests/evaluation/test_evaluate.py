@@ -416,7 +416,7 @@ def test_a_stored_result_with_fewer_parts_still_prints_and_compares(sites):
 def test_the_example_of_a_cnn_on_embeddings(monkeypatch):
     real_data("hasan")
     require(all(map(importlib.util.find_spec, ["transformers", "skorch"])), "skorch and torch")
-    monkeypatch.setattr("sys.argv", ["", "12", "2"])
+    monkeypatch.setattr("sys.argv", ["", "24", "2"])
     result = runpy.run_path(str(ROOT / "examples/embedding_cnn.py"))["result"]
     assert list(result.table.index) == ["CNN", "detectability baseline"]
     assert result.scores["CNN"].nunique() > len(result.y) / 2
