@@ -7,10 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn import get_config
 from sklearn.base import clone
-from sklearn.pipeline import Pipeline
-from sklearn.utils.validation import has_fit_parameter
 
 from succpred.classifiers import ProgressBayesSearchCV, StableLGBMClassifier, parts
 from succpred.encoders import LanguageModelEmbedding
@@ -18,7 +15,7 @@ from succpred.evaluation._folds import by_repeat
 from succpred.models import scores_and_calls
 from succpred.runtime import run_fits
 from succpred.sites import check_aligned
-from succpred.splitting import Fold
+from succpred.splitting import Fold, addressed
 
 Response = tuple[np.ndarray, np.ndarray | None]  # scores, and calls if there is a threshold
 
@@ -81,17 +78,6 @@ def _fit_and_score(
         if pd.api.types.is_list_like(value) and len(value) == len(X):
             check_aligned(X, value)
             value = np.asarray(value)[train]
-        is_addressed = "__" in name or get_config()["enable_metadata_routing"]
-        own |= dict.fromkeys([name] if is_addressed else _addresses(model, name), value)
+        own |= addressed(model, name, value)
     fitted = clone(model).fit(X.iloc[train], y[train], **own)
     return *scores_and_calls(fitted, X_test.iloc[test], label), fitted if keep else None
-
-
-def _addresses(model: Any, name: str) -> list[str]:
-    """Without routing, a Pipeline must be told the steps: the last, and any other that asks."""
-    model = model.estimator if hasattr(model, "refit") else model  # a search hands it on
-    if not isinstance(model, Pipeline) or has_fit_parameter(model, name):
-        return [name]
-    *middle, (last, final) = model.steps
-    asking = [f"{step}__{name}" for step, part in middle if has_fit_parameter(part, name)]
-    return asking + [f"{last}__{address}" for address in _addresses(final, name)]

@@ -50,10 +50,6 @@ def encoder_importances(
         A row per encoder, the most important first: the mean fall in `auroc` and `auprc`, and its
         standard deviation over the shuffles, `auroc_std` and `auprc_std`.
 
-    See Also
-    --------
-    feature_importances : What the model made of each feature in training.
-
     References
     ----------
     Breiman 2001, doi:10.1023/A:1010933404324.

@@ -1,9 +1,10 @@
 """Fitted models: what they are, their files, the shipped ones, predicting and explaining."""
 
 from succpred.models._conserved_words import ConservedWords
-from succpred.models._evidence import EvidenceModel, FormerEvidence
+from succpred.models._evidence import EvidenceModel
 from succpred.models._explain import Explanation, explain_sites, feature_importances
 from succpred.models._facts import UNKNOWN_TRAINING, ModelFacts, check_unit, model_facts
+from succpred.models._migrations import FormerEvidence
 from succpred.models._model_file import load_model, save_model, save_models
 from succpred.models._predict import predict_sites, scored_chunks
 from succpred.models._pretrained import load_pretrained, load_protein_model, load_proteome_model

@@ -26,8 +26,9 @@ _TREES = {
 class EvidenceModel:
     """Trees that update the chance that a protein is modified, and that of each site if it is.
 
-    A row of X is what `ProteomeModel.evidence` gives: those two chances, then the evidence. More
-    evidence never lowers a score. It is no scikit-learn estimator, so a clone keeps it as it is.
+    A row of X is what `ProteomeModel.evidence` gives: those two chances, then the evidence. A
+    report at a lysine never lowers its score. Reports elsewhere in the protein may, since they show
+    that others have looked. It is no scikit-learn estimator, so a clone keeps it as it is.
     """
 
     def fit(self, X: np.ndarray, y: np.ndarray, groups: Any, sample_weight: Any = None) -> Self:
@@ -36,8 +37,10 @@ class EvidenceModel:
         is_modified = np.bincount(protein, y) > 0
         weights = np.ones(len(X)) if sample_weight is None else sample_weight
         rows = is_modified[protein]
-        self.site_trees_ = self._trees(X[rows], y[rows], weights[rows], n_free=2)
-        self.protein_trees_ = self._trees(_of_protein(X[first]), is_modified, weights[first], 1)
+        n_kinds = (X.shape[1] - 3) // 2
+        self.site_trees_ = _trees(X[rows], y[rows], weights[rows], [0, 0, 1, *[1, 0] * n_kinds])
+        rising = [0, 1, *[1] * n_kinds]
+        self.protein_trees_ = _trees(_of_protein(X[first]), is_modified, weights[first], rising)
         return self
 
     def updated(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -46,25 +49,6 @@ class EvidenceModel:
         is_new = (np.diff(np.nan_to_num(of_protein, nan=-9), axis=0, prepend=-1) != 0).any(axis=1)
         protein = _moved(self.protein_trees_, of_protein[is_new])[is_new.cumsum() - 1]
         return _moved(self.site_trees_, X), protein
-
-    def _trees(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, n_free: int) -> Any:
-        rising = [0] * n_free + [1] * (X.shape[1] - n_free)
-        trees = lightgbm_classifier(0, monotone_constraints=rising, **_TREES)
-        return trees.fit(X, y, sample_weight=weights, init_score=logit(X[:, 0])).booster_
-
-
-class FormerEvidence:
-    """Opens the trees of format v2, which updated only the product of the two chances."""
-
-    def __init__(self, trees: Any) -> None:
-        self.trees = trees
-
-    def updated(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return two chances whose product is the one that the trees give."""
-        change = self.trees.booster_.predict(X.astype(np.float32), raw_score=True, num_threads=0)
-        product = expit(logit(X[:, 0] * X[:, 1]) + change)
-        site = np.maximum(X[:, 0], product)
-        return site, product / site
 
 
 class Abundances:
@@ -99,6 +83,11 @@ class Abundances:
 def _of_protein(X: np.ndarray) -> np.ndarray:
     """Keep what all of a protein's rows share: its chance, its abundance and its reported sites."""
     return np.column_stack([X[:, 1:3], (X[:, 3::2] > 0) + X[:, 4::2]])
+
+
+def _trees(X: np.ndarray, y: np.ndarray, weights: np.ndarray, rising: list[int]) -> Any:
+    trees = lightgbm_classifier(0, monotone_constraints=rising, **_TREES)
+    return trees.fit(X, y, sample_weight=weights, init_score=logit(X[:, 0])).booster_
 
 
 def _moved(trees: Any, X: np.ndarray) -> np.ndarray:

@@ -11,17 +11,18 @@ from sklearn.utils.validation import check_is_fitted
 
 from succpred.classifiers import as_many_as_expected
 from succpred.known import KnownSites
-from succpred.models._evidence import Abundances, FormerEvidence
+from succpred.models._evidence import Abundances
 from succpred.models._facts import check_unit, model_facts
+from succpred.models._migrations import StoredEvidence
 from succpred.models._response import positive_column, site_scores
 from succpred.sites import Sites, as_frame, as_sites, check_aligned, checked_weights, positive_mask
-from succpred.splitting import fit_on, weights_for
+from succpred.splitting import addressed, fit_on
 
 UNFITTED_THRESHOLD = 0.2
 _COLUMNS = ["probability", "probability_if_modified"]
 
 
-class ProteomeModel(ClassifierMixin, BaseEstimator):
+class ProteomeModel(StoredEvidence, ClassifierMixin, BaseEstimator):
     """Multiply the chance that a protein is modified by the chance of each site, if it is.
 
     `fit` takes every lysine of a proteome, and a study's labels. Parts that are fitted already
@@ -50,10 +51,6 @@ class ProteomeModel(ClassifierMixin, BaseEstimator):
     ----------
     estimators_ : list
         The site model and the protein model, as `fit` left them.
-
-    See Also
-    --------
-    predict_sites : Its scores as a table.
 
     Examples
     --------
@@ -98,15 +95,14 @@ class ProteomeModel(ClassifierMixin, BaseEstimator):
                 "Every protein here has a site. Give the lysines of the whole proteome, as "
                 "label_proteins does with every_lysine=True, or fit a site model alone."
             )
-        means = (
-            None if weights is None else (np.bincount(owner, weights) / np.bincount(owner))[owner]
-        )
+        sizes = np.bincount(owner)[owner]
+        means = None if weights is None else np.bincount(owner, weights)[owner] / sizes
         jobs = [
             (self.site_model, np.flatnonzero(is_modified), y, weights),
             (self.protein_model, np.unique(owner, return_index=True)[1], is_modified * 1, means),
         ]
         self.estimators_ = [
-            fit_on(part, rows, X, labels, groups, **weights_for(part, own))
+            fit_on(part, rows, X, labels, groups, **addressed(part, "sample_weight", own))
             for part, rows, labels, own in jobs
         ]
         self.learned_threshold_ = as_many_as_expected(self.probabilities(X)["probability"])
@@ -170,20 +166,14 @@ class ProteomeModel(ClassifierMixin, BaseEstimator):
         names = list(self.evidence_modifications)
         ppm, reports = np.full(len(X), np.nan), np.full((len(X), 2 * len(names)), np.nan)
         if (given := self.abundance) is not None:
-            ppm = (given if isinstance(given, Abundances) else Abundances(given)).log_ppm(
-                X["protein"]
-            )
+            given = given if isinstance(given, Abundances) else Abundances(given)
+            ppm = given.log_ppm(X["protein"])
         if self.known is not None:
             matches = self.known.matches(X) if matches is None else matches
             own = model_facts(self.fitted_parts[0]).modification
             is_held = np.isin(names, self.known.modifications).repeat(2)
             reports[:, is_held] = matches.evidence(names, [own])[:, is_held]
         return np.column_stack([site, protein, ppm, reports])
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if hasattr(trees := state.get("evidence_model"), "booster_"):
-            state = state | {"evidence_model": FormerEvidence(trees)}
-        super().__setstate__(state)
 
     def __sklearn_is_fitted__(self) -> bool:
         return all(hasattr(part, "classes_") for part in self.fitted_parts)

@@ -12,9 +12,9 @@ from succpred.splitting._folds import (
 from succpred.splitting._forwarding import (
     ForwardsGroups,
     SitePipeline,
+    addressed,
     fit_on,
     fit_with_groups,
-    weights_for,
 )
 from succpred.stored import publish
 
@@ -23,6 +23,7 @@ __all__ = [
     "ForwardsGroups",
     "ProteinKFold",
     "SitePipeline",
+    "addressed",
     "as_splitter",
     "drop_homologues",
     "fit_on",
@@ -30,7 +31,6 @@ __all__ = [
     "inner_folds",
     "known_groups",
     "row_groups",
-    "weights_for",
 ]
 
 publish(__name__)

@@ -169,10 +169,6 @@ def drop_homologues(
     y : ndarray or Series
         Their labels.
 
-    See Also
-    --------
-    ProteinKFold : Keeps homologues in one fold, given `identity`.
-
     References
     ----------
     Steinegger and Söding 2017 (MMseqs2), doi:10.1038/nbt.3988.

@@ -106,15 +106,15 @@ def fit_on(estimator: Any, rows: Any, X: Any, y: Any, groups: Any, **params: Any
     return fit_with_groups(clone(estimator), X, y, groups, params)
 
 
-def weights_for(estimator: Any, weights: Any) -> dict[str, Any]:
-    """Name the fit parameters that take weights to an estimator, or to a Pipeline's steps."""
-    if get_config()["enable_metadata_routing"] or not hasattr(estimator, "steps"):
-        return {"sample_weight": weights}
-    *middle, (last, _) = estimator.steps
-    names = [
-        n for n, step in middle if hasattr(step, "fit") and has_fit_parameter(step, "sample_weight")
-    ]
-    return {f"{name}__sample_weight": weights for name in [*names, last]}
+def addressed(model: Any, name: str, value: Any) -> dict[str, Any]:
+    """Name a fit parameter as a Pipeline needs it: for the last step, and any other that asks."""
+    model = model.estimator if hasattr(model, "refit") else model  # a search hands it on
+    is_routed = "__" in name or get_config()["enable_metadata_routing"]
+    if is_routed or not hasattr(model, "steps") or has_fit_parameter(model, name):
+        return {name: value}
+    *middle, (last, final) = model.steps
+    asking = {f"{step}__{name}": value for step, part in middle if has_fit_parameter(part, name)}
+    return asking | {f"{last}__{inner}": value for inner in addressed(final, name, value)}
 
 
 def _asks_for_groups(estimator: Any) -> bool:
