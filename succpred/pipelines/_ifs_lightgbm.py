@@ -99,11 +99,6 @@ def make_ifs_lightgbm(
     Pipeline
         With the steps `sites`, `features`, `select` and `classifier`.
 
-    See Also
-    --------
-    IncrementalFeatureSelector : Its `select` step.
-    make_succpred : Our own model, which is more accurate.
-
     References
     ----------
     Zhang et al. 2020, doi:10.1155/2020/8858489.

@@ -61,11 +61,6 @@ def make_success(
     Pipeline
         Of the steps `sites`, `features` and `classifier`, which wraps `scale`, `sample` and `svc`.
 
-    See Also
-    --------
-    KNNUndersampler : Its `sample` step.
-    make_succpred : Our own model, which is more accurate.
-
     References
     ----------
     López et al. 2018, doi:10.1186/s12864-017-4336-8.

@@ -21,15 +21,6 @@ def usual_encoders() -> list[Any]:
     return [TrypticContext(), PeptideComposition(), WindowProperties(), ProteinComposition()]
 
 
-def _calibrated(
-    encoders: Any, classifier: Any, cv: Any, n_jobs: int | None, random_state: Any, **facts: Any
-) -> Pipeline:
-    last = CalibratedThresholdClassifier(
-        classifier, cv=as_splitter(cv, random_state), n_jobs=n_jobs
-    )
-    return site_model(encoders, [("classifier", last)], **facts)
-
-
 def make_succpred(
     *,
     protease: str | None = None,
@@ -87,16 +78,11 @@ def make_succpred(
         classifier = regularised_trees(
             random_state, n_estimators=500, num_leaves=20, learning_rate=0.04
         )
-    return _calibrated(
-        encoders,
-        classifier,
-        cv,
-        n_jobs,
-        random_state,
-        pos_label=pos_label,
-        protease=protease,
-        modification=modification,
+    last = CalibratedThresholdClassifier(
+        classifier, cv=as_splitter(cv, random_state), n_jobs=n_jobs
     )
+    facts = {"pos_label": pos_label, "protease": protease, "modification": modification}
+    return site_model(encoders, [("classifier", last)], **facts)
 
 
 def make_protein_model(
@@ -120,25 +106,14 @@ def make_protein_model(
     classifier : classifier, default=None
         Takes the place of LightGBM.
     cv : int or splitter, default=5
-        The inner folds. A number means `ProteinKFold`.
-    pos_label : label, default=None
-        The label of modified proteins. Needed unless labels are 0/1, -1/1 or booleans.
-    modification : str, default=None
-        What the sites are. By default what X says, as `read_sites` makes it, or succinylation.
-    n_jobs : int, default=None
-        Workers to share the inner folds.
+    pos_label, modification, n_jobs : default=None
     random_state : int, RandomState or None, default=0
-        Seeds the folds and the trees.
+        These are as in `make_succpred`.
 
     Returns
     -------
     Pipeline
         Not yet fitted.
-
-    See Also
-    --------
-    label_proteins : Builds its X and y.
-    predict_sites : Takes it as `protein_model`.
 
     Examples
     --------
@@ -149,15 +124,14 @@ def make_protein_model(
         classifier = regularised_trees(
             random_state, n_estimators=300, num_leaves=12, colsample_bytree=0.3
         )
-    encoders = [ProteinComposition()] if encoders is None else encoders
-    return _calibrated(
-        encoders,
-        classifier,
-        cv,
-        n_jobs,
-        random_state,
+    return make_succpred(
+        encoders=[ProteinComposition()] if encoders is None else encoders,
+        classifier=classifier,
+        cv=cv,
         pos_label=pos_label,
         modification=modification,
+        n_jobs=n_jobs,
+        random_state=random_state,
     ).set_params(sites__unit="protein")
 
 
@@ -186,24 +160,14 @@ def make_detectability_baseline(
     classifier : classifier, default=None
         Takes the place of LightGBM.
     cv : int or splitter, default=3
-        The inner folds. A number means `ProteinKFold`.
-    pos_label : label, default=None
-        The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
-    modification : str, default=None
-        What the sites are. By default what X says, as `read_sites` makes it, or succinylation.
-    n_jobs : int, default=None
-        Workers to share the inner folds.
+    pos_label, modification, n_jobs : default=None
     random_state : int, RandomState or None, default=0
-        Seeds the folds and the trees.
+        These are as in `make_succpred`.
 
     Returns
     -------
     Pipeline
         Not yet fitted.
-
-    See Also
-    --------
-    succpred.evaluate : Adds it to every comparison.
 
     Examples
     --------
@@ -214,14 +178,13 @@ def make_detectability_baseline(
         classifier = regularised_trees(
             random_state, n_estimators=120, num_leaves=24, learning_rate=0.1, colsample_bytree=0.4
         )
-    encoders = [TrypticContext(), ProteinSize()] if encoders is None else encoders
-    return _calibrated(
-        encoders,
-        classifier,
-        cv,
-        n_jobs,
-        random_state,
-        pos_label=pos_label,
+    return make_succpred(
         protease=protease,
+        encoders=[TrypticContext(), ProteinSize()] if encoders is None else encoders,
+        classifier=classifier,
+        cv=cv,
+        pos_label=pos_label,
         modification=modification,
+        n_jobs=n_jobs,
+        random_state=random_state,
     )

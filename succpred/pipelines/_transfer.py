@@ -37,15 +37,9 @@ def make_transfer(
     classifier : classifier, default=None
         Takes the place of the regression and the trees.
     cv : int or splitter, default=3
-        The inner folds. A number means `ProteinKFold`.
-    pos_label : label, default=None
-        The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
-    modification : str, default=None
-        What the sites are. By default what X says, as `read_sites` makes it, or succinylation.
-    n_jobs : int, default=None
-        Workers to share the inner folds.
+    pos_label, modification, n_jobs : default=None
     random_state : int, RandomState or None, default=0
-        Seeds the folds and the trees.
+        These are as in `make_succpred`.
 
     Returns
     -------
