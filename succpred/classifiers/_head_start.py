@@ -23,22 +23,8 @@ class HeadStartClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     With few rows it stays near the mean of those log-odds. The more there are, the more trees it
     grows: 12 times the square root of the rarer class's rows, up to their `n_estimators`.
 
-    Parameters
-    ----------
-    estimator : LGBMClassifier
-        The trees. They read every feature.
-    n_start : int, default=1
-        How many of the first features are log-odds.
-    alpha : float, default=3.0
-        How strongly their weights are drawn towards an equal share.
-
-    Attributes
-    ----------
-    coef_ : ndarray
-        The weight of each of those features.
-    intercept_ : float
-    booster_ : Booster
-        The fitted trees, whose output is added.
+    The log-odds are the first `n_start` features, and `alpha` says how strongly their weights,
+    `coef_`, are drawn towards an equal share. The trees, an `LGBMClassifier`, read every feature.
     """
 
     __metadata_request__fit: ClassVar = {"sample_weight": True}

@@ -43,10 +43,6 @@ class SiteEncoder(TransformerMixin, BaseEstimator, ABC):
     source_ : source
         For encoders with tracks, the source together with the weights that it had in `fit`.
 
-    See Also
-    --------
-    SupervisedEncoder : The base for encoders that learn from labels.
-
     Examples
     --------
     >>> import numpy as np

@@ -124,13 +124,9 @@ class ESM2Embedding(LanguageModelEmbedding):
     model : str or path, default="facebook/esm2_t12_35M_UR50D"
         A `facebook/esm2_*` name on the Hugging Face hub, or a folder.
     flank : int, default=0
-        Residues on each side of the lysine.
     layer : int, default=-1
-        The layer, by default the last.
-    pooling : {"mean", "max"}, default=None
-        Reduce the window to one embedding.
-    device : str, default=None
-        A torch device. None takes a GPU if there is one.
+    pooling, device : str, default=None
+        These are as in `LanguageModelEmbedding`.
 
     References
     ----------

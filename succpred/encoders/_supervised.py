@@ -36,11 +36,6 @@ class SupervisedEncoder(SiteEncoder):
         The label of modified sites. None means the greater of the two labels.
     random_state : int, RandomState or None, default=0
         Seeds the folds.
-
-    See Also
-    --------
-    SiteEncoder : The base for encoders that need no labels.
-    PositionPropensity, KNNScore : Encoders on this base.
     """
 
     __metadata_request__fit: ClassVar = {"groups": True}

@@ -24,35 +24,6 @@ class EncoderUnion(ForwardsGroups, FeatureUnion):
     that learns from y, at any depth of Pipelines, unions and ColumnTransformers, and leaves
     the others as they are. The site encoders among its members share one validation of X and one
     digest. A member gets those fit parameters, such as `sample_weight`, that its `fit` names.
-
-    Parameters
-    ----------
-    transformer_list : list of (str, transformer)
-        The members and their names.
-    n_jobs : int, default=None
-        How many of the members that share no work run at once.
-    transformer_weights : dict, default=None
-        Factors for members' features, by name.
-    verbose : bool, default=False
-        Has no effect.
-    verbose_feature_names_out : bool, default=True
-        Start each feature's name with its member's.
-
-    Attributes
-    ----------
-    columns_ : dict of list
-        The columns of each member that has no `get_feature_names_out`.
-
-    See Also
-    --------
-    encoder_union : Makes one from a list of encoders.
-    SupervisedEncoder : Cross-fits wherever it is used.
-
-    Examples
-    --------
-    >>> from succpred import AAC, ZScale
-    >>> EncoderUnion([("aac", AAC(1)), ("z", ZScale(1))]).fit_transform(["AKE"]).shape
-    (1, 35)
     """
 
     cross_fits = True
@@ -112,7 +83,7 @@ class EncoderUnion(ForwardsGroups, FeatureUnion):
             (name, results[name][1] if name in results else member.fit(sites))
             for name, member in self.transformer_list
         ]
-        self.columns_ = {
+        self.columns_ = {  # of the members that cannot name their own
             name: _column_names(part)
             for name, (part, member) in results.items()
             if part is not None and not hasattr(member, "get_feature_names_out")
@@ -147,29 +118,6 @@ class EncoderColumns(ForwardsGroups, ColumnTransformer):
     """A ColumnTransformer that keeps labels out of the training features, as `EncoderUnion` does.
 
     A model's `features` step is one of these if its `encoders` is a ColumnTransformer.
-
-    Parameters
-    ----------
-    transformers : list of (str, transformer, columns)
-        The members. The other parameters are also those of ColumnTransformer.
-
-    Attributes
-    ----------
-    transformers_ : list
-        The fitted members.
-
-    See Also
-    --------
-    encoder_union : Makes one from a ColumnTransformer.
-
-    Examples
-    --------
-    >>> import pandas as pd
-    >>> from succpred import AAC
-    >>> table = pd.DataFrame({"peptide": ["AKE"], "abundance": [7.5]})
-    >>> columns = EncoderColumns([("aac", AAC(1), "peptide")], remainder="passthrough")
-    >>> columns.fit_transform(table)[0, -1].item()
-    7.5
     """
 
     cross_fits = True
@@ -196,26 +144,12 @@ class EncoderColumns(ForwardsGroups, ColumnTransformer):
 
 
 def encoder_union(encoders: Any) -> EncoderUnion | EncoderColumns:
-    """Make the `features` step of a model.
+    """Make the `features` step of a model, which cross-fits the members that learn from labels.
 
-    Parameters
-    ----------
-    encoders : transformer or list
-        One transformer, or a list of transformers or of (name, transformer) pairs. Those without a
-        name take their class's, in lower case. A FeatureUnion or ColumnTransformer keeps its
-        members and their names.
+    It takes one transformer, or a list of transformers or of (name, transformer) pairs. Those
+    without a name take their class's, in lower case. A FeatureUnion or ColumnTransformer keeps its
+    members and their names.
 
-    Returns
-    -------
-    EncoderUnion or EncoderColumns
-        A step that cross-fits the members that learn from labels.
-
-    See Also
-    --------
-    SupervisedEncoder : The base for such members.
-
-    Examples
-    --------
     >>> from succpred import AAC, CKSAAP
     >>> encoder_union([AAC(), CKSAAP()]).get_params()["cksaap__max_gap"]
     4

@@ -94,10 +94,6 @@ def modification_name(text: str) -> str:
         does, they are joined by " or ". Isotopes and quantitation tags give "label". A
         modification with such a label is that modification. Unknown text comes back in lower case.
 
-    See Also
-    --------
-    read_sites : Its `modification` takes any of these spellings.
-
     References
     ----------
     Masses and accessions are those of Unimod (unimod.org) and PSI-MOD.

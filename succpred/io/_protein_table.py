@@ -42,10 +42,6 @@ def label_proteins(
     labels : ndarray of 0 and 1
         Whether each has a modified site.
 
-    See Also
-    --------
-    make_protein_model : The model to fit on them.
-
     Examples
     --------
     >>> from succpred import lysine_sites

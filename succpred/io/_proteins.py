@@ -42,10 +42,6 @@ def lysine_sites(proteins: ProteinsLike) -> pd.DataFrame:
     DataFrame
         A row per lysine: `protein`, `position` (1-based) and `sequence`.
 
-    See Also
-    --------
-    read_sites : A site table with labels, from a study's results.
-
     Examples
     --------
     >>> lysine_sites({"A": "MKVLAK", "B": "MAAA"})
@@ -74,10 +70,6 @@ def read_proteins(proteins: ProteinsLike) -> Iterator[tuple[str, str]]:
         The first word of the header.
     sequence : str
         In upper case, without spaces, numbering or a final `*`.
-
-    See Also
-    --------
-    lysine_sites : The lysines of these proteins.
 
     Examples
     --------

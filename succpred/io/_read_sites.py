@@ -183,11 +183,6 @@ def read_site_reports(
         `;`) and `sequence`. Positions are 1-based. What the file does not say is "" for text,
         and missing for numbers. `attrs` tells what was left out, as in `read_sites`.
 
-    See Also
-    --------
-    read_sites : X and y for one modification.
-    modification_name : The names in the column `modification`.
-
     Examples
     --------
     >>> import pandas as pd

@@ -1,6 +1,5 @@
 """Published sites, found again by their residues."""
 
-from succpred.io import accession
 from succpred.known._cache import read_indexed, write_indexed
 from succpred.known._evidence import KnownSiteEvidence
 from succpred.known._known_sites import KnownSites, check_known
@@ -10,7 +9,6 @@ from succpred.stored import publish
 __all__ = [
     "KnownSiteEvidence",
     "KnownSites",
-    "accession",
     "check_known",
     "read_indexed",
     "species_in_name",

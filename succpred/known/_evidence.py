@@ -55,10 +55,6 @@ class KnownSiteEvidence(SiteEncoder):
     peptide_flank_ : int or None
         The flank of the peptides seen in `fit`; None if it saw whole proteins.
 
-    See Also
-    --------
-    KnownSites.lookup : The reports themselves.
-
     Examples
     --------
     >>> from succpred import KnownSiteEvidence, KnownSites

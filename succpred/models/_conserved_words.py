@@ -36,10 +36,6 @@ class ConservedWords(SiteEncoder):
     traits : list of str
         The traits' names.
 
-    See Also
-    --------
-    load_protein_model : Has one, with the shipped table.
-
     Examples
     --------
     >>> import succpred as sp

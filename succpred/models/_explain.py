@@ -32,10 +32,6 @@ class Explanation:
     residues : DataFrame
         The residue at each of those offsets.
 
-    See Also
-    --------
-    explain_sites : Returns this.
-
     Examples
     --------
     >>> import succpred as sp
@@ -64,10 +60,6 @@ def explain_sites(X: SitesLike, model: Any = None) -> Explanation:
     Returns
     -------
     Explanation
-
-    See Also
-    --------
-    feature_importances : What a model leans on over all its training sites.
 
     Examples
     --------

@@ -3,16 +3,14 @@
 import io
 import json
 import os
-import zlib
 from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import numpy as np
-from lightgbm.basic import LightGBMError
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
@@ -24,18 +22,6 @@ from succpred.runtime import written_whole
 FORMAT = 3  # as tests/stored counts them: format 1 had only pickles
 MAX_BYTES = 2**30  # unpacked
 _BYTES_PER_VALUE = 200  # what an item of JSON can take once it is parsed and built
-_DAMAGE = (
-    *(BadZipFile, zlib.error, EOFError, OSError, LightGBMError, MemoryError, ImportError),
-    *(
-        ArithmeticError,
-        AttributeError,
-        LookupError,
-        RuntimeError,
-        SyntaxError,
-        TypeError,
-        ValueError,
-    ),
-)
 
 
 def save_model(model: Any, path: str | os.PathLike[str]) -> None:
@@ -52,10 +38,6 @@ def save_model(model: Any, path: str | os.PathLike[str]) -> None:
         network. Of a search, the best model is written.
     path : str or path
         The file, by custom ending in `.succpred`. It appears whole or not at all.
-
-    See Also
-    --------
-    load_model : Reads it back.
     """
     save_models({"model": model}, path)
 
@@ -116,7 +98,7 @@ def load_one_of(path: str | os.PathLike[str], name: str, allow_external: bool = 
                 f"{path} would use something outside itself: {error}. If you trust it to, load it "
                 "with allow_external=True, or --allow-external in the command."
             ) from None
-        except _DAMAGE as error:
+        except Exception as error:  # zip, JSON, NumPy and each class report damage in their own way
             raise ValueError(
                 f"{path} is damaged, or is not a file that save_model wrote: {error}"
             ) from error

@@ -82,11 +82,6 @@ def predict_sites(
         A model without a protein model gives no `probability_if_modified`, and one that does not
         remember its training proteins no `in_training`.
 
-    See Also
-    --------
-    explain_sites : Why a site scored as it did.
-    load_pretrained : The site model alone.
-
     Examples
     --------
     >>> sites = predict_sites("MSVIKMTDLDLAGKRVFIRADLNVPVKDGKVTSDARIRASLPTIELALKQGAK", top=2)

@@ -33,10 +33,6 @@ def load_pretrained(
     Pipeline
         A fitted `make_succpred`, whose classifier is a `NetworkClassifier`.
 
-    See Also
-    --------
-    predict_sites : Gives its scores as `probability_if_modified`.
-
     Examples
     --------
     >>> model = load_pretrained(input="peptide")
@@ -61,10 +57,6 @@ def load_protein_model(*, modification: str = "succinylation") -> Pipeline:
     Pipeline
         A fitted `make_protein_model`. Every row of a site table gets its protein's probability.
 
-    See Also
-    --------
-    predict_sites : Multiplies it by each site's probability.
-
     Examples
     --------
     >>> from succpred import lysine_sites
@@ -86,10 +78,6 @@ def load_proteome_model(*, modification: str = "succinylation") -> ProteomeModel
     Returns
     -------
     ProteomeModel
-
-    See Also
-    --------
-    predict_sites : Gives its scores as `probability`.
 
     Examples
     --------

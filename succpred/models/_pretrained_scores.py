@@ -57,10 +57,6 @@ class PretrainedScores(SiteEncoder):
     network_ : SiteNetwork
         It is stored with the encoder, so later releases do not change these features.
 
-    See Also
-    --------
-    make_transfer : The model that starts from these.
-
     Examples
     --------
     >>> PretrainedScores().fit_transform(["__MSVINMTDLDLAGKRVFIRADLNVPVKDG"]).shape

@@ -30,10 +30,6 @@ class Sites:
         For peptides, the residues on each side of the lysine. None for whole proteins.
     tracks : dict of ndarray
         The tracks that the encoder asked for, a row per letter of `text`.
-
-    See Also
-    --------
-    windows : The residues around each site, as codes.
     """
 
     text: str = field(repr=False)

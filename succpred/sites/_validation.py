@@ -43,10 +43,6 @@ def windows(X: SitesLike, flank: int) -> np.ndarray:
     ndarray of uint8, shape (n_sites, 2 * flank + 1)
         0 to 19 in the order ARNDCQEGHILKMFPSTWYV; 20 for padding and any other residue.
 
-    See Also
-    --------
-    SiteEncoder : The base for encoders that are built on these.
-
     Examples
     --------
     >>> windows(["-AKRU"], flank=2).tolist()
