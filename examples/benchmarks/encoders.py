@@ -1,7 +1,6 @@
 """Time the encoders, sources and evaluation, or compare the encoders with their peers.
 
 python examples/benchmarks/encoders.py  # CPU seconds on the hasan test and training sets
-python examples/benchmarks/encoders.py fits  # seconds of evaluate and the selector, on all cores
 python examples/benchmarks/encoders.py PEERS_PYTHON [IFEATURE_FOLDER]
 
 docs/speed.md says how to install the peers. The folder is a clone of Superzchen/iFeature on GitHub.
@@ -91,10 +90,10 @@ def jobs(X: Any, y: np.ndarray) -> dict[str, Callable[[], Any]]:
     }
 
 
-def seconds(job: Callable[[], Any], clock: Callable[[], float] = time.process_time) -> float:
-    began = clock()
+def seconds(job: Callable[[], Any]) -> float:
+    began = time.process_time()
     job()
-    return clock() - began
+    return time.process_time() - began
 
 
 def time_everything() -> None:
@@ -104,18 +103,7 @@ def time_everything() -> None:
         print(f"| {name} | {seconds(small[name]):.3f} s | {seconds(large[name]):.3f} s |")
 
 
-def time_fits() -> None:
-    X, y = sp.datasets.fetch_hasan("test", return_X_y=True)
-    evaluate = partial(sp.evaluate, sp.make_succpred(), X, y)
-    print(f"evaluate: {seconds(evaluate, time.perf_counter):.1f} s")
-    model = sp.make_ifs_lightgbm()
-    select = partial(model["select"].fit, model[:2].fit_transform(X, y), y)
-    print(f"The selector of IFS-LightGBM: {seconds(select, time.perf_counter):.1f} s")
-
-
-if sys.argv[1:] == ["fits"]:
-    time_fits()
-elif sys.argv[1:]:
+if sys.argv[1:]:
     letters = np.random.default_rng(0).choice(list(sp.AMINO_ACIDS), (N_PEPTIDES, 21))
     letters[:, 10] = "K"
     random_peptides = ["".join(row) for row in letters]

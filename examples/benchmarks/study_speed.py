@@ -1,33 +1,13 @@
-"""Time the study tools and the plots, or the command beside that of another checkout.
-
-    python examples/benchmarks/study_speed.py
-    python examples/benchmarks/study_speed.py CHECKOUT study sites.tsv --fasta p.fasta -o r.html
-
-The second form needs a POSIX system. Run it twice if the command has a cache to fill.
-"""
+"""Time the study tools and the plots, on a small and a large study."""
 
 import io
-import os
-import subprocess
-import sys
 import time
 import warnings
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-COMMAND = "import sys; from succpred.cli import main; sys.exit(main())"
-
-
-def commands(other: str, *arguments: str) -> None:
-    taken = []
-    for folder in (other, str(Path(__file__).parents[2])):
-        began, command = os.times(), [sys.executable, "-P", "-c", COMMAND, *arguments]
-        subprocess.run(command, env=os.environ | {"PYTHONPATH": folder}, check=True)
-        *_, user, system, wall = (end - start for start, end in zip(began, os.times(), strict=True))
-        taken.append((wall, user + system))
-        print(f"{folder}: {wall:.1f} s, {user + system:.1f} s of CPU")
-    print("{:.1f} and {:.1f} times faster".format(*(a / b for a, b in zip(*taken, strict=True))))
+import succpred as sp
+from succpred import plotting
 
 
 def timed(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -40,9 +20,6 @@ def timed(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def functions(n_proteins: int) -> None:
-    import succpred as sp
-    from succpred import plotting
-
     X, y = sp.datasets.make_sites(n_proteins, length=600, prevalence=0.07)
     protein = "".join(X["sequence"].unique()[: n_proteins // 40])
     variants = [f"{old}{at}W" for at, old in enumerate(protein[:n_proteins], 1) if old != "W"]
@@ -60,9 +37,6 @@ def functions(n_proteins: int) -> None:
     timed(sp.variant_effects, protein, variants)
 
 
-if sys.argv[1:]:
-    commands(*sys.argv[1:])
-else:
-    warnings.filterwarnings("ignore", "More than 20 figures")
-    for size in (40, 2000):
-        functions(size)
+warnings.filterwarnings("ignore", "More than 20 figures")
+for size in (40, 2000):
+    functions(size)
