@@ -15,21 +15,20 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import PredefinedSplit, cross_val_score
 
 import succpred as sp
-from succpred.classifiers import _head_start
 from succpred.sites import TrainingSet, as_sites
 from succpred.splitting import known_groups
 
 MODIFICATIONS = ["lactylation", "beta-hydroxybutyrylation"]
-# The pull on the weights, the trees for each root of the sites, and the least rows in a leaf.
-SETTINGS = [
-    (3, 0, 40),
-    (3, 12, 40),
-    (3, 24, 40),
-    (3, 12, 15),
-    (3, 24, 15),
-    (1, 24, 40),
-    (10, 24, 40),
-]
+SETTINGS = {
+    "as it is": {},
+    "no trees": {"estimator__n_estimators": 1},
+    "best splits": {"estimator__extra_trees": False},
+    "larger leaves": {"estimator__min_child_samples": 40},
+    "stumps": {"estimator__num_leaves": 2},
+    "slower trees": {"estimator__reg_lambda": 10, "estimator__colsample_bytree": 0.2},
+    "a weak pull": {"alpha": 0.5},
+    "a strong pull": {"alpha": 10},
+}
 
 
 def draw(y: np.ndarray, sites: int | None, seed: int) -> np.ndarray:
@@ -40,22 +39,20 @@ def draw(y: np.ndarray, sites: int | None, seed: int) -> np.ndarray:
 
 
 def choose() -> None:
-    """Compare settings on a third of each training part. The test parts are never read."""
+    """Compare settings on thirds of each training part. The test parts are never read."""
     model, table = sp.make_transfer(), {}
     for name in MODIFICATIONS:
         X, y = sp.datasets.fetch_benchmark(name, "train", return_X_y=True)
-        features, held = model["features"].fit_transform(X).to_numpy(), known_groups(X) % 3 == 0
-        for sites, (alpha, per_root, leaf) in product([30, 100], SETTINGS):
-            _head_start.TREES_PER_ROOT, aurocs = per_root, []
-            for seed in range(5):
+        features, third = model["features"].fit_transform(X).to_numpy(), known_groups(X) % 3
+        for sites, setting in product([30, 100], SETTINGS):
+            classifier, aurocs = clone(model[-1].estimator).set_params(**SETTINGS[setting]), []
+            for seed in range(6):
+                held = third == seed % 3
                 rows = np.flatnonzero(~held)[draw(y[~held], sites, seed)]
-                fitted = clone(model[-1].estimator).set_params(
-                    alpha=alpha, estimator__min_child_samples=leaf
-                )
-                scores = fitted.fit(features[rows], y[rows]).decision_function(features[held])
+                scores = classifier.fit(features[rows], y[rows]).decision_function(features[held])
                 aurocs.append(roc_auc_score(y[held], scores))
-            table[name[:8], sites, alpha, per_root, leaf] = np.mean(aurocs)
-    print(pd.Series(table).unstack([0, 1]).rename_axis(["alpha", "trees", "leaf"]).round(4))
+            table[name[:8], sites, setting] = np.mean(aurocs)
+    print(pd.Series(table).unstack([0, 1]).round(4))
 
 
 def curve() -> None:

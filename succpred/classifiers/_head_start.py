@@ -14,14 +14,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from succpred.classifiers._inputs import binary_labels
 from succpred.sites import checked_weights, row_keys
 
-TREES_PER_ROOT = 12.0
+TREES_PER_ROOT = 20.0
 
 
 class HeadStartClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     """Weigh some models' log-odds by a logistic regression, and let trees mend what that misses.
 
     With few rows it stays near the mean of those log-odds. The more there are, the more trees it
-    grows: 12 times the square root of the rarer class's rows, up to their `n_estimators`.
+    grows: 20 times the square root of the rarer class's rows, up to their `n_estimators`.
 
     The log-odds are the first `n_start` features, and `alpha` says how strongly their weights,
     `coef_`, are drawn towards an equal share. The trees, an `LGBMClassifier`, read every feature.
@@ -34,7 +34,7 @@ class HeadStartClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         "alpha": [Interval(Real, 0, None, closed="neither")],
     }
 
-    def __init__(self, estimator: Any, *, n_start: int = 1, alpha: float = 3.0) -> None:
+    def __init__(self, estimator: Any, *, n_start: int = 1, alpha: float = 2.0) -> None:
         self.estimator = estimator
         self.n_start = n_start
         self.alpha = alpha
@@ -95,7 +95,9 @@ class HeadStartClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             value = weights @ (np.logaddexp(0, odds) - positive * odds) + pull @ gap**2 / 2
             return value, design.T @ (weights * (expit(odds) - positive)) + pull * gap
 
-        line = minimize(loss, prior, jac=True, method="L-BFGS-B").x
+        # With few rows, negative weights would only pit one score against another.
+        bounds = [(0, None)] * self.n_start + [(None, None)]
+        line = minimize(loss, prior, jac=True, bounds=bounds).x
         return np.append(line[:-1], line[-1] - self.center_ @ line[:-1])
 
     def _start(self, X: np.ndarray) -> np.ndarray:

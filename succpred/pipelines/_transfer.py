@@ -10,6 +10,16 @@ from succpred.models import PretrainedScores
 from succpred.pipelines._succpred import make_succpred, usual_encoders
 
 N_MODIFICATIONS = 8  # of the shipped network
+# Chosen by examples/recipes/score_transfer.py. Random splits let small leaves learn from few rows.
+_TREES = {
+    "n_estimators": 600,
+    "num_leaves": 20,
+    "learning_rate": 0.04,
+    "extra_trees": True,
+    "min_child_samples": 5,
+    "reg_lambda": 5,
+    "colsample_bytree": 0.3,
+}
 
 
 def make_transfer(
@@ -60,7 +70,7 @@ def make_transfer(
     ]
     union = given if isinstance(given, EncoderUnion) else EncoderUnion([])
     if classifier is None:
-        trees = regularised_trees(random_state, n_estimators=500, num_leaves=12)
+        trees = regularised_trees(random_state, **_TREES)
         classifier = HeadStartClassifier(trees, n_start=N_MODIFICATIONS)
     return make_succpred(
         protease=protease,
