@@ -1,11 +1,14 @@
 """What each choice in the recipes is worth, on training data only. Needs MMseqs2.
 
-python examples/recipes/choose_site_model.py [sites] [proteins] [trees]
+python examples/recipes/choose_site_model.py [sites] [constants] [proteins] [trees]
 """
 
 import sys
 import time
+from unittest.mock import patch
 
+import numpy as np
+import pandas as pd
 from protein_stage import protein_rows, protein_trees, species_rows
 from score_shipped_models import show_scores
 from site_data import (
@@ -17,31 +20,49 @@ from site_data import (
     site_counts,
     site_table,
 )
-from site_network import labels, modified_lysines, site_model
+from site_network import labels, modified_lysines, site_model, trained
 from sklearn.base import clone
 from sklearn.metrics import average_precision_score, roc_auc_score
 from sklearn.model_selection import cross_val_predict
 
 import succpred as sp
+from succpred.classifiers import _descent, _network
+
+
+def split() -> tuple[pd.DataFrame, pd.DataFrame, np.ndarray, np.ndarray]:
+    """Hold a third of the families out of every task. Return what is taught, X, y and the mask."""
+    is_held = family_folds(3) == 0
+    rows = modified_lysines().loc[labels()[SUCCINYLATION].dropna().index]
+    X, y = site_table(rows), rows[SUCCINYLATION].to_numpy()
+    return labels(Without(families=is_held)), X, y, is_held[rows["owner"]]
+
+
+def compare(models: dict, X: pd.DataFrame, y: np.ndarray) -> None:
+    scores = {name: model.predict_proba(X)[:, 1] for name, model in models.items()}
+    differences = show_scores(scores, X, y).differences("shipped recipe")
+    print(differences.query("metric in ['auroc', 'within_protein_auroc']").round(3).to_string())
 
 
 def of_sites() -> None:
-    """Hold a third of the families out of every task."""
-    is_held = family_folds(3) == 0
-    rows, taught = (
-        modified_lysines().loc[labels()[SUCCINYLATION].dropna().index],
-        labels(Without(families=is_held)),
-    )
-    X, y, test = site_table(rows), rows[SUCCINYLATION].to_numpy(), is_held[rows["owner"]]
+    taught, X, y, test = split()
     models = {
         "shipped recipe": site_model(taught),
-        "six narrower members": site_model(taught, members=6, hidden=(32, 32)),
+        "five members": site_model(taught, members=5),
         "succinylation only": site_model(taught[[SUCCINYLATION]].dropna()),
+        "make_succpred": sp.make_succpred(cv=2).fit(X[~test], y[~test]),
     }
-    models["make_succpred"] = sp.make_succpred(cv=2).fit(X[~test], y[~test])
-    scores = {name: model.predict_proba(X[test])[:, 1] for name, model in models.items()}
-    differences = show_scores(scores, X[test], y[test]).differences("shipped recipe")
-    print(differences.query("metric in ['auroc', 'within_protein_auroc']").round(3).to_string())
+    compare(models, X[test], y[test])
+
+
+def of_constants() -> None:
+    """Change one of the network's constants at a time."""
+    taught, X, y, test = split()
+    models = {"shipped recipe": site_model(taught)}
+    changes = [(_network, "_PRIOR_ROWS", 5), (_network, "_STAND_IN", (8, 8))]
+    for module, name, value in [*changes, (_descent, "DECAY", 9e-4)]:
+        with patch.object(module, name, value), patch("site_network.trained", trained.func):
+            models[f"{name} = {value}"] = site_model(taught)
+    compare(models, X[test], y[test])
 
 
 def of_proteins() -> None:
@@ -84,7 +105,7 @@ def of_trees() -> None:
     print(show_scores(scores, X, y).differences("default").xs("auroc", level=1).round(4))
 
 
-PARTS = {"sites": of_sites, "proteins": of_proteins, "trees": of_trees}
+PARTS = {"sites": of_sites, "constants": of_constants, "proteins": of_proteins, "trees": of_trees}
 for part in sys.argv[1:] or PARTS:
     print(f"== {part}")
     PARTS[part]()

@@ -84,7 +84,7 @@ def species_rows(modification: str, species: str, without: Without) -> pd.DataFr
     """Describe a species' proteins by a table that lacks their own labels."""
     traits = protein_traits(without)
     telling = {SUCCINYLATION: [SUCCINYLATION], "ubiquitination": []}
-    own = telling.get(modification, [SUCCINYLATION, "acylation"])
+    own = telling.get(modification, ["acylation"])
     traits.loc[proteins()["species"] == species, own] = np.nan
     return described(species, traits)
 
@@ -165,7 +165,8 @@ def evidence_model(site_model: Pipeline, without: Without) -> EvidenceModel:
         site_model,
         None,
         evidence_modifications=EVIDENCE,
-        known=known_sites(without),
+        # In bacteria acetylation all but implies succinylation, which would mislead in mammals.
+        known=known_sites(without).without(source="MSTL-Kace"),
         abundance=measurements()["ppm"].dropna().rename(str),
     )
     evidence = reader.evidence(X, site_model.predict_proba(X)[:, 1], chance[owner].to_numpy())

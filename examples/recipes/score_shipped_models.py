@@ -174,15 +174,12 @@ def held_out(species: str, without: Without) -> None:
 
 
 def bacterial_acetylation() -> None:
-    """Leave out a species' acetylation, and then the species altogether.
-
-    In both, the site network has none of the species' sites of any modification.
-    """
+    """Leave out a species' acetylation, and then the species altogether."""
     for species in (E_COLI, TUBERCULOSIS, CORYNEBACTERIUM):
         (X, y), scores = labelled_proteome(species, "acetylation"), {}
-        of_sites = site_model(labels(Without(species)), "acetylation")
         cases = {"acetylation": Without(acetylation_of=species), "species": Without(species)}
         for name, without in cases.items():
+            of_sites = site_model(labels(without), "acetylation")
             model = sp.ProteomeModel(of_sites, protein_model("acetylation", without))
             scores[f"without its {name}"] = model.predict_proba(X)[:, 1]
         show_scores(scores, X, y)

@@ -153,7 +153,7 @@ class Without:
 
     species: str | None = None  # as if it had never been sequenced
     succinylation_of: str | None = None
-    acetylation_of: str | None = None  # for the protein model alone
+    acetylation_of: str | None = None
     families: np.ndarray | bool = False  # a mask of `proteins`
     succinylation_in: np.ndarray | bool = False  # a mask too, for the site network alone
 

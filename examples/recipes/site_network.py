@@ -48,6 +48,7 @@ def labels(without: Without = NOTHING) -> pd.DataFrame:
     teaches = rows.groupby("owner")[MODIFICATIONS].transform("any").to_numpy(copy=True)
     teaches[without.everything[rows["owner"]]] = False
     teaches[(without.succinylation | without.succinylation_in)[rows["owner"]], 0] = False
+    teaches[(proteins()["species"] == without.acetylation_of).to_numpy()[rows["owner"]], 1] = False
     return rows[MODIFICATIONS].astype(np.float32).where(teaches)[teaches.any(axis=1)]
 
 

@@ -11,6 +11,7 @@ from site_data import (
     HUMAN,
     LABELLED,
     MOUSE,
+    NOTHING,
     PLANTS,
     SUCCINYLATION,
     TUBERCULOSIS,
@@ -81,10 +82,10 @@ def chosen_words(without: tuple[str, ...]) -> tuple[np.ndarray, ...]:
     """Give each slot to one word, by a lottery that favours those that many species share.
 
     Returns the slots' checks and counts of species, and a slot and a protein for each occurrence.
-    The lottery reads neither the hasan test families' traits nor the labelled proteomes'
-    succinylation.
+    A word's presence would betray a label, so the lottery reads none that any model is trained
+    or tested on.
     """
-    pool, traits = proteins(), protein_traits(Without(families=proteins()["is_test"].to_numpy()))
+    pool, traits = proteins(), protein_traits(NOTHING)
     length = pool["sequence"].str.len().to_numpy(int)
     words, owner = ConservedWords.hashes(Sites.every_lysine(pool["sequence"].tolist()))
     words = words << (32 - SLOT_BITS) | words >> SLOT_BITS  # so that a sort is by slot
@@ -98,8 +99,9 @@ def chosen_words(without: tuple[str, ...]) -> tuple[np.ndarray, ...]:
     is_new = _is_new(words)
     starts, species = np.flatnonzero(is_new), pd.factorize(pool["species"])[0].astype(np.uint8)
     n_species = np.add.reduceat(is_new | _is_new(species[owner]), starts, dtype=np.int32)
-    is_notable = (traits["abundance"] > 0.5) | (traits["acylation"] > 0.4)
-    is_notable |= (traits["succinylation"] > 0) & ~pool["species"].isin(LABELLED)
+    is_modified = (traits["succinylation"] > 0) | (traits["acylation"] > 0.4)
+    is_labelled = pool["species"].isin(LABELLED) | pool["is_test"]
+    is_notable = (traits["abundance"] > 0.5) | (is_modified & ~is_labelled)
     favour = ((1 + 3 * is_notable.to_numpy()) / np.sqrt(length)).astype(np.float32)
     tickets = np.maximum.reduceat(favour[owner], starts) * n_species**3
     draw = np.random.default_rng(0).standard_exponential(len(starts)) / tickets

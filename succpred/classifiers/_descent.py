@@ -12,7 +12,7 @@ Layers = list[np.ndarray]  # weights and biases in turn, each with a first axis 
 
 BATCH = 512
 LEARNING_RATE = 4e-3
-DECAY = 6e-4  # of the weights, at each step
+DECAY = 4e-4  # of the weights, at each step
 # Few rows start under a stronger decay that fades, so the stopping point also chooses its strength.
 FIRST_DECAY, FADING = 0.8, 0.9  # in an epoch
 NEGATIVES = 0.35  # the share of the rows with no positive label that an epoch draws

@@ -24,8 +24,8 @@ WEIGHT_STEP = 2.0**-10
 _INPUT_LIMIT = 4
 _BLOCK_ROWS = 512
 _SAMPLE_ROWS = 50_000  # enough for a median
-_STAND_IN = (8, 8)
-_PRIOR_ROWS = 2  # so that a small group's share does not give its labels away
+_STAND_IN = (16, 8)
+_PRIOR_ROWS = 1  # so that a small group's share does not give its labels away
 
 
 class NetworkClassifier(ClassifierMixin, BaseEstimator):

@@ -26,9 +26,8 @@ _TREES = {
 class EvidenceModel:
     """Trees that update the chance that a protein is modified, and that of each site if it is.
 
-    A row of X is what `ProteomeModel.evidence` gives: those two chances, then the evidence. A
-    report at a lysine never lowers its score. Reports elsewhere in the protein may, since they show
-    that others have looked. It is no scikit-learn estimator, so a clone keeps it as it is.
+    A row of X is what `ProteomeModel.evidence` gives: those two chances, then the evidence. More
+    of it never lowers a score. This is no scikit-learn estimator, so a clone keeps it as it is.
     """
 
     def fit(self, X: np.ndarray, y: np.ndarray, groups: Any, sample_weight: Any = None) -> Self:
@@ -37,10 +36,8 @@ class EvidenceModel:
         is_modified = np.bincount(protein, y) > 0
         weights = np.ones(len(X)) if sample_weight is None else sample_weight
         rows = is_modified[protein]
-        n_kinds = (X.shape[1] - 3) // 2
-        self.site_trees_ = _trees(X[rows], y[rows], weights[rows], [0, 0, 1, *[1, 0] * n_kinds])
-        rising = [0, 1, *[1] * n_kinds]
-        self.protein_trees_ = _trees(_of_protein(X[first]), is_modified, weights[first], rising)
+        self.site_trees_ = _trees(_of_site(X[rows]), y[rows], weights[rows], n_free=2)
+        self.protein_trees_ = _trees(_of_protein(X[first]), is_modified, weights[first], n_free=1)
         return self
 
     def updated(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -48,7 +45,7 @@ class EvidenceModel:
         of_protein = _of_protein(X)
         is_new = (np.diff(np.nan_to_num(of_protein, nan=-9), axis=0, prepend=-1) != 0).any(axis=1)
         protein = _moved(self.protein_trees_, of_protein[is_new])[is_new.cumsum() - 1]
-        return _moved(self.site_trees_, X), protein
+        return _moved(self.site_trees_, _of_site(X)), protein
 
 
 class Abundances:
@@ -80,12 +77,18 @@ class Abundances:
         return np.log10(ppm.clip(MIN_PPM))[number]
 
 
+def _of_site(X: np.ndarray) -> np.ndarray:
+    """Leave out the counts of reports elsewhere, whose scale differs from species to species."""
+    return np.column_stack([X[:, :3], X[:, 3::2]])
+
+
 def _of_protein(X: np.ndarray) -> np.ndarray:
     """Keep what all of a protein's rows share: its chance, its abundance and its reported sites."""
     return np.column_stack([X[:, 1:3], (X[:, 3::2] > 0) + X[:, 4::2]])
 
 
-def _trees(X: np.ndarray, y: np.ndarray, weights: np.ndarray, rising: list[int]) -> Any:
+def _trees(X: np.ndarray, y: np.ndarray, weights: np.ndarray, n_free: int) -> Any:
+    rising = [0] * n_free + [1] * (X.shape[1] - n_free)
     trees = lightgbm_classifier(0, monotone_constraints=rising, **_TREES)
     return trees.fit(X, y, sample_weight=weights, init_score=logit(X[:, 0])).booster_
 

@@ -59,7 +59,9 @@ def test_near_copies_of_a_training_protein_are_in_training():
 
 
 def test_calls_follow_the_probability_for_any_protein():
-    real = sp.predict_sites(UBIQUITIN)
+    real = sp.predict_sites(  # most of Hsp10, which is succinylated in many studies
+        "MAGQAFRKFLPLFDRVLVERSAAETVTKGGIMLPEKSQGKVLQATVVAVGSGSKGKGGEIQPVSVKVGDKVLLPEYGGTKVVLDDKDY"
+    )
     made_up = sp.predict_sites({str(seed): random_protein(300, seed) for seed in range(20)})
     assert real.predicted.any()
     assert np.array_equal(real.predicted, real.probability >= real.attrs["threshold"])
@@ -195,7 +197,7 @@ def test_own_models_leave_out_what_does_not_apply(sites):
 def test_changing_a_loaded_model_changes_no_other(sites):
     expected = sp.predict_sites(PROTEINS)
     model = sp.load_pretrained().set_params(classifier__estimator__hidden=(4, 2), classifier__cv=2)
-    assert model.fit(*sites)[-1].estimator_.weights_[1].shape == (4, 12, 10)
+    assert model.fit(*sites)[-1].estimator_.weights_[1].shape == (4, 4 + 16, 2 + 8)
     pd.testing.assert_frame_equal(sp.predict_sites(PROTEINS), expected)
 
 
@@ -217,7 +219,8 @@ def test_shipped_model_on_the_real_test_set():
     real_data("hasan")
     (X, y), train = sp.datasets.fetch_hasan("test", return_X_y=True), sp.datasets.fetch_hasan().data
     table = sp.predict_sites(dict(X[["protein", "sequence"]].to_numpy()))
-    assert roc_auc_score(y, table.probability_if_modified) >= 0.88
+    assert roc_auc_score(y, table.probability_if_modified) > 0.873  # the best published
+    assert table.probability.sum() > y.sum() / 2  # their families are not hidden from users
     assert not table.in_training.any()
     assert sp.predict_sites(train.sequence[0]).in_training.all()
 
