@@ -17,8 +17,9 @@ import pandas as pd
 from lightgbm import LGBMClassifier
 
 import succpred as sp
-from succpred.models import scores_and_calls
+from succpred.models import EvidenceModel, SiteNetwork, scores_and_calls
 from succpred.profiles import PinnedPredictedProfiles, load_network
+from succpred.sites import TrainingSet, as_sites
 
 PACKAGES = [
     "imbalanced-learn",
@@ -49,6 +50,24 @@ def tiny_source():
     return PinnedPredictedProfiles(load_network(archive.getvalue()))
 
 
+def tiny_network(X, y):
+    features = sp.AAC().set_output(transform="pandas").fit_transform(X)
+    member = pd.factorize(X["protein"])[0] % 2
+    network = sp.NetworkClassifier((4, 4), members=2, max_epochs=2)
+    network.fit(features, np.tile(y[:, None], 8), folds=member)
+    held_out = [TrainingSet(as_sites(X[member == number]), sides=1) for number in (0, 1)]
+    return SiteNetwork([sp.AAC()], network, list("abcdefgh"), held_out)
+
+
+def proteome_model(X, y, known, trees):
+    parts = sp.make_succpred(classifier=trees), sp.make_protein_model(classifier=trees, cv=2)
+    model = sp.ProteomeModel(*parts, known=known, evidence_modifications=["acetylation"])
+    labels = y * (pd.factorize(X["protein"])[0] % 3 > 0)
+    site, protein = np.random.default_rng(0).uniform(0.1, 0.9, (2, len(X)))
+    evidence = model.fit(X, labels).evidence(X, site, protein)
+    return model.set_params(evidence_model=EvidenceModel().fit(evidence, labels, X["protein"]))
+
+
 def write(folder):
     pd.options.mode.string_storage = "python"  # or the pickled X would need pyarrow
     folder.mkdir()
@@ -56,7 +75,7 @@ def write(folder):
     X, y = sp.datasets.make_sites(24, length=100, prevalence=0.3)
     source, trees = tiny_source(), LGBMClassifier(n_estimators=5, min_child_samples=5, verbose=-1)
     space = {"num_leaves": (3, 9)}
-    known = sp.KnownSites(X, y, modification="acetylation", species="human")
+    known = sp.KnownSites(X, y, modification="acetylation", species="human", year=2020)
     further = [sp.AAIndex(1), sp.CTD(), sp.PositionPropensity(2), sp.KNNScore(2)]
     further += [sp.KnownSiteEvidence(known), sp.PSSM(1, source=source)]
     models = {
@@ -67,9 +86,12 @@ def write(folder):
         "succpred": sp.make_succpred(classifier=trees, protease="lys-c"),
         "further_encoders": sp.make_succpred(classifier=trees, encoders=further),
         "protein_model": sp.make_protein_model(classifier=trees),
+        "network": sp.make_succpred(classifier=sp.NetworkClassifier((4, 4), max_epochs=2)),
+        "transfer": sp.make_transfer(encoders=[sp.PretrainedScores(tiny_network(X, y)), sp.AAC()]),
     }
+    models["transfer"].set_params(classifier__estimator__estimator__n_estimators=5)
     models = {name: model.fit(X, y) for name, model in models.items()}
-    models["pretrained"] = sp.load_pretrained(modification="malonylation")  # the smallest
+    models["proteome"] = proteome_model(X, y, known, trees)
     for name, model in models.items():
         scores, calls = scores_and_calls(model, X)
         stored = pickle.dumps((model, X, scores, calls))
