@@ -127,6 +127,8 @@ class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEst
                 self._check_enough_data(X, labels, len(np.unique(proteins)))
         elif rule == "mcc":
             probability = expit(_log_odds(self.estimator_, X))
+        elif rule == "balanced" and hasattr(self, "predict_proba"):
+            rule = np.nextafter(share, 1)  # trees with nothing to say give the share itself
 
         if not isinstance(rule, str):
             self.threshold_ = float(rule)
