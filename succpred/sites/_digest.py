@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from succpred.sites._alphabet import per_residue
+from succpred.sites._alphabet import to_codes
 from succpred.sites._sites import Sites
 
 OBSERVABLE_LENGTHS = (7, 30)
@@ -56,9 +56,9 @@ def protease_named(name: str) -> Protease:
 def site_peptides(sites: Sites, protease: str = "trypsin") -> Peptides:
     """Find the peptide around each site. The modified lysine itself is not cut."""
     rule = protease_named(protease)
-    left, right = sites.codes[:-1], sites.codes[1:]
-    after, unless_before, before = (per_residue(dict.fromkeys(part, 1)) > 0 for part in rule)
-    is_cut = (after.take(left) & ~unless_before.take(right)) | before.take(right)
+    # For so few residues, "sort" compares with each, which is far faster than a table.
+    after, unless_before, before = (np.isin(sites.codes, to_codes(r), kind="sort") for r in rule)
+    is_cut = (after[:-1] & ~unless_before[1:]) | before[1:]
     cuts = np.concatenate([[0], np.flatnonzero(is_cut) + 1, [len(sites.text)]])
     earlier = np.searchsorted(cuts, sites.offset - ("K" in rule.before), side="right") - 1
     later = np.searchsorted(cuts, sites.offset + ("K" in rule.after), side="right")

@@ -174,6 +174,6 @@ class Sites:
         self.require_flank(flank)
         padded = np.pad(values, (flank, flank + 1))
         window = sliding_window_view(padded, 2 * flank + 1)[self.offset]
-        if (np.minimum(self.before, self.after) < flank).any():
-            window[~self.inside(flank)] = fill
+        near = np.flatnonzero(np.minimum(self.before, self.after) < flank)
+        window[near] = np.where(self.take(near).inside(flank), window[near], fill)
         return window
