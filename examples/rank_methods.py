@@ -57,7 +57,8 @@ def encoders() -> dict[str, sp.SiteEncoder]:
 
 def methods() -> dict[str, Any]:
     return {
-        "**succpred**": sp.make_succpred(cv=3),
+        "**succpred**": sp.make_succpred(),
+        "**transfer**": sp.make_transfer(),
         "**Success**": sp.make_success(),
         "**IFS-LightGBM**": sp.make_ifs_lightgbm(tune=False, cv=2, scoring="average_precision"),
         **{
