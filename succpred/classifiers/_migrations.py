@@ -27,9 +27,9 @@ class FormerTrees(_Former, StableLGBMClassifier):
         wrapper = cut_at_share(StableLGBMClassifier(**trees.get_params())).get_params(deep=False)
         if "threshold_" in state:
             wrapper |= {"estimator_": trees, "classes_": trees.classes_}
+            wrapper |= {"slope_": 1.0, "intercept_": 0.0, "threshold_": state["threshold_"]}
         if hasattr(trees, "feature_names_in_"):
             wrapper["feature_names_in_"] = trees.feature_names_in_
-            wrapper |= {"slope_": 1.0, "intercept_": 0.0, "threshold_": state["threshold_"]}
         self._become(CalibratedThresholdClassifier, wrapper)
 
 
