@@ -121,7 +121,7 @@ class IncrementalFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimato
         """Find the best prefix."""
         self._validate_params()
         check_aligned(X, y, groups)
-        weights, given = checked_weights(sample_weight, y), X  # only that tells the proteins
+        weights, given = checked_weights(sample_weight, X, y), X  # only that tells the proteins
         X, y = validate_data(self, X, y, accept_sparse="csr", ensure_all_finite="allow-nan")
         check_classification_targets(y)
         default = lightgbm_classifier(self.random_state)

@@ -42,7 +42,7 @@ class HeadStartClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit the regression, and then the trees."""
         self._validate_params()
-        weights, (labels, self.classes_) = checked_weights(sample_weight, y), binary_labels(y)
+        weights, (labels, self.classes_) = checked_weights(sample_weight, X, y), binary_labels(y)
         X, _ = validate_data(self, X, labels, dtype=np.float32, ensure_all_finite="allow-nan")
         positive, start = labels == self.classes_[1], self._start(X)
         weights = np.ones(len(X)) if weights is None else weights

@@ -106,7 +106,7 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):
         check_aligned(X, y, groups, folds)
         groups, weights = (
             known_groups(X) if groups is None else groups,
-            checked_weights(sample_weight, y),
+            checked_weights(sample_weight, X, y),
         )
         X = validate_data(self, X, dtype=np.float32, ensure_min_samples=self.members)
         labels = self._tasks(y)

@@ -31,7 +31,7 @@ class StableLGBMClassifier(LGBMClassifier):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, **options: Any) -> Self:  # type: ignore[override]
         """Fit on the rows in an order of their own."""
-        y, sample_weight = column_or_1d(y, warn=True), checked_weights(sample_weight, y)
+        y, sample_weight = column_or_1d(y, warn=True), checked_weights(sample_weight, X, y)
         if not is_table(X):
             X = check_array(X, accept_sparse="csr", ensure_all_finite=False)
         order = np.lexsort([np.unique(y, return_inverse=True)[1], row_keys(X)])
@@ -56,7 +56,10 @@ class StoredTrees:
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return the probability of each of two classes."""
-        probability = np.asarray(self.booster_.predict(np.ascontiguousarray(X), num_threads=0))
+        # A matrix is far faster, but only a table has the codes of its categories.
+        if all(isinstance(kind, np.dtype) for kind in getattr(X, "dtypes", [])):
+            X = np.ascontiguousarray(X)
+        probability = np.asarray(self.booster_.predict(X, num_threads=0))
         return np.column_stack([1 - probability, probability])
 
 

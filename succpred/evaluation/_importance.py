@@ -69,6 +69,8 @@ def encoder_importances(
 
     def measure(values: np.ndarray) -> np.ndarray:
         table = pd.DataFrame(values, columns=names) if hasattr(features, "iloc") else values
+        if hasattr(features, "iloc") and features.dtypes.nunique() > 1:
+            table = table.astype(features.dtypes)
         scores = scores_and_calls(rest, table, label)[0]
         return np.array(
             [roc_auc_score(positive, scores), average_precision_score(positive, scores)]

@@ -29,7 +29,9 @@ def positive_mask(y: Any, pos_label: Any = None, *, both_classes: bool = True) -
             )
         pos_label = 1
     elif pos_label not in classes:
-        raise ValueError(f"pos_label={pos_label!r} is not one of the labels, {classes}.")
+        is_renumbered = isinstance(pos_label, str) and set(classes) <= {0, 1}
+        why = " A vote and cross_val_predict renumber labels, so give them 0 and 1." * is_renumbered
+        raise ValueError(f"pos_label={pos_label!r} is not one of the labels, {classes}.{why}")
     return np.asarray(values == pos_label)
 
 
@@ -45,12 +47,12 @@ def check_aligned(*arrays: Any) -> None:
             )
 
 
-def checked_weights(sample_weight: Any, y: Any) -> np.ndarray | None:
-    """Validate `sample_weight`, if there is one."""
+def checked_weights(sample_weight: Any, *arrays: Any) -> np.ndarray | None:
+    """Validate `sample_weight`, if there is one, against the rows that it weighs."""
     if sample_weight is None:
         return None
     weights = column_or_1d(check_array(sample_weight, ensure_2d=False, dtype=float))
-    check_aligned(y, sample_weight)
+    check_aligned(*arrays, sample_weight)
     if weights.min() < 0 or not weights.any():
         raise ValueError("sample_weight must not be negative, and not all weights can be zero.")
     return weights
