@@ -1,6 +1,7 @@
 """Classifiers of any numeric matrix, and their wrappers. They know nothing of lysines."""
 
 from succpred.classifiers._head_start import HeadStartClassifier
+from succpred.classifiers._inputs import takes_tables
 from succpred.classifiers._network import NetworkClassifier
 from succpred.classifiers._parts import members, parts, unwrapped
 from succpred.classifiers._search import Choice, ProgressBayesSearchCV, SearchProgress
@@ -38,6 +39,7 @@ __all__ = [
     "members",
     "parts",
     "regularised_trees",
+    "takes_tables",
     "unwrapped",
 ]
 

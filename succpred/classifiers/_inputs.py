@@ -10,7 +10,8 @@ from sklearn.utils.multiclass import check_classification_targets, type_of_targe
 
 from succpred.classifiers._parts import parts
 
-_REFUSED = re.compile(r'[][{}":,<]')  # in a feature's name, by LightGBM or XGBoost
+_REFUSED = re.compile(r'[][{}":,<]')  # in a feature's name, by these
+_BOOSTERS = {"lightgbm", "xgboost"}
 
 
 def binary_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -32,9 +33,17 @@ def as_taken_by(estimator: Any, X: Any) -> Any:
         return X
     # A Pipeline hands X to its first step, which may choose columns by name.
     first = estimator[0] if hasattr(estimator, "steps") else estimator
-    libraries = {k.__module__.partition(".")[0] for p in parts(first) for k in type(p).__mro__}
-    if "skorch" in libraries:  # which would pass each column as a keyword
+    if not takes_tables(first):
         return X.to_numpy(np.float32, copy=True)
-    if libraries & {"lightgbm", "xgboost"} and _REFUSED.search("".join(map(str, X.columns.values))):
+    if _REFUSED.search("".join(map(str, X.columns.values))) and _libraries(first) & _BOOSTERS:
         return X.rename(columns=lambda name: _REFUSED.sub(lambda c: f"%{ord(c[0]):X}", name))
     return X
+
+
+def takes_tables(estimator: Any) -> bool:
+    """Tell whether a DataFrame will do: skorch would pass each column as a keyword."""
+    return "skorch" not in _libraries(estimator)
+
+
+def _libraries(estimator: Any) -> set[str]:
+    return {k.__module__.partition(".")[0] for p in parts(estimator) for k in type(p).__mro__}

@@ -36,6 +36,8 @@ def unwrapped(model: Any) -> Any:
 
 
 def _estimators(value: Any) -> list[Any]:
+    if isinstance(value, dict):  # such as a search's grid
+        value = [options for options in value.values() if isinstance(options, list | tuple)]
     if isinstance(value, list | tuple):
         return [found for item in value for found in _estimators(item)]
     is_estimator = any(hasattr(value, method) for method in ("fit", "predict_proba"))

@@ -5,10 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from copy import copy
 from typing import Any, Self
 
-import numpy as np
-import pandas as pd
 from joblib import effective_n_jobs, parallel_config
-from scipy.sparse import issparse
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import indexable
@@ -16,11 +13,12 @@ from skopt import BayesSearchCV
 from skopt.space import Categorical
 from skopt.utils import cook_estimator, dimensions_aslist
 
+from succpred.classifiers._inputs import as_taken_by
 from succpred.classifiers._parts import parts
 from succpred.classifiers._trees import StableLGBMClassifier
 from succpred.runtime import available_cores, progress
-from succpred.sites import as_frame, checked_weights, is_table, with_groups
-from succpred.splitting import ForwardsGroups, SitePipeline, fit_with_groups, inner_folds
+from succpred.sites import checked_weights
+from succpred.splitting import ForwardsGroups, SitePipeline, fit_with_groups, inner_folds, telling
 
 
 class Choice(Categorical):
@@ -59,7 +57,7 @@ class ProgressBayesSearchCV(ForwardsGroups, BayesSearchCV):
     ) -> Self:
         """Run the search."""
         X, y = indexable(X, y)
-        checked_weights(params.get("sample_weight"), y)
+        checked_weights(params.get("sample_weight"), X, y)
         search = copy(self)  # whose parameters may change
         search.refit = self.refit if isinstance(self.refit, str) else False
         search.cv, groups = inner_folds(5 if self.cv is None else self.cv, X, y, groups)
@@ -73,7 +71,8 @@ class ProgressBayesSearchCV(ForwardsGroups, BayesSearchCV):
             # It then draws a random point instead, and the user has nothing to act on.
             warnings.filterwarnings("ignore", "The objective has been evaluated at")
             callbacks = [SearchProgress(bar), *given]
-            BayesSearchCV.fit(search, _telling(X, groups), y, callback=callbacks, **params)
+            table = as_taken_by(self.estimator, telling(X, groups))
+            BayesSearchCV.fit(search, table, y, callback=callbacks, **params)
         self.__dict__ |= vars(search) | self.get_params(deep=False)
         if self.refit:
             best = clone(self.estimator).set_params(**self.best_params_)
@@ -106,10 +105,3 @@ class ProgressBayesSearchCV(ForwardsGroups, BayesSearchCV):
         for part in trees:
             part.set_params(n_jobs=1)  # LightGBM keeps one count for the whole process
         return parallel_config("threading", n_jobs=available_cores() + 1)  # 3 folds on 2 cores
-
-
-def _telling(X: Any, groups: Any) -> Any:
-    """Put the groups on X's index: scikit-learn's search keeps `groups=` from the candidates."""
-    if groups is None or issparse(X) or not np.size(X):
-        return X
-    return with_groups(as_frame(X) if is_table(X) else pd.DataFrame(X, copy=False), groups)

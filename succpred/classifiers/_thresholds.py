@@ -46,6 +46,8 @@ class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEst
     cv : int, splitter or None, default=5
         The inner folds. A number means `ProteinKFold`. With None there are none: the estimator's
         probabilities are taken as calibrated already.
+    pos_label : label, default=None
+        The class whose score a number as `rule` is. By default `classes_[1]`.
     n_jobs : int, default=None
         Workers to share the folds.
 
@@ -78,9 +80,11 @@ class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEst
         "rule": [StrOptions({"mcc", "balanced", "auto"}), Real],
         "calibrate": ["boolean"],
         "cv": ["cv_object"],
+        "pos_label": "no_validation",
         "n_jobs": [Integral, None],
     }
     threshold_: float
+    pos_label: Any = None  # which stored models may lack
 
     def __init__(
         self,
@@ -89,12 +93,14 @@ class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEst
         rule: str | float = "mcc",
         calibrate: bool = True,
         cv: Any = 5,
+        pos_label: Any = None,
         n_jobs: int | None = None,
     ) -> None:
         self.estimator = estimator
         self.rule = rule
         self.calibrate = calibrate
         self.cv = cv
+        self.pos_label = pos_label
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
@@ -105,11 +111,13 @@ class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEst
             raise ValueError(
                 "There are no features: encoders of whole proteins need whole proteins."
             )
-        (labels, self.classes_), weights = binary_labels(y), checked_weights(sample_weight, y)
+        (labels, self.classes_), weights = binary_labels(y), checked_weights(sample_weight, X, y)
         check_aligned(X, y, groups)
         share = float(np.average(labels == self.classes_[1], weights=weights))
         rule: Any = self.rule
-        if rule == "auto":
+        if not isinstance(rule, str) and self.pos_label == self.classes_[0]:
+            rule = 1 - rule if hasattr(self, "predict_proba") else -rule
+        elif rule == "auto":
             rule = 0.5 if BALANCED_SHARE <= share <= 1 - BALANCED_SHARE else "balanced"
         (X,), proteins = indexable(X), known_groups(X)
         proteins = groups if proteins is None else proteins

@@ -5,11 +5,13 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import FeatureUnion, make_union
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted
 
+from succpred.classifiers import parts as every_part
 from succpred.encoders._base import encode_together, inherits
 from succpred.encoders._cross_fitting import dense
 from succpred.encoders._members import CrossFitter, apply, side_by_side
@@ -17,7 +19,29 @@ from succpred.sites import Sites, as_sites, check_aligned
 from succpred.splitting import ForwardsGroups
 
 
-class EncoderUnion(ForwardsGroups, FeatureUnion):
+class FeaturesStep(ForwardsGroups):
+    """What both kinds of `features` step share."""
+
+    cross_fits = True
+
+    def replaced_by(self, encoders: Any, protease: str | None) -> Any:
+        """Make the step that takes this one's place, when `set_params` is given other encoders."""
+        if not isinstance(encoders, FeaturesStep):
+            output = getattr(self, "_sklearn_output_config", {})
+            encoders = clone(encoder_union(encoders)).set_output(**output)
+        return encoders.digest_with(protease)
+
+    def digest_with(self, protease: str | None) -> Self:
+        """Give the study's protease to every encoder that digests."""
+        for encoder in every_part(self):
+            if protease is not None and (own := vars(encoder).get("protease")):
+                if own.lower() not in ("trypsin", str(protease).lower()):
+                    raise ValueError(f"protease={protease!r} contradicts the encoder {encoder!r}.")
+                encoder.set_params(protease=protease)
+        return self
+
+
+class EncoderUnion(FeaturesStep, FeatureUnion):
     """A FeatureUnion of encoders that keeps labels out of the training features.
 
     It is the `features` step of every model. `fit_transform` cross-fits by protein each member
@@ -26,7 +50,6 @@ class EncoderUnion(ForwardsGroups, FeatureUnion):
     digest. A member gets those fit parameters, such as `sample_weight`, that its `fit` names.
     """
 
-    cross_fits = True
     transformer_list: list[tuple[str, Any]]
 
     def fit(self, X: Any, y: Any = None, groups: Any = None, **params: Any) -> Self:
@@ -114,13 +137,11 @@ class EncoderUnion(ForwardsGroups, FeatureUnion):
         return side_by_side(parts, self.transformer_weights, X)
 
 
-class EncoderColumns(ForwardsGroups, ColumnTransformer):
+class EncoderColumns(FeaturesStep, ColumnTransformer):
     """A ColumnTransformer that keeps labels out of the training features, as `EncoderUnion` does.
 
     A model's `features` step is one of these if its `encoders` is a ColumnTransformer.
     """
-
-    cross_fits = True
 
     def fit(self, X: Any, y: Any = None, groups: Any = None, **params: Any) -> Self:
         """Fit every member."""

@@ -117,10 +117,13 @@ def check_unit(model: Any, unit: str, argument: str = "model") -> None:
 
 def _knows_training(model: Any) -> bool:
     inside = members(model)
+    if hasattr(model, "steps") or hasattr(model, "final_estimator"):
+        # A part that came fitted did not learn from the same proteins as the rest.
+        given = model.get_params()
+        if given.get("cv") == "prefit" or FrozenEstimator in map(type, given.values()):
+            return False
     if inside and isinstance(inside[0], SiteIndexer):
-        # A part that was frozen in learned elsewhere.
-        frozen = any(isinstance(part, FrozenEstimator) for part in model.get_params().values())
-        return getattr(inside[0], "training_", None) is not None and not frozen
+        return getattr(inside[0], "training_", None) is not None
     # Beside whole models, a bare estimator reads only their scores, as a calibration does.
     models = [part for part in inside if members(part)]
     return bool(models) and all(map(_knows_training, models))

@@ -16,7 +16,7 @@ from succpred.models._facts import check_unit, model_facts
 from succpred.models._migrations import StoredEvidence
 from succpred.models._response import positive_column, site_scores
 from succpred.sites import Sites, as_frame, as_sites, check_aligned, checked_weights, positive_mask
-from succpred.splitting import addressed, fit_on
+from succpred.splitting import fit_on
 
 UNFITTED_THRESHOLD = 0.2
 _COLUMNS = ["probability", "probability_if_modified"]
@@ -84,9 +84,8 @@ class ProteomeModel(StoredEvidence, ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
         """Fit both parts. A protein's weight is the mean of its sites'."""
         check_aligned(X, y, groups)
-        check_unit(self.site_model, "site", "site_model")
-        check_unit(self.protein_model, "protein", "protein_model")
-        weights, owner = checked_weights(sample_weight, y), as_sites(X).owner
+        self._check_parts()
+        weights, owner = checked_weights(sample_weight, X, y), as_sites(X).owner
         X, y, label = as_frame(X), column_or_1d(y), model_facts(self.site_model).pos_label
         positive = positive_mask(y, label)
         is_modified = (np.bincount(owner, positive) > 0)[owner]
@@ -97,12 +96,14 @@ class ProteomeModel(StoredEvidence, ClassifierMixin, BaseEstimator):
             )
         sizes = np.bincount(owner)[owner]
         means = None if weights is None else np.bincount(owner, weights)[owner] / sizes
+        yes = 1 if (stated := model_facts(self.protein_model).pos_label) is None else stated
+        of_protein = np.where(is_modified, yes, f"not {yes}" if isinstance(yes, str) else not yes)
         jobs = [
             (self.site_model, np.flatnonzero(is_modified), y, weights),
-            (self.protein_model, np.unique(owner, return_index=True)[1], is_modified * 1, means),
+            (self.protein_model, np.unique(owner, return_index=True)[1], of_protein, means),
         ]
         self.estimators_ = [
-            fit_on(part, rows, X, labels, groups, **addressed(part, "sample_weight", own))
+            fit_on(part, rows, X, labels, groups, sample_weight=own)
             for part, rows, labels, own in jobs
         ]
         self.learned_threshold_ = as_many_as_expected(self.probabilities(X)["probability"])
@@ -133,6 +134,7 @@ class ProteomeModel(StoredEvidence, ClassifierMixin, BaseEstimator):
         A caller that has validated X already, or searched `known` for it, can hand that in.
         """
         check_is_fitted(self)
+        self._check_parts()
         X, sites = as_frame(X), as_sites(X) if sites is None else sites
         if not len(X):
             return pd.DataFrame(index=X.index, columns=_COLUMNS, dtype=float)
@@ -166,14 +168,17 @@ class ProteomeModel(StoredEvidence, ClassifierMixin, BaseEstimator):
         names = list(self.evidence_modifications)
         ppm, reports = np.full(len(X), np.nan), np.full((len(X), 2 * len(names)), np.nan)
         if (given := self.abundance) is not None:
-            given = given if isinstance(given, Abundances) else Abundances(given)
-            ppm = given.log_ppm(X["protein"])
+            ppm = (given if isinstance(given, Abundances) else Abundances(given)).log_ppm(X.protein)
         if self.known is not None:
             matches = self.known.matches(X) if matches is None else matches
             own = model_facts(self.fitted_parts[0]).modification
             is_held = np.isin(names, self.known.modifications).repeat(2)
             reports[:, is_held] = matches.evidence(names, [own])[:, is_held]
         return np.column_stack([site, protein, ppm, reports])
+
+    def _check_parts(self) -> None:
+        check_unit(self.site_model, "site", "site_model")
+        check_unit(self.protein_model, "protein", "protein_model")
 
     def __sklearn_is_fitted__(self) -> bool:
         return all(hasattr(part, "classes_") for part in self.fitted_parts)

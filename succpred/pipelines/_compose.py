@@ -5,7 +5,12 @@ from typing import Any
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
-from succpred.classifiers import CalibratedThresholdClassifier, ProgressBayesSearchCV, parts
+from succpred.classifiers import (
+    CalibratedThresholdClassifier,
+    ProgressBayesSearchCV,
+    parts,
+    takes_tables,
+)
 from succpred.encoders import encoder_union
 from succpred.sites import SiteIndexer
 from succpred.splitting import SitePipeline
@@ -54,11 +59,10 @@ def make_site_pipeline(
     indexer = SiteIndexer(pos_label=pos_label, protease=protease, modification=modification)
     # Cloned, so that nothing here or in fit changes an object that the caller still holds.
     model = clone(SitePipeline([("sites", indexer), ("features", encoder_union(encoders)), *steps]))
-    for encoder in parts(model["features"]):
-        if protease is not None and (own := vars(encoder).get("protease")):
-            if own.lower() not in ("trypsin", str(protease).lower()):
-                raise ValueError(f"protease={protease!r} contradicts the encoder {encoder!r}.")
-            encoder.set_params(protease=protease)
+    model["features"].digest_with(protease)
+    for part in parts(model):
+        if isinstance(part, CalibratedThresholdClassifier) and part.pos_label is None:
+            part.set_params(pos_label=pos_label)
     return model
 
 
@@ -66,7 +70,8 @@ def site_model(encoders: Any, steps: list[tuple[str, Any]], **facts: Any) -> Sit
     """Make one of our models, whose features have names where its last step can take them."""
     model = make_site_pipeline(encoders, *steps, **facts).set_params(sites__unit="site")
     model["features"].set_output(transform="pandas")
-    if isinstance(model[-1], CalibratedThresholdClassifier | ProgressBayesSearchCV):
+    is_ours = isinstance(model[-1], CalibratedThresholdClassifier | ProgressBayesSearchCV)
+    if is_ours and takes_tables(model[-1]):
         model.set_output(transform="pandas")
     return model
 

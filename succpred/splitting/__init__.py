@@ -15,6 +15,7 @@ from succpred.splitting._forwarding import (
     addressed,
     fit_on,
     fit_with_groups,
+    telling,
 )
 from succpred.stored import publish
 
@@ -31,6 +32,7 @@ __all__ = [
     "inner_folds",
     "known_groups",
     "row_groups",
+    "telling",
 ]
 
 publish(__name__)

@@ -7,14 +7,23 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from imblearn.pipeline import Pipeline
+from scipy.sparse import issparse
 from sklearn import config_context, get_config, pipeline
 from sklearn.base import clone
 from sklearn.utils.metadata_routing import MetadataRequest, get_routing_for_object
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_memory, has_fit_parameter
 
-from succpred.sites import SiteIndexer, check_aligned, row_keys, take_rows
-from succpred.splitting._folds import known_groups
+from succpred.sites import (
+    SiteIndexer,
+    as_frame,
+    check_aligned,
+    is_table,
+    row_keys,
+    take_rows,
+    with_groups,
+)
+from succpred.splitting._folds import ProteinKFold, known_groups
 
 
 class ForwardsGroups:
@@ -44,13 +53,23 @@ class SitePipeline(ForwardsGroups, Pipeline):
         """Fit each step in turn, and return what the last one makes of the training rows."""
         return self._fit_steps("fit_transform", X, y, groups, params)
 
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters. Encoders that take the place of their union get its protections."""
+        union: Any = self.get_params().get("features") if "features" in params else None
+        super().set_params(**params)
+        if hasattr(union, "replaced_by") and self["features"] not in (None, "passthrough"):
+            protease = getattr(self[0], "protease", None)
+            super().set_params(features=union.replaced_by(self["features"], protease))
+        return self
+
     def _fit_steps(self, method: str, X: Any, y: Any, groups: Any, params: dict[str, Any]) -> Any:
         self.steps: list[tuple[str, Any]] = list(self.steps)
         nested = [(n, "passthrough" if hasattr(s, "steps") else s) for n, s in self.steps]
         Pipeline(nested)._validate_steps()  # which would refuse a Pipeline as a middle step
         if groups is not None:
             check_aligned(X, y, groups)
-        routed = self._check_method_params(method=method, props=params)
+        params = {k: v for item in params.items() for k, v in addressed(self, *item).items()}
+        routed, is_resampled = self._check_method_params(method=method, props=params), False
         fit_middle = check_memory(self.memory).cache(_fit_middle)
         for number, (name, step) in enumerate(self.steps):
             if step is None or isinstance(step, str):
@@ -62,6 +81,9 @@ class SitePipeline(ForwardsGroups, Pipeline):
             own = self._get_metadata_for_step(
                 step_idx=number, step_params=routed[name], all_params=params
             )
+            if is_resampled and any(p.get("sample_weight") is not None for p in own.values()):
+                raise ValueError(f"sample_weight cannot reach {name}: a sampler moves the rows.")
+            is_resampled = is_resampled or _is_sampler(step)
             if method == "fit" and number == len(self.steps) - 1:
                 return fit_with_groups(step, X, y, groups, own["fit"])
             step = step if self.memory is None else clone(step)
@@ -95,7 +117,15 @@ def fit_with_groups(
     if _asks_for_groups(estimator) and (get_config()["enable_metadata_routing"] or not params):
         with config_context(enable_metadata_routing=True):
             return call(X, y, groups=groups, **params)
-    return call(X, y, **params)
+    has_our_folds = isinstance(getattr(estimator, "cv", None), ProteinKFold)
+    return call(telling(X, groups) if has_our_folds else X, y, **params)
+
+
+def telling(X: Any, groups: Any) -> Any:
+    """Put the groups on X's index, for a wrapper that would not hand `groups=` on."""
+    if groups is None or issparse(X) or not np.size(X):
+        return X
+    return with_groups(as_frame(X) if is_table(X) else pd.DataFrame(X, copy=False), groups)
 
 
 def fit_on(estimator: Any, rows: Any, X: Any, y: Any, groups: Any, **params: Any) -> Any:
@@ -124,9 +154,13 @@ def _asks_for_groups(estimator: Any) -> bool:
         return False
 
 
+def _is_sampler(step: Any) -> bool:
+    return hasattr(step, "fit_resample") and not hasattr(step, "transform")
+
+
 def _fit_middle(step: Any, X: Any, y: Any, groups: Any, routed: Any) -> tuple[Any, Any, Any, Any]:
     """Return the fitted step, and the X, y and groups of the next."""
-    if hasattr(step, "transform") or not hasattr(step, "fit_resample"):
+    if not _is_sampler(step):
         params = routed.get("fit_transform" if hasattr(step, "fit_transform") else "fit", {})
         return step, fit_with_groups(step, X, y, groups, params, "fit_transform"), y, groups
     kept, labels = step.fit_resample(X, y, **routed.get("fit_resample", {}))

@@ -289,6 +289,9 @@ def test_a_users_column_may_have_any_name(make, classifier, sites):
         sp.make_success,
         partial(sp.make_success, threshold="paper"),
         lambda **parts: sp.make_ifs_lightgbm(**parts).set_params(select__search=[20]),
+        lambda **parts: sp.make_ifs_lightgbm(
+            **parts, search_space={"lr": (0.4, 0.6)}, n_iter=2
+        ).set_params(select__search=[20]),
     ],
 )
 def test_a_skorch_network_as_the_classifier(make, sites, unseen):
