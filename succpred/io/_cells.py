@@ -19,7 +19,7 @@ _SCIENTIFIC = re.compile(r"[+-]?\d(?:\.\d{1,30})?e[+-]?0{0,2}\d", re.IGNORECASE)
 _SEVERAL = re.compile(r"\s*(?:;|,\s|,(?=[KL]))\s*", re.IGNORECASE)
 # 5,27 is two positions, but 1,234 may be one.
 _LIST = re.compile(r"(?!\d\d?,\d{3}$)[1-9]\d*(?:,[1-9]\d*)+")
-_WITH_MODIFICATION = re.compile(r"([A-Z])(\d{1,9})-?([a-z]+\d?)")  # K27-ac
+_WITH_MODIFICATION = re.compile(r"([A-Z])(\d{1,9})-?([A-Z]?[a-z]+\d?)")  # K27-ac
 _IN_THOUSANDS = re.compile(r"\b([1-9]\d?)([,.'\s])(\d{3})\2(\d{3})\b")
 
 _MASS = r"[+-]\d+(?:\.\d+)?"

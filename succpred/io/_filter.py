@@ -23,20 +23,23 @@ def choose_modification(listing: Listing, options: Options, takes_all: bool) -> 
     counts = Counter(kinds[listing.passing & is_sound & is_positive & matters])
     counts = counts or Counter(kinds[is_named]) or Counter([""])
     listed = [name or "no name" for name, _ in counts.most_common(12)]
+    advice = "Choose one with modification="
+    if not any(map(is_known, listed)):
+        advice += ', or if these are no modifications, pass columns={"modification": None}'
     if options.modification is not None:
         name = modification_name(options.modification)
     elif takes_all:
         listing.leave_out(~is_named & is_sound & any(counts), _UNKNOWN)
         return ""
     elif len(counts) > 1:
-        raise ValueError(f"it lists {listed}. Choose one with modification=")
+        raise ValueError(f"it lists {listed}. {advice}")
     else:
         name = next(iter(counts))
 
     codes, distinct = pd.factorize(kinds)
     verdicts = np.array([_verdict(kind, name) for kind in distinct], dtype=object)[codes]
     if any(counts) and not (is_named & (verdicts == "")).any():
-        raise ValueError(f"it lists no {name}, only {listed}. Choose one with modification=")
+        raise ValueError(f"it lists no {name}, only {listed}. {advice}")
     verdicts[~is_named & (~is_sound | ~is_positive | (not any(counts)))] = ""
     listing.leave_out(verdicts == _UNKNOWN, _UNKNOWN)
     listing.reports["reason"][verdicts == OTHER_MODIFICATIONS] = OTHER_MODIFICATIONS

@@ -47,7 +47,7 @@ LABEL = "label"
 """What a lysine carries that makes no site: isotopes, a quantitation tag, a terminal group."""
 
 _LABEL_WORDS = re.compile(
-    r"label:?(?:\d+[chno]\(\d+\))*|silac(?:-k-\w)?|heavy|medium|light|(?:dimeth)?lys\d+[nc]?"
+    r"label:?(?:\d+[chno]\(\d+\))*|(?:silac|mtraq|dimethyl)-[kn]-\w|silac|heavy|medium|light|(?:dimeth)?lys\d+[nc]?"
     r"|(?:sh)?(?:tmt|itraq|mtraq)(?:pro)?[-_ ]?(?:zero|\d*-?(?:plex)?)[-\d]*(?::[\dchn()]+)?"
     r"|^(?:dimethyl:?2h|13c).*?(?=\+|$)|^[nc]-?term.*"
     r"|unimod:? ?(?:188|199|214|259|330|481|510|53[23]|73[01789]|88[89]|1302|201[5-7]|2050)\b"

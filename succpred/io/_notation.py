@@ -17,6 +17,8 @@ BRACKETS = r"\((?:[^()]++|\([^()]*+\))*+\)|\[(?:[^\[\]]++|\[[^\[\]]*+\])*+\]|\{[
 TAG = re.compile(rf"{BRACKETS}|[+-]\d+\.\d+|[*#@^~$]")
 _TAGS = re.compile(rf"((?:{TAG.pattern})++)")
 _ENDS = re.compile(r"(?<![^._])n(?=\[)|c(?=\[[\d.]+\]$)")  # as in n[43] and c[17]
+_RANGE = re.compile(r"\(([A-Z]*K[A-Z]*)\)\[([^\]]*)\]")  # ProForma's (VKDGK)[Succinyl]
+_NEVER_MODIFIED_THEN_K = {f"{residue}K" for residue in "AFGILV"}
 _LAST_PROBABILITY = re.compile(r"(.*)[({](0\.\d+)[)}]")
 # Around the residues: a neighbour as in K., padding, and the charge.
 _FRAME = re.compile(r"(?:[A-Z_-]?\.)?[_-]*+([A-Za-z]++)[_-]*+(?:\.[A-Z_-]?)?(?:[./]?\d\d?)?")
@@ -33,6 +35,7 @@ def parse_peptide(text: str, default: str = "") -> Peptide:
     if text.isalpha() and text.isupper() and text.isascii():
         return text, ()
     check_length(text)
+    text = _RANGE.sub(_on_each_lysine, text) if ")[" in text else text
     parts = _TAGS.split(_ENDS.sub("", text) if "n[" in text or "c[" in text else text)
     residues, place, tags = "".join(parts[::2]), 0, {}
     if not (residues.isalpha() and residues.isupper() and residues.isascii()):
@@ -46,6 +49,10 @@ def parse_peptide(text: str, default: str = "") -> Peptide:
     for at in range(1, len(parts), 2):
         if (place := place + len(parts[at - 1])) > 0 and residues[place - 1 : place] == "K":
             tags[place] = parts[at]
+        elif place > 1 and residues[place - 1 : place + 1] in _NEVER_MODIFIED_THEN_K:
+            names = [name for name, _ in _meanings(parts[at], "")]
+            if any(not name or is_known(name) for name in names):
+                raise ValueError(f"{text[:60]!r} has its mark before the K; write it after")
     marks = []
     for place, own in tags.items():
         # Without its probability, which seldom repeats, the rest has been seen before.
@@ -53,6 +60,10 @@ def parse_peptide(text: str, default: str = "") -> Peptide:
         for name, chance in _meanings(last[1] if last else own, default):
             marks.append((place, name, float(last[2]) if last else chance))
     return residues, tuple(marks)
+
+
+def _on_each_lysine(stretch: re.Match[str]) -> str:
+    return stretch[1].replace("K", f"K[{stretch[2]}#unplaced]")
 
 
 @lru_cache(maxsize=1 << 16)
@@ -137,7 +148,11 @@ def bracket_affixes(text: str) -> str:
 
     def bracketed(found: re.Match[str]) -> str:
         affix = found[1] or found[2]
-        return f"K({affix})" if affix and is_known(modification_name(affix)) else found[0]
+        # After a K among capitals, small letters are an affix unless all may be modified residues.
+        is_affix = (
+            found[1] and found.string[: found.start()][-1:].isupper() and affix.strip("cknmqrsty")
+        )
+        return f"K({affix})" if is_affix or is_known(modification_name(affix or "")) else found[0]
 
     text = re.sub(rf"({BRACKETS})|p(?=[STY])|ox(?=M)", r"\1", text)
     return re.sub(rf"{BRACKETS}|K([a-z]{{2,}})|(?<=[A-Z])([a-z]{{2,}})K", bracketed, text)

@@ -56,6 +56,7 @@ class Table:
     start: Start
     blocks: Iterator[Block]
     skipped: Counter[str] = field(default_factory=Counter)
+    over: Sequence[str] = ()  # the row above the header, which may be the first of two
 
     def first_cells(self) -> Callable[[int], list[str]]:
         """Return a look at the top of each column, which uses no row up."""
@@ -110,14 +111,16 @@ def delimited_rows(lines: Iterator[str], delimiter: str, number: int = 0) -> Ite
         try:
             yield number, next(reader)
         except csv.Error as error:
-            raise ValueError(f"row {number} has a misplaced quote ({error})") from None
+            if delimiter != "\t" or reader.line_num > 1 or line.count('"') % 2:
+                raise ValueError(f"row {number} has a misplaced quote ({error})") from None
+            yield number, line.split(delimiter)  # most programs quote nothing between tabs
         number += reader.line_num - 1
 
 
 def workbook_table(file: Any, judge: Judge, sheet: str | None) -> Table | None:
     """Find the one sheet of an xlsx workbook that holds a table."""
     sheets = _sheets(file, sheet)
-    tables = {name: found for name in sheets if (found := rows_table(iter(sheets[name]), judge))}
+    tables = {name: found for name in sheets if (found := _sheet_table(sheets[name], judge))}
     # A doubtful header may be that of a sheet of proteins.
     names = [name for name, table in tables.items() if table.start.doubt < 2] or list(tables)
     if len(names) > 1:
@@ -126,6 +129,13 @@ def workbook_table(file: Any, judge: Judge, sheet: str | None) -> Table | None:
         if names and rows and sheet is None and re.search(r"(?i)\b(neg|non\b|unmod)", name):
             raise ValueError(f"the sheet {name!r} may list negatives; choose one with sheet=")
     return tables[names[0]] if names else None
+
+
+def _sheet_table(rows: list[Cells], judge: Judge) -> Table | None:
+    if table := rows_table(iter(rows), judge):  # cells cannot shift here, so a row may be wider
+        width = max(len(cells) for _, cells in rows)
+        table.start.header.extend([""] * (width - len(table.start.header)))
+    return table
 
 
 def _sheets(file: Any, wanted: str | None) -> dict[str, list[Cells]]:
@@ -228,7 +238,7 @@ def _best_start(rows: list[Cells], judge: Judge) -> tuple[Start, list[Cells]] | 
 def table_from(start: Start, above: list[Cells], below: Iterable[Cells]) -> Table:
     skipped: Counter[str] = Counter()
     body = chain((row for row in above if start.is_data(row[1])), below)
-    return Table(start, _blocks(body, start, skipped), skipped)
+    return Table(start, _blocks(body, start, skipped), skipped, above[-2][1] if above[1:] else ())
 
 
 def _blocks(rows: Iterator[Cells], start: Start, skipped: Counter[str]) -> Iterator[Block]:

@@ -238,7 +238,7 @@ def test_columns_by_place(top):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        (SITES + "A,-\n,3\nC,3\n", "000100"),
+        (SITES + "A,-\n,3\nC,3\n", "?00100"),
         ("Protein,Position,Window\nA,17,PLKVN\nA,8,HKDKWTS", "0??100"),
         ("Protein,Peptide\nA,PLK(su)VN\nA,WWK(su)WW\nA,PL(K", "000100"),
         ("Protein,Position,Label\nA,17,1\nA,3,0\nA,8,1\nA,8,0", "0??1??"),
@@ -548,3 +548,98 @@ def test_workbooks_in_threads_leave_the_warnings_alone():
 def test_genes_come_from_the_headers():
     X, _ = read(SITES, f">A kinase OS=Mus musculus GN=Pgk1 PE=1\n{A}\n>B GN=Eno\n{TWIN}")
     assert X.attrs == {"genes": (("A", "Pgk1"),)}
+
+
+PIVOT = "PG.ProteinGroups,EG.PrecursorId,[1] a.EG.Qvalue,[2] b.EG.Qvalue\n"
+PSMS = "Sequence,Modifications,{}\nPLKVNQDYK,K3(Succinyl),A,{}\nELGHKDKWTSR,K5(Succinyl),A,{}"
+OFFSETS = "Peptide,Assigned Modifications,MSFragger Localization,Protein\n"
+OFFSETS += "PLKVNQDYK,3K(100.0160),PLkVNQDYK,A\nELGHKDKWTSR,"
+SURE = "Protein,Modified sequence\nA,PLK(succ)VNQDYK\nA,"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (PIVOT + "A,PLK[Succinyl (K)]VNQDYK,NaN,0\nA,ELGHK[Succinyl (K)]DKWTSR,0.4,NaN", "0?0100"),
+        (PIVOT + "A,PLK[Succinyl (K)]VNQDYK,0,0.4\nA,ELGHK[Succinyl (K)]DKWTSR,,", "0?0100"),
+        (
+            "PG.ProteinGroups,EG.PrecursorId,EG.Identified\n"
+            "A,PLK[Succinyl (K)]VNQDYK,True\nA,ELGHK[Succinyl (K)]DKWTSR,False",
+            "0?0100",
+        ),
+        (PSMS.format("Protein Group Accessions,Confidence Level", "High", "Low"), "0?0100"),
+        (PSMS.format("Master Protein Accessions,Rank", 1, 2), "0?0100"),
+        (
+            PSMS.format(
+                "Master Protein Accessions,Confidence (by Search Engine): X", "High", "Low"
+            ),
+            "0?0100",
+        ),
+        (OFFSETS + "5K(100.0160),ELGHkdkWTSR,A", "0??100"),
+        (OFFSETS + ",ELGHkDKWTSR,A", "0??100"),
+        (OFFSETS + "5K(100.0160),,A", "010100"),
+        (SURE + "ELGHKsuccinDKWTSR", "0?0100"),
+        (SURE + "ELG(HKDK)[Succinyl]WTSR", "0??100"),
+        (SURE + "(mTRAQ-n-4)ELGHK(mTRAQ-K-4)DK(Dimethyl-K-8)WTSR", "000100"),
+        (SURE + "ELGHK(su)DKWTSR;MAK(su)ELGHK", "???100"),
+        ("Protein,Position\nA,17\nA,K8R\nA,10K", "0??100"),
+        ("Protein,Position\nA,17\n,8", "0?0100"),
+        ("Protein,Position,Residue\nA,17,K\nA,8,Ksu", "0?0100"),
+        ("Protein,Position,Reverse hit\nA,17,\nA,8,+", "0?0100"),
+        ('Protein\tPosition\tNote\nA\t17\t"Flavoprotein" subunit', "000100"),
+    ],
+)
+def test_what_a_file_names_but_does_not_vouch_for_is_left_out(text, expected):
+    assert labels(text, {"A": A}, modification="succ", on_mismatch="drop") == expected
+
+
+@pytest.mark.parametrize(
+    ("column", "cells"),
+    [
+        ("Site class", ["Class I", "Class III"]),
+        ("Localization", ["Confident", "Ambiguous"]),
+        ("Loc. P", [0.99, 0.4]),
+        ("ModScore", [30, 2]),
+        ("Status", ["Detected", "Not detected"]),
+        ("Confirmed", ["✓", "✗"]),
+        ("Ambiguous", ["", "+"]),
+        ("Acetylation", ["", "x"]),
+        ("Acetylation site", ["K3", "K10"]),
+        ("Mass shift", [100.016, 42.0106]),
+    ],
+)
+def test_further_columns_that_could_change_the_labels(column, cells):
+    with pytest.raises(ValueError, match=f"the column {column} looks like"):
+        read(pd.DataFrame({"Protein": "A", "Position": [17, 8], column: cells}))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Protein,Peptide\nA,ELGHK#DK*WTSR", "replace each symbol"),
+        ("Protein,Peptide\nA,RPL(ac)KVNQDYK", "mark before the K"),
+        ("Protein,Succinylation site\nA,17", "lists no acetylation"),
+        ("Protein,Position,Type\nA,17,Up\nA,8,Down", "if these are no modifications"),
+        ("Protein,Position\nA,17\nMean of three runs,", "'Mean of three runs' has no position"),
+        (
+            ",,Localization probability,\nProtein,Position,Rep1,Rep2\nA,17,0.2,0.3",
+            "Rep1 looks like",
+        ),
+        (
+            "MTD\tmzTab-version\t1.0\nPSH\tsequence\taccession\tmodifications\n"
+            "PSM\tELGHKDKWTSR\tA\t5[MS, MS:1001985, Ascore, 0.0]-UNIMOD:1",
+            "is no probability",
+        ),
+    ],
+)
+def test_further_refusals_name_their_cause(text, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(text, modification="acetylation")
+
+
+def test_a_remark_beside_a_workbooks_table_is_no_fault(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["Protein", "Position"], ["A", 17, None, "check this one"]]:
+        book.active.append(row)
+    book.save(tmp_path / "sites.xlsx")
+    assert labels(tmp_path / "sites.xlsx") == "000100"

@@ -10,7 +10,8 @@ from typing import ClassVar
 
 from succpred.io._modifications import modification_name
 from succpred.io._notation import NUMBER, Mark
-from succpred.io.formats._layout import Row
+from succpred.io._table import column_key
+from succpred.io.formats._layout import LOWER_RANK, Row
 from succpred.io.formats._reader import Reader
 
 _COUNTED = re.compile(r"\d+x([^\[\];]+?) ?\[([^\]]*)\]")  # 2xSuccinyl [K3(100); K9(99.1)]
@@ -18,18 +19,21 @@ _SITE_PROBABILITIES = re.compile(r"(?i)(?:ptm|phospho)RS[\W_]+(.+?)[\W_]+Site.Pr
 
 
 class Discoverer(Reader):
-    signature = "annotatedsequence+modifications masterproteinaccessions+modifications"
+    signature = (
+        "annotatedsequence+modifications masterproteinaccessions+modifications "
+        "proteingroupaccessions+modifications"
+    )
     names: ClassVar = {
-        "protein": "masterproteinaccessions proteinaccessions",
+        "protein": "masterproteinaccessions proteingroupaccessions proteinaccessions",
         "position": "",
         "peptide": "annotatedsequence sequence",
     }
     groups = "proteinaccessions"
     details = "ptmrsbestsiteprobabilities phosphorsbestsiteprobabilities"
     lists_details = True
-    rejects: ClassVar = {"psmambiguity": ("Rejected", "rejected matches")}
+    rejects: ClassVar = {"psmambiguity": ("Rejected", "rejected matches"), "rank": LOWER_RANK}
     q_values: ClassVar = {"confidence": 0.01}
-    q_words: ClassVar = {"Medium": 0.05, "Low": 1}
+    q_words: ClassVar = {"High": 0.01, "Medium": 0.05, "Low": 1}
     understood = "^checked$|^modifications|binomial|isoformgroup|^foundin"
     measures = Reader.measures + "|proteins$|groups$|psms$|interference|matched|nodeno"
 
@@ -37,6 +41,10 @@ class Discoverer(Reader):
     def common_list(text: str) -> str:
         text = re.sub(r"\b([A-Z])\((\d+)\):", r"\1\2():", text)  # K(9): 99.5
         return _COUNTED.sub(_items, text)
+
+    @staticmethod
+    def key(name: str) -> str:
+        return re.sub("(?<=^confidence)(?:level|bysearchengine.*)", "", column_key(name))
 
     def detail(self, name: str) -> str | None:
         if self.key(name) in self.details.split():

@@ -15,6 +15,8 @@ from succpred.io._table import column_key
 from succpred.io.formats._layout import Row
 from succpred.io.formats._reader import Reader
 
+_OFFSET = "mass offset"
+
 
 class FragPipe(Reader):
     signature = (
@@ -31,7 +33,7 @@ class FragPipe(Reader):
     groups = "mappedproteins"
     details = "localization"
     understood = (
-        "^probability$|maxpepprob|bestlocalization$|msfraggerlocalization|quanusage"
+        "^probability$|maxpepprob|bestlocalization$|quanusage"
         "|observedmodifications|expectation|voltage|^class$"
     )
     file_name = r"(?:^|site_)K_(-?\d+\.\d+)"
@@ -51,8 +53,18 @@ class FragPipe(Reader):
         key = column_key(name)
         return "localization" if re.search("(?<!best)(?<!fragger)localization$", key) else key
 
+    def detail(self, name: str) -> str | None:
+        return _OFFSET if self.key(name) == "msfraggerlocalization" else super().detail(name)
+
     def localized(self, residues: str, marks: Sequence[Mark], row: Row) -> Sequence[Mark]:
         """Read `K:100.016@GHK(0.5)DK(0.5)W;M:15.995@…`, as the tables of ions have it."""
+        if _OFFSET in (kinds := list(self.about.values())):
+            # Small letters are the best places for a mass offset. A lone, assigned one is sure.
+            cell = row.details[at := kinds.index(_OFFSET)]
+            best = [letter.end() for letter in re.finditer("[a-z]", cell)]
+            if best[1:] or not any(mark[0] in best for mark in marks):
+                marks = merged(marks, [(k, "", 0.0) for k in best if cell[k - 1] == "k"], False)
+            row = row._replace(details=(*row.details[:at], "", *row.details[at + 1 :]))
         if "localization" in self.by_key:
             for mass, text in re.findall(
                 r"K[A-Znc]{0,20}:(-?[\d.]+)@([^;]+)", ";".join(row.details)

@@ -2,10 +2,10 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from succpred.io._cells import MISSING, label_value, number
-from succpred.io._modifications import is_known, modification_name
+from succpred.io._modifications import is_known, is_of_other_residues, modification_name
 from succpred.io._table import Block, column_key
 from succpred.io.formats._layout import UNSURE, Layout
 
@@ -13,17 +13,20 @@ _ENOUGH_VALUES = 1000  # to tell what a column is
 _LABEL_WORDS = [
     {"yes", "no"}, {"y", "n"}, {"t", "f"}, {"+", "-"}, {"positive", "negative"}, {"pos", "neg"},
     {"modified", "unmodified"}, {"succinylated", "non-succinylated"}, {"site", "non-site"},
-    {"succinylated", "unmodified"}, {"target", "decoy"},
+    {"succinylated", "unmodified"}, {"target", "decoy"}, {"✓", "✗"},
 ]  # fmt: skip
 _LABEL_NAMES = re.compile(
     "status|outcome|result|verdict|truth|issite|label$|confirmed|valid(?:ated)?$"
 )
+_NEGATED = re.compile(r"(?:not? |non-?|un)(?:modif|detect|identif|observ|confirm|valid|\w+ylated)")
+_UNSURE_WORDS = re.compile("class ?i{2,3}|ambiguous|(?:not |un)locali[sz]ed")
 _HARMLESS_NAMES = re.compile(
     "^unnamed0|missed|unique|proteotypic|count$|errorprob|prophet|^gene|genes?$|signific|regulat|imputed"
     "|aa$|aminoacid"
 )
 _LOCALIZATION_NAMES = re.compile(
     "(?<!cellular)locali[sz]|prob(?!e)|(?<!delt)ascore|siteconfidence|ptmrs"
+    "|^loc(?:score|p$)|^modscore"
 )
 _POSITION_NAMES = re.compile(
     r"(?:(?:mod\w*|lysine|k)?(?:site|position)|pos|lysine)s?\d\d?"
@@ -31,11 +34,18 @@ _POSITION_NAMES = re.compile(
 )
 
 
+def modification_in_header(header: str) -> str:
+    """Return the modification of lysine in a header such as `Acetylation site`, or else ""."""
+    found = re.fullmatch("(.+at(?:ion|ed))(?:sites?|positions?|lysines?)?", column_key(header))
+    name = modification_name(found[1]) if found else ""
+    return name if is_known(name) and not is_of_other_residues(name) else ""
+
+
 class Guard:
     """Watches the columns that a layout neither reads nor understands."""
 
-    def __init__(self, layout: Layout) -> None:
-        self._layout, header = layout, layout.header
+    def __init__(self, layout: Layout, over: Sequence[str]) -> None:
+        self._layout, self._over, header = layout, over, layout.header
         if "label" not in layout.places:
             layout.options.refuse('a table with no labels (see columns={"label": …})', "pos_label")
         for name in (header[at[0]] for role, at in layout.places.items() if role != "localization"):
@@ -68,7 +78,8 @@ class Guard:
         settled |= {"modification"} if is_named and "position" not in layout.places else set()
         for place, seen in self._values.items():
             name, cells = layout.header[place], {cell.strip().casefold() for cell in seen}
-            for role in (role for role in self._roles(name, cells) if role not in settled):
+            over = "".join(self._over[place : place + 1] if place else "")  # the first is a title
+            for role in (role for role in self._roles(name, over, cells) if role not in settled):
                 use = f'"{name}"' if name else place
                 use, ignore = (f"[…, {use}]", "…") if role == "position" else (use, None)
                 raise ValueError(
@@ -77,15 +88,20 @@ class Guard:
                     f'{{"{role}": {ignore}}}'
                 )
 
-    def _roles(self, name: str, cells: set[str]) -> Iterator[str]:
+    def _roles(self, name: str, over: str, cells: set[str]) -> Iterator[str]:
         key, filled, wanted = column_key(name), cells - MISSING, self._layout.options.modification
         has_numbers = any(re.search(r"(?:^|[ (:k])\d[\d.,]*(?:$|[%;)e])", cell) for cell in filled)
-        if (has_numbers and _LOCALIZATION_NAMES.search(key)) or any(map(UNSURE.search, filled)):
+        is_unsure = any(UNSURE.search(cell) or _UNSURE_WORDS.fullmatch(cell) for cell in filled)
+        is_score = any(map(_LOCALIZATION_NAMES.search, [key, column_key(over)]))
+        if is_unsure or (has_numbers and is_score) or (key == "ambiguous" and filled):
             yield "localization"
             return
         if has_numbers and _POSITION_NAMES.fullmatch(key):
             yield "position"
-        names = {modification_name(cell) for cell in filled if cell[0].isalpha() and cell[1:]}
+        if filled and modification_in_header(name):
+            yield "label" if key.endswith(("ion", "ed")) else "position"
+        is_mass = re.search("massshift|mod(?:ification)?mass", key)
+        names = {modification_name(c) for c in filled if (is_mass or c[0].isalpha()) and c[1:]}
         if 3 * sum(map(is_known, names)) >= max(len(names), 1):
             yield from ["modification"] * (
                 len(names | {modification_name(wanted or min(names))}) > 1
@@ -97,6 +113,7 @@ class Guard:
             (numbers in ({0, 1}, {-1, 1}) and not (is_measure and not filled & {"true", "false"}))
             or (is_named and (numbers in ({0}, {-1}, {-1, 0, 1}) or (numbers == {1} and is_blank)))
             or any(pair <= cells for pair in _LABEL_WORDS if len(filled) < 5 or len(min(pair)) > 1)
+            or (len(filled) < 5 and any(map(_NEGATED.match, filled)))
             or (is_blank and filled in ({"yes"}, {"y"}, {"true"}))
         ):
             yield "label"

@@ -33,10 +33,11 @@ USUAL_NAMES = {
     "study": "pmids pmid pubmedids pubmedid pubmed",
     "localization": "localizationprob localizationprobability bestlocalizationprobability "
     "siteprobability locprob",
-    "decoy": "reverse decoy isdecoy targetdecoy",
+    "decoy": "reverse reversehit decoy isdecoy targetdecoy",
     "contaminant": "potentialcontaminant contaminant iscontaminant",
 }
 DECOYS, CONTAMINANTS = "reverse hits", "contaminants"
+LOWER_RANK = r"(?:[2-9]|\d\d+)(?:\.0)?", "matches of a lower rank"
 _FLAGGED = r"(?i)\+|1(?:[.,]0*)?|true|yes|y|t|x|decoy"
 UNSURE = re.compile(r"(?i)[a-z]k[({]0\.\d+[)}]")  # a lysine with its probability, in a peptide
 # Columns of one run's localisation, where the table has no column of the best.
@@ -155,11 +156,13 @@ class Layout:
             cuts = dict.fromkeys(cuts, given)
 
         def above(cut: float) -> Callable[[str], bool]:
-            return lambda cell: (self.q_words.get(cell) or number(cell)) > cut
+            return lambda cell: cut < 1 and not (self.q_words.get(cell) or number(cell)) <= cut
 
         for key, cut in cuts.items():
             name = self.header[self.by_key[key][0]] if len(self.by_key[key]) == 1 else "q-value"
-            filters.append((self.by_key[key], above(cut), f"rows with {name} past {cut}"))
+            filters.append(
+                (self.by_key[key], above(cut), f"rows with {name} past {cut} or missing")
+            )
         return filters
 
     def rows(self, block: Block) -> Iterator[Row]:

@@ -31,6 +31,8 @@ def _items(item: re.Match[str]) -> str:
     places, name, items = re.findall(_PLACE, item[1]), item[6], []
     for at, parameter in places:
         given = re.search(r"probability, ?([\d.eE-]+)", parameter)
+        if parameter and not given:
+            raise ValueError(f"the site's score {parameter[:60]} is no probability")
         chance = f": {100 * number(given[1]):.9f}" if given else ": 0" * (len(places) > 1)
         unplaced = "K0" if is_known(modification_name(name)) else "X0"
         items.append(f"{unplaced if at == 'null' else f'X{at}'}({name}){chance}")

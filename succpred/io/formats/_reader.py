@@ -14,13 +14,14 @@ from succpred.io._names import UNIPROT, NameIndex, group_members, is_contaminant
 from succpred.io._notation import TAG, Mark, lysine_marks, merged, parse_list, parse_peptide
 from succpred.io._report import OTHER_RESIDUES, UNPLACED, Listing, Outcome, Report
 from succpred.io._table import Table
-from succpred.io.formats._guard import Guard
+from succpred.io.formats._guard import Guard, modification_in_header
 from succpred.io.formats._layout import CONTAMINANTS, DECOYS, UNSURE, Layout, Row
 from succpred.runtime import progress
 from succpred.sites import positive_mask
 
 SHARED = "rows that repeat a peptide for a further protein"
 _ENTRY_NAME = re.compile(r"^[A-Z0-9]+_(?=[A-Z0-9]{3,5}$)")  # CPSM_HUMAN tells the species HUMAN
+_SYMBOL = re.compile("(?<=K)[*#@^~$]")
 _LYSINE = ("K", "LYS", "LYSINE")
 
 
@@ -55,7 +56,7 @@ class Reader(Layout):
         self.sequences, self._index = sequences, NameIndex(sequences)
         self.scored = set(self.about.values()) - {""}  # the modifications that it localises
         self._labels: set[int | str] = set()
-        self._has_percent = False
+        self._has_percent, self._symbols = False, set[str]()
         self.is_protein, self._facts = cache(self._is_protein), lru_cache(1 << 18)(self._read_facts)
         self._list = lru_cache(1 << 16)(partial(parse_list, self.common_list))
         self.settle(top := table.first_cells())
@@ -68,10 +69,18 @@ class Reader(Layout):
         if not (self.about or has_peptides or {"position", "peptide", "window"} & set(roles)):
             return None
 
-        guard = Guard(self)
+        self._in_header = (
+            modification_in_header(self.header[roles["position"][0]]) if "position" in roles else ""
+        )
+        guard = Guard(self, table.over)
         listing = Listing(self._outcomes(table, guard), "label" in roles)
         if not (len(listing.reports) or listing.without_reports):
             raise ValueError("the table is empty below its header")
+        if len(self._symbols) > 1:
+            raise ValueError(
+                f"it marks lysines with {sorted(self._symbols)}; replace each symbol by what it "
+                "stands for, as in K(succinyl)"
+            )
         listing.without_reports += table.skipped
         listing.min_localization = self.min_localization
         guard.check(is_named=listing.has("modification")[listing.passing].all())
@@ -87,15 +96,17 @@ class Reader(Layout):
 
     def _outcomes(self, table: Table, guard: Guard) -> Iterator[Outcome]:
         read = self.listed_sites if "position" in self.places else self.peptide_sites
+        above = ""  # a row without a protein may belong to a merged cell
         with progress(None, "Reading", unit=" rows") as bar:
             for block in table.blocks:
                 guard.watch(block)
                 for number, row in zip(block.numbers, self.rows(block), strict=True):
+                    above = row.protein or above
                     try:
                         is_filled = row.protein or any(row[3:-2]) or any(row.details)
                         yield read(row) if is_filled else "rows with no site"
                     except ValueError as error:
-                        yield self._faulty(row, f"row {number}: {error}")
+                        yield self._faulty(row._replace(protein=above), f"row {number}: {error}")
                 bar.update(len(block.numbers))
 
     def _localize(self, listing: Listing) -> None:
@@ -160,20 +171,28 @@ class Reader(Layout):
     def _faulty(self, row: Row, fault: str) -> list[Report]:
         """Report a row that cannot be read, with whatever lysines it may name."""
         text = TAG.sub("", (row.peptide or row.sequence * ("position" not in self.places))[:999])
-        peptide = re.sub("[^A-Z]", "", max(text.upper().split("."), key=len))
-        report = self._facts(row[:7])._replace(peptide=peptide, window=row.window, fault=fault)
-        places = re.findall(r"(?:(\w+)_)??[Kk]?(\d{1,9})\b", row.position[:300])
+        first, *others = (
+            re.sub("[^A-Z]", "", max(piece.split("."), key=len))
+            for piece in text.upper().split(";")
+        )
+        report = self._facts(row[:7])._replace(peptide=first, window=row.window, fault=fault)
+        places = re.findall(r"(?:(\w+)_)??[Kk]?(\d{1,9})(?!\d)", row.position[:300])
         sites = [(report.protein or name, int(at)) for name, at in places]
-        return [report._replace(protein=name, position=at) for name, at in sites] or [report]
+        reports = [report._replace(protein=name, position=at) for name, at in sites] or [report]
+        return reports + [report._replace(peptide=peptide) for peptide in others]
 
     def listed_sites(self, row: Row) -> Outcome:
         """Read a row that has positions."""
         window = row.window.partition(";")[0]
         is_other = row.residue.isalpha() and row.residue.upper() not in _LYSINE
+        if is_other and re.search("(?i)k|lys", row.residue):
+            raise ValueError(f"the residue {row.residue[:40]!r} is no amino acid")
         if is_other and not window[len(window) // 2 :].startswith(("K", "k")):
             return OTHER_RESIDUES
         facts = self._facts(row[:7])
         stated, others = self._stated(row, facts), facts.others
+        if not row.position:
+            raise ValueError(f"{row.protein[:60]!r} has no position")
         sites = cells.parse_positions(row.position, self.is_protein)
         if others and sites[1:] and (names := self.members(row.protein))[1:]:
             if len(names) != len(sites):
@@ -195,7 +214,7 @@ class Reader(Layout):
             peptides = []
         evidence = tuple((residues, tuple(marks)) for residues, marks in peptides if residues)
         kinds = self.scored or {name for _, marks in evidence for _, name, _ in marks} - {LABEL}
-        kind = facts.modification or "".join(kinds if len(kinds) == 1 else "")
+        kind = facts.modification or self._in_header or "".join(kinds if len(kinds) == 1 else "")
         chance = 0.0 if self.about and not (row.localization or any(row.details)) else math.nan
         reports = [
             Report(
@@ -228,6 +247,7 @@ class Reader(Layout):
         marks: Sequence[Mark] = ()
         if text:
             residues, marks = parse_peptide(self.common_peptide(text, row))
+            self._symbols.update(() if row.modifications or not marks else _SYMBOL.findall(text))
         else:
             spelt = [cell for cell in row.details if "(" in cell and not self.lists_details]
             residues = parse_peptide(spelt[0])[0] if spelt else ""

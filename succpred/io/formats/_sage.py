@@ -5,7 +5,7 @@ Checked against DOCS.md and peptide.rs in github.com/lazear/sage.
 
 from typing import ClassVar
 
-from succpred.io.formats._layout import DECOYS
+from succpred.io.formats._layout import DECOYS, LOWER_RANK
 from succpred.io.formats._reader import Reader
 
 
@@ -14,7 +14,7 @@ class Sage(Reader):
     names: ClassVar = {"protein": "proteins", "position": "", "peptide": "peptide", "label": ""}
     rejects: ClassVar = {
         "label": (r"-1(?:\.0)?", DECOYS),
-        "rank": (r"(?:[2-9]|\d\d+)(?:\.0)?", "matches of a lower rank"),
+        "rank": LOWER_RANK,
     }
     q_values: ClassVar = {"spectrumq": 0.01, "peptideq": 0.01}
     understood = "^semienzymatic$"

@@ -34,7 +34,7 @@ class Spectronaut(Reader):
     }
     details = "egptmlocalizationprobabilities"
     q_values: ClassVar = {"egqvalue": 0.01, "pgqvalue": 0.01}
-    q_words: ClassVar = {"Filtered": 1}
+    rejects: ClassVar = {"egidentified": ("(?i)false", "rows that were not identified")}
     understood = r"(?i)(?:^|[._ ])(?:E|R|PG|PEP|EG|FG|F|PTM)[._ ]\w"
 
     @staticmethod
