@@ -11,8 +11,8 @@ from succpred.known._mentions import Reports, listed
 from succpred.known._search import Search
 from succpred.known._species import (
     asked_species,
-    is_understood,
     may_be,
+    species_in_cell,
     species_in_name,
     species_name,
 )
@@ -32,7 +32,7 @@ class Matches:
 
     def lookup(self, *, species: str | None = None) -> pd.DataFrame:
         """Return the table of `KnownSites.lookup`."""
-        found = self._by_row(self._species(species))
+        found = self._by_row(self.species(species))
         ours = self._X.filter(["protein", "position"]).take(found["row"])
         theirs = self._reports.described(found["report"], self._search.positions(found["site"]))
         theirs = theirs.rename(columns={n: f"reported_{n}" for n in ("protein", "position")})
@@ -44,7 +44,7 @@ class Matches:
         self, modification: str = "succinylation", *, species: str | None = None
     ) -> pd.DataFrame:
         """Return the table of `KnownSites.annotate`."""
-        modification, ours = modification_name(modification), self._species(species)
+        modification, ours = modification_name(modification), self.species(species)
         found, size = self._by_row(ours), len(self.sites)
         kind = self._reports.column("modification", found["report"])
         same, wanted = found["same_site"], kind == modification
@@ -78,7 +78,7 @@ class Matches:
         features = np.stack([here, in_protein[self.sites.owner] - (here > 0)], axis=2)
         return features.reshape(len(here), 2 * len(names))
 
-    def _species(self, species: str | None) -> pd.Categorical:
+    def species(self, species: str | None) -> pd.Categorical:
         """Name each row's species: as given, or else as X says, or else ""."""
         held, X = self._reports.species, self._X
         if species is not None or "protein" not in X:
@@ -88,10 +88,9 @@ class Matches:
             number, proteins = pd.factorize(X["protein"], use_na_sentinel=False)
             names = pd.Categorical([species_in_name(str(n)) for n in proteins.tolist()])[number]
         if species is None and "species" in X:
-            number, cells = pd.factorize(X["species"], use_na_sentinel=False)
-            told = np.array([species_name(str(cell)) for cell in cells], dtype=object)
-            usable = np.array([name != "" and is_understood(name, held) for name in told], bool)
-            names = pd.Categorical(np.where(usable[number], told[number], names))
+            number, cells = pd.factorize(X["species"])  # a missing cell gets -1
+            told = np.array([*(species_in_cell(str(c), held) for c in cells), ""], object)[number]
+            names = pd.Categorical(np.where(told != "", told, names))
         return names
 
     def _by_row(self, species: pd.Categorical) -> Table:

@@ -69,23 +69,34 @@ def species_in_name(protein: str) -> str:
     return species_name(found[1]) if found else ""
 
 
-def is_understood(name: str, held: Collection[str]) -> bool:
-    """Tell whether a result of `species_name` is a usual species, or one of a collection's."""
-    return name in _ALIASES or name in held
+def species_in_cell(cell: str, held: Collection[str]) -> str:
+    """Read a cell of a table's column of species, which may have been meant for something else."""
+    try:
+        return checked_species(cell, held) if cell else ""
+    except ValueError as error:
+        warnings.warn(f"{error} That cell of the column species is ignored.", stacklevel=2)
+        return ""
 
 
-def asked_species(text: str | int, held: Collection[str]) -> str:
-    """Read the species that a user asks a collection about. "any" gives ""."""
-    if is_understood(name := species_name(text), held) or name == "any":
+def checked_species(text: str | int, held: Collection[str]) -> str:
+    """Read a usual species, one of a collection's, or any scientific name. "any" gives ""."""
+    if (name := species_name(text)) in (*_ALIASES, *held, "any"):
         return "" if name == "any" else name
-    words = [species_name(word) for word in name.split()]
+    # A common name is no genus, so "Mouse liver" is no species, though "Mus spretus" is.
+    words = [n for word in name.split() if not (n := species_name(word)).startswith(f"{word} ")]
     is_scientific = _SCIENTIFIC.fullmatch(name)
     close = get_close_matches(name, [*_ALIASES, *held], 1, cutoff=0.85)
-    close += [word for word in words[1:] if word in _ALIASES]  # as in "Lab mouse"
+    close += [word for word in words if word in _ALIASES]
     if close or not is_scientific:
         hint = f"Did you mean {close[0]}?" if close else "Give a name such as 'Homo sapiens'."
         raise ValueError(f"The species {text!r} is not understood. {hint}")
-    if not any(other and may_be(name, other) for other in held):
+    return name
+
+
+def asked_species(text: str | int, held: Collection[str]) -> str:
+    """Do the same for an argument, and warn of a species that the collection may not know."""
+    name = checked_species(text, held)
+    if name not in ("", *_ALIASES) and not any(other and may_be(name, other) for other in held):
         message = f"No report is from {name!r}, so those of named species count as relatives'."
         warnings.warn(message, stacklevel=2)
     return name
@@ -98,5 +109,5 @@ def may_be(ours: str, theirs: str) -> bool:
     code, name = sorted([ours, theirs], key=lambda text: not _CODE.fullmatch(text))
     if not _CODE.fullmatch(code) or _CODE.fullmatch(name) or name in _ALIASES:
         return False
-    # We cannot read the code. It mostly starts as the genus does, and a common name tells nothing.
-    return not _SCIENTIFIC.fullmatch(name) or name[:3].upper() == code[:3]
+    # We cannot read the code. Most start as HELPY does, and a common name tells nothing.
+    return not _SCIENTIFIC.fullmatch(name) or (name[:3] + name.split()[1][0]).upper() == code[:4]

@@ -251,9 +251,12 @@ def _compared(
     reports = matches.lookup(species=species)
     published = matches.annotate(modification, species=species)
     coverage = known.coverage.query("modification == @modification")
+    # Where X does not name its species, its own reports do.
+    told = matches.species(species), reports.loc[reports["same_site"], "species"]
+    usual = [name for own in told for name in pd.Series(own)[lambda n: n != ""].mode()][:1]
     return {
         "overlap": overlap(reports, published["reported"], positive, modification),
-        "sources": about_sources(coverage, reports, published["reported"], modification),
+        "sources": about_sources(coverage, "".join(usual), published["reported"], modification),
         "coverage": coverage,
         "_published": published,
     }

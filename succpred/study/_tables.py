@@ -42,17 +42,15 @@ def overlap(
 
 
 def about_sources(
-    coverage: pd.DataFrame, reports: pd.DataFrame, reported: pd.Series, modification: str
+    coverage: pd.DataFrame, species: str, reported: pd.Series, modification: str
 ) -> str:
     """Say how far the absence of a report can be trusted."""
     if reported.isna().all():
         whose = "" if coverage.empty else " from this species, or its species is not known"
         return f"The sources cannot tell what is published: they hold no {modification}{whose}."
-    # Another species may have much newer sources.
-    usual = reports.loc[reports["same_site"] & (reports["species"] != ""), "species"].mode()[:1]
-    own, where = coverage[coverage["species"].isin(usual)], ""
-    if len(own):
-        coverage, where = own, f" in {usual.iloc[0]}"
+    own, where = coverage[coverage["species"] == species], ""
+    if species and len(own):  # another may have far more sources, and newer ones
+        coverage, where = own, f" in {species}"
     years = coverage["year"].dropna().sort_values().unique().tolist()
     when = f" The newest source is of {' or '.join(map(str, years))}." if years else ""
     return (

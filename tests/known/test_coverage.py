@@ -137,7 +137,8 @@ def test_a_header_tells_the_species(known, name, expected):
 def test_each_row_has_its_own_species(known):
     X = pd.concat([sites("H4_HUMAN"), sites("H4_MOUSE")])
     assert answers(known, X) == [False, False, True, False]
-    assert answers(known, X.assign(species=["mouse", "", "liver", None])) == [True, False] * 2
+    with pytest.warns(UserWarning, match="'liver' is not understood"):
+        assert answers(known, X.assign(species=["mouse", "", "liver", None])) == [True, False] * 2
     assert known.annotate(X).relatives.iloc[0].startswith("Mus musculus H4 K")
 
 
@@ -146,3 +147,20 @@ def test_a_code_that_we_cannot_read_keeps_the_users_own_reports(species):
     X = sites("sp|P62799|H4_XENLA")
     known = sp.KnownSites(X[:1], species=species)
     assert answers(known, X) == answers(known, X, species=species) == [True, False]
+
+
+def test_a_column_may_name_any_species(known):
+    assert answers(known, sites("H4").assign(species="Pan troglodytes")) == [None, None]
+
+
+@pytest.mark.parametrize("text", ["Human liver", "Mouse cells", "Rat liver"])
+def test_a_common_name_is_no_genus(known, text):
+    with pytest.raises(ValueError, match="Did you mean"):
+        known.covers("succinylation", text)
+
+
+def test_a_code_needs_more_than_the_genus_to_be_a_species():
+    known = sp.KnownSites(sites("A")[:1], species="HELPY")
+    assert known.covers("succinylation", "Helicobacter pylori")
+    with pytest.warns(UserWarning, match="No report is from"):
+        assert not known.covers("succinylation", "Helianthus annuus")
