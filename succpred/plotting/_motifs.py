@@ -11,10 +11,9 @@ from succpred.sites import (
     SitesLike,
     as_sites,
     check_aligned,
+    is_suspect,
     positive_mask,
     residue_enrichment,
-    site_peptides,
-    skipping_test,
 )
 
 _COLOURS = {"KRH": DOWN, "DE": UP, "NQST": "#2f855a", "GAPC": "#b7791f", "MVILFYW": "#222222"}
@@ -59,9 +58,7 @@ def plot_enrichment(
     check_aligned(X, y)
     sites, positive = as_sites(X), positive_mask(y, pos_label)
     cells = residue_enrichment(sites, positive, flank, protease).query("adjusted_p <= @alpha")
-    if sites.peptide_flank != 1:
-        observable = sites.take(site_peptides(sites, protease).observable)
-        cells.attrs["suspect"] = skipping_test(sites.take(positive), protease, observable).suspect
+    cells.attrs["suspect"] = is_suspect(X, sites, positive, protease)
     ratio = _by_offset(cells, cells["log2_ratio"], flank).T.to_numpy()
     limit, extent = np.abs(ratio).max() or 1, (-flank - 0.5, flank + 0.5, 19.5, -0.5)
     ax = axes(ax, (7, 4.5))

@@ -20,9 +20,13 @@ from succpred.sites._sites import Sites
 from succpred.sites._skipping import (
     MIN_SITES_TO_JUDGE,
     Skipping,
+    is_suspect,
+    observable_lysines,
+    peptide_ends,
     shares_with_intervals,
     skipped_contexts,
     skipping_test,
+    too_many_ends,
 )
 from succpred.sites._validation import (
     SitesLike,
@@ -59,7 +63,10 @@ __all__ = [
     "closest_versions",
     "copies_between",
     "first_few",
+    "is_suspect",
     "is_table",
+    "observable_lysines",
+    "peptide_ends",
     "per_residue",
     "positive_mask",
     "protease_named",
@@ -73,6 +80,7 @@ __all__ = [
     "skipping_test",
     "take_rows",
     "to_codes",
+    "too_many_ends",
     "windows",
     "with_groups",
 ]

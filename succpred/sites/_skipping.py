@@ -1,19 +1,21 @@
 """Whether a study's sites crowd where its protease skips lysines anyway."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
 from succpred.sites._alphabet import UNKNOWN, per_residue
-from succpred.sites._digest import protease_named
+from succpred.sites._digest import protease_named, site_peptides
 from succpred.sites._sites import Sites
 
 MIN_SITES_TO_JUDGE = 50
 # Odds ratios to chance. The first is a margin, so that a slight real preference in a large study
 # is not an alarm. The second is the least excess that a study must rule out to be called ordinary.
 TOLERATED, RULED_OUT = 1.5, 2.0
+# A few such sites are misplaced by any search. A quarter of all sites is another kind of study.
+_LAST_RESIDUE_LIMIT = 0.25
 _FLANK = 10
 _Z = 1.96
 
@@ -55,6 +57,41 @@ def skipping_test(
         chance = np.maximum(chance, _in_contexts(background.window(1), contexts).mean())
     table = shares_with_intervals(found).assign(expected=chance)
     return Skipping(_verdict(table, len(codes)), len(codes), table)
+
+
+def is_suspect(X: Any, lysines: Sites, positive: np.ndarray, protease: str) -> bool:
+    """Tell whether `check_study` would call a study suspect."""
+    if lysines.peptide_flank == 1:
+        return False
+    background = observable_lysines(lysines, positive, protease)
+    crowds = skipping_test(lysines.take(positive), protease, background).suspect
+    return crowds or too_many_ends(peptide_ends(X, positive, protease))
+
+
+def observable_lysines(lysines: Sites, positive: np.ndarray, protease: str) -> Sites:
+    """Return the lysines that a study's sites are compared with."""
+    if lysines.peptide_flank is None:  # X need not list every lysine of its proteins
+        owners = np.unique(lysines.owner[positive])
+        lysines = Sites.every_lysine([lysines.sequences[number] for number in owners])
+    else:
+        lysines = lysines.take(~positive)
+    return lysines.take(site_peptides(lysines, protease).observable)
+
+
+def peptide_ends(X: Any, positive: np.ndarray, protease: str) -> np.ndarray:
+    """Tell which sites were seen only where the protease should not have cut. Empty if unknown."""
+    has_positions = isinstance(X, pd.DataFrame) and {"protein", "position"} <= set(X.columns)
+    if not (has_positions and "peptide_end" in X.attrs and "K" in protease_named(protease).after):
+        return np.zeros(0, dtype=bool)
+    ends = set(X.attrs["peptide_end"])
+    reported = X.loc[positive, ["protein", "position"]].itertuples(index=False, name=None)
+    return np.array([site in ends for site in reported])
+
+
+def too_many_ends(ends: np.ndarray) -> bool:
+    """Judge the result of `peptide_ends`."""
+    low = shares_with_intervals(pd.DataFrame(ends))["low"].item()
+    return len(ends) >= MIN_SITES_TO_JUDGE and low > _LAST_RESIDUE_LIMIT
 
 
 def skipped_contexts(sites: Sites, protease: str = "trypsin") -> pd.DataFrame:

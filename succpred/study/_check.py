@@ -10,22 +10,19 @@ import numpy as np
 import pandas as pd
 
 from succpred.sites import (
-    MIN_SITES_TO_JUDGE,
-    Sites,
     SitesLike,
     as_sites,
     check_aligned,
+    observable_lysines,
+    peptide_ends,
     positive_mask,
-    protease_named,
     shares_with_intervals,
-    site_peptides,
     skipped_contexts,
     skipping_test,
+    too_many_ends,
 )
 
 LAST_RESIDUE = "on a peptide's last residue"
-# A few such sites are misplaced by any search. A quarter of all sites is another kind of study.
-_LAST_RESIDUE_LIMIT = 0.25
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -120,18 +117,18 @@ def check_study(
     if y is not None:
         check_aligned(X, y)
         positive = positive_mask(y, pos_label, both_classes=False)
-    background = _observable_lysines(lysines, positive, protease)
+    background = observable_lysines(lysines, positive, protease)
     verdict, n_sites, table = skipping_test(lysines.take(positive), protease, background)
     own = shares_with_intervals(skipped_contexts(background, protease))
     table = table.assign(lysines=own["share"], lysines_low=own["low"], lysines_high=own["high"])
     message = _message(verdict, n_sites, table, protease)
 
-    if "K" in protease_named(protease).after and (ends := _peptide_ends(X, positive)) is not None:
+    if len(ends := peptide_ends(X, positive, protease)):
         table = pd.concat([table, shares_with_intervals(pd.DataFrame({LAST_RESIDUE: ends}))])
-        share, low = table.loc[LAST_RESIDUE, ["share", "low"]]
+        share = table.loc[LAST_RESIDUE, "share"]
         count = f"{ends.sum():,} of {len(ends):,} sites ({share:.0%}) were seen only {LAST_RESIDUE}"
         count += f", where {protease} should not have cut."
-        if verdict != "suspect" and low > _LAST_RESIDUE_LIMIT and len(ends) >= MIN_SITES_TO_JUDGE:
+        if verdict != "suspect" and too_many_ends(ends):
             verdict, message = "suspect", f"Suspect: {count} {_POSSIBLE_CAUSE}"
         else:
             message += f" {count}"
@@ -140,24 +137,6 @@ def check_study(
         published = pd.read_csv(file, sep="\t")
     is_trypsin = protease.lower().startswith("trypsin")
     return StudyCheck(verdict, message, n_sites, table, published if is_trypsin else published[:0])
-
-
-def _observable_lysines(lysines: Sites, positive: np.ndarray, protease: str) -> Sites:
-    if lysines.peptide_flank is None:  # X need not list every lysine of its proteins
-        owners = np.unique(lysines.owner[positive])
-        lysines = Sites.every_lysine([lysines.sequences[number] for number in owners])
-    else:
-        lysines = lysines.take(~positive)
-    return lysines.take(site_peptides(lysines, protease).observable)
-
-
-def _peptide_ends(X: Any, positive: np.ndarray) -> np.ndarray | None:
-    has_positions = isinstance(X, pd.DataFrame) and {"protein", "position"} <= set(X.columns)
-    if not has_positions or "peptide_end" not in X.attrs or not positive.any():
-        return None
-    ends = set(X.attrs["peptide_end"])
-    reported = X.loc[positive, ["protein", "position"]].itertuples(index=False, name=None)
-    return np.array([site in ends for site in reported])
 
 
 def _with_interval(columns: pd.DataFrame) -> pd.Series:

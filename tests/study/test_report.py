@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import random_protein, require_program
+from matplotlib.figure import Figure
 
 import succpred as sp
 import succpred.study
@@ -87,6 +88,16 @@ def test_the_sources_are_as_recent_as_those_of_the_studys_species():
     known += sp.KnownSites(X[-3:], species="Oryza sativa", year=2025)
     said = sp.study_report(X, y, known=known).sources
     assert "20 reports of succinylation in Mus musculus. The newest source is of 2016" in said
+    said = sp.study_report(X[20:-3], y[20:-3], known=known, species="rice").sources
+    assert "3 reports of succinylation in Oryza sativa" in said
+
+
+def test_the_map_of_enrichment_has_the_verdict_of_the_check():
+    X, y = sp.datasets.make_sites(100)
+    X.attrs["peptide_end"] = list(X.loc[y == 1, ["protein", "position"]].itertuples(False, None))
+    assert sp.check_study(X, y).suspect
+    ax = sp.plotting.plot_enrichment(X, y, ax=Figure().add_subplot())
+    assert "Suspect" in ax.get_title("left")
 
 
 def test_a_suspect_study_says_so_in_its_motifs_and_its_model(tmp_path):
