@@ -62,7 +62,7 @@ class Scorer:
                 raise ValueError(f"This model predicts {self.modification}, not {asked}.")
         if self.abundance is not None:
             self.abundance = Abundances(self.abundance)
-        if getattr(self._whole_model(), "evidence_model", None) is None and self.abundance:
+        if self.abundance and not self.weighs_evidence:
             raise ValueError("Only the shipped models of succinylation can use abundance.")
         for caution in model_facts(own).cautions:
             warnings.warn(caution, stacklevel=5)
@@ -71,6 +71,11 @@ class Scorer:
     def facts(self) -> ModelFacts:
         """The facts of the site model."""
         return model_facts(_site_model(self._whole_model()))
+
+    @property
+    def weighs_evidence(self) -> bool:
+        """Whether published sites and abundances move the scores."""
+        return getattr(self._whole_model(), "evidence_model", None) is not None
 
     def scores(
         self, X: pd.DataFrame, sites: Sites | None = None, matches: Any = None

@@ -119,7 +119,7 @@ def variant_effects(proteins: ProteinsLike, variants: Any, **options: Any) -> pd
                 }
                 rows.append(_row(variant, position, before, after, found, alike))
     table = pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
-    if scorer.known is not None:
+    if scorer.known is not None and scorer.weighs_evidence:
         table.loc[table["lysine"] == "near", "note"] += _LESS_LIKE_REPORTS
     return table
 

@@ -96,3 +96,13 @@ def test_several_proteins_need_names():
 def test_a_protein_model_is_refused():
     with pytest.raises(ValueError, match="protein"):
         sp.variant_effects(TAIL, "R48H", model=sp.load_protein_model())
+
+
+def test_published_sites_are_blamed_only_where_they_move_the_score():
+    protein = {"A": "MSVIKMTDLDLAGKRVFIRADLNVPVKDGKVTSDARIRASLPTIELALKQGAK"}
+    known = sp.KnownSites(sp.lysine_sites(protein))
+    notes = [
+        "".join(sp.variant_effects(protein, "V26A", known=known, modification=name).note)
+        for name in ("succinylation", "acetylation")
+    ]
+    assert ["published sites" in note for note in notes] == [True, False]
