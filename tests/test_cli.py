@@ -243,6 +243,13 @@ def test_a_closed_stream_or_a_full_disk_takes_one_line(line, said):
     assert sorted(path.name for path in Path().iterdir()) == ["in.fa", "other"]
 
 
+@pytest.mark.parametrize("closed", [">&-", "2>&-"])
+def test_workers_need_no_standard_streams(closed):
+    line = f'"$@" in.fa -o o.tsv --jobs 2 {closed}'
+    subprocess.run(["sh", "-c", line, "sh", *COMMAND], check=True)
+    assert len(pd.read_csv("o.tsv", sep="\t"))
+
+
 def test_accessions_are_fetched_only_when_asked_for(monkeypatch, capsys):
     asked, found = [], {"sp|P31040|SDHA_HUMAN": "MKAAAK"}
     monkeypatch.setattr(sp.datasets, "fetch_proteins", lambda text: asked.append(text) or found)

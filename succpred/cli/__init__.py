@@ -9,6 +9,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any, NoReturn
 
 from succpred.cli import _predict, _study
@@ -25,6 +26,9 @@ class _Parser(argparse.ArgumentParser):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
+    if sys.stderr is None:  # closed: `print` would write into the table, and workers not start
+        sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115
+        os.set_inheritable(sys.stderr.fileno(), True)
     parser = _Parser(prog="succpred", description="Predict lysine succinylation sites.")
     parser.add_argument("--version", action="version", version=version("succpred"))
     commands = parser.add_subparsers(dest="command", required=True)
@@ -60,8 +64,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _tell(message: object, *_: Any, **__: Any) -> None:
-    if sys.stderr is not None:  # or `print` would write into the table
-        print("succpred:", *str(message).split(), file=sys.stderr)
+    print("succpred:", *str(message).split(), file=sys.stderr)
 
 
 def _drop_unwritten_output() -> None:

@@ -1,10 +1,12 @@
 """`succpred predict`."""
 
 import argparse
+import io
 import os
 import re
 import threading
 import time
+from contextlib import redirect_stdout
 from typing import Any
 
 from succpred.cli._output import path_or_stream, whole_output
@@ -26,7 +28,7 @@ def add_parser(commands: Any) -> argparse.ArgumentParser:
     others = "acetylation, malonylation, crotonylation or ubiquitination"
     add("--modification", help=f"succinylation (default), {others}")
     add("--known", action="store_true", help="list and weigh published sites (downloaded once)")
-    add("--species", help="with --known, the proteins' species (default: what the headers say)")
+    add("--species", help="with --known, the proteins' species (default: as in H4_HUMAN)")
     add("--abundance", metavar="FILE", help="a table of text with the columns protein and ppm")
     add("--model", metavar="FILE", help="your own model, from save_model")
     add("--allow-external", action="store_true", help="let that model read or fetch what it names")
@@ -58,7 +60,10 @@ def run(options: argparse.Namespace) -> None:
             "known": fetch_known_sites() if options.known else None,
             **{name: getattr(options, name) for name in ("top", "modification", "species")},
         }
-        with parallel_config("loky", initializer=_end_with, initargs=(os.getpid(),)):
+        with (
+            parallel_config("loky", initializer=_end_with, initargs=(os.getpid(),)),
+            redirect_stdout(io.StringIO()),  # which loky flushes, even if it is closed
+        ):
             pieces = scored_chunks(source, n_jobs=options.jobs, **given)
             write_table(pieces, options.output, file)
 

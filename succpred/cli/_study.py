@@ -33,7 +33,7 @@ def add_parser(commands: Any) -> argparse.ArgumentParser:
     add("--fasta", help="the proteins, where the sites come without sequences")
     add("-o", "--output", required=True, help="the HTML page to write; - for standard output")
     add("--known", action="store_true", help="compare with published sites (downloaded once)")
-    add("--species", help="with --known, the study's species (default: what the headers say)")
+    add("--species", help="with --known, the study's species (default: as in H4_HUMAN)")
     add("--save-sites", metavar="FILE", help="also write the study's own sites, as a table")
     add("--missed", metavar="FILE", help="also write every unreported lysine, ranked, as a table")
     add("--save-model", metavar="FILE", help="also write a model, for succpred predict --model")
