@@ -15,6 +15,7 @@ import pytest
 from helpers import ROOT, require_program, small_ifs, small_success, small_succpred
 
 import succpred as sp
+from succpred.classifiers import lightgbm_classifier
 from succpred.io import read_proteins
 from succpred.models import scores_and_calls
 
@@ -72,6 +73,14 @@ def test_peptide_masses_are_true_unless_a_v1_model_was_fitted_on_the_old_ones():
     old = pickle.loads(pickle.dumps(old)).set_output(transform="pandas")
     assert old.transform(X)["peptide_mass"].item() == 138 + 98 + 129 + 98 + 157
     assert old.fit_transform(X)["peptide_mass"].item() == pytest.approx(633.3711, abs=1e-3)
+
+
+def test_trees_of_format_v2_that_were_fitted_on_an_array_keep_their_cut(sites):
+    features = sp.AAC().fit_transform(sites[0])
+    trees = lightgbm_classifier(0, n_estimators=5).fit(features, sites[1])
+    kind = pickle.loads(b"csuccpred.trees\nStableLGBMClassifier\n.")
+    (old := kind.__new__(kind)).__setstate__(trees.__getstate__() | {"threshold_": 0.12})
+    assert np.array_equal(old.predict(features), trees.predict_proba(features)[:, 1] > 0.12)
 
 
 def test_every_path_that_a_release_could_store_still_leads_to_its_class():

@@ -157,7 +157,7 @@ class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEst
         probability = expit(self.slope_ * _log_odds(self.estimator_, X) + self.intercept_)
         return np.column_stack([1 - probability, probability])
 
-    @available_if(lambda self: not self.calibrate and hasattr(self.estimator, "decision_function"))
+    @available_if(lambda self: not self.calibrate and hasattr(self._inner, "decision_function"))
     def decision_function(self, X: Any) -> np.ndarray:
         """Return the estimator's scores."""
         X = self._checked(X)
@@ -168,6 +168,10 @@ class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEst
         has_proba = hasattr(self, "predict_proba")
         scores = self.predict_proba(X)[:, 1] if has_proba else self.decision_function(X)
         return self.classes_[(scores >= self.threshold_).astype(int)]
+
+    @property
+    def _inner(self) -> Any:
+        return vars(self).get("estimator_", self.estimator)  # stored trees can do less
 
     def _checked(self, X: Any) -> Any:
         check_is_fitted(self, "estimator_")

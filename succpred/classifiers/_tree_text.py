@@ -56,7 +56,7 @@ def _checked_tree(given: dict[str, str], n_features: int) -> dict[str, str]:
     leaves = int(numbers("num_leaves", 1, 1, MAX_LEAVES + 1)[0])
     splits, n_sets = leaves - 1, int(numbers("num_cat", 1, 0, leaves)[0])
     numbers("shrinkage", 1)
-    numbers("leaf_value", leaves)
+    _require(np.isfinite(numbers("leaf_value", leaves)).all(), "leaf_value")
     numbers("leaf_count", leaves, 0)
     numbers("leaf_weight", leaves if splits else len(given.get("leaf_weight", "").split()[:1]))
     numbers("internal_count", splits, 0)

@@ -256,9 +256,15 @@ def test_no_edited_file_crashes_or_hangs_the_process(sites, path):
 
 @pytest.mark.parametrize(
     ("field", "value"),
-    [("split_feature", 999), ("left_child", 0), ("right_child", 99), ("num_tree_per_iteration", 0)],
+    [
+        ("split_feature", 999),
+        ("left_child", 0),
+        ("right_child", 99),
+        ("num_tree_per_iteration", 0),
+        ("leaf_value", "nan"),
+    ],
 )
 def test_wrong_trees_never_reach_lightgbm(field, value, saved):
-    rewrite(saved, lambda text: re.sub(rf"{field}=-?\d+", f"{field}={value}", text, count=1))
+    rewrite(saved, lambda text: re.sub(rf"{field}=[-.\d]+", f"{field}={value}", text, count=1))
     with pytest.raises(ValueError, match="its trees have a wrong"):
         sp.load_model(saved)
