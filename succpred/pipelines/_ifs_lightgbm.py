@@ -57,6 +57,7 @@ def make_ifs_lightgbm(
     search_space: dict[str, Any] | None = None,
     scoring: Any = None,
     pos_label: Any = None,
+    modification: str | None = None,
     n_jobs: int | None = None,
     random_state: Any = 0,
 ) -> Pipeline:
@@ -89,6 +90,8 @@ def make_ifs_lightgbm(
         What the selector and the search maximise. By default the F-measure.
     pos_label : label, default=None
         The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
+    modification : str, default=None
+        As in `make_succpred`.
     n_jobs : int, default=None
         Workers to share the inner folds.
     random_state : int, RandomState or None, default=0
@@ -144,7 +147,7 @@ def make_ifs_lightgbm(
             **shared,
         )
     steps = [("select", selector), ("classifier", classifier)]
-    return site_model(encoders, steps, pos_label=pos_label)
+    return site_model(encoders, steps, pos_label=pos_label, modification=modification)
 
 
 def _of_wrapped_trees(space: Any) -> Any:

@@ -24,6 +24,7 @@ def make_success(
     probability: bool = False,
     cv: Any = 2,
     pos_label: Any = None,
+    modification: str | None = None,
     n_jobs: int | None = None,
     random_state: Any = 0,
 ) -> Pipeline:
@@ -51,6 +52,8 @@ def make_success(
         The inner folds. A number means `ProteinKFold`.
     pos_label : label, default=None
         The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
+    modification : str, default=None
+        As in `make_succpred`.
     n_jobs : int, default=None
         Workers to share the inner folds.
     random_state : int, RandomState or None, default=0
@@ -85,7 +88,7 @@ def make_success(
         ("svc", MatrixSVC(C=1, gamma=0.01, tol=1e-3) if classifier is None else classifier),
     ]
     if threshold == "paper" and not probability:
-        return site_model(encoders, steps, pos_label=pos_label)
+        return site_model(encoders, steps, pos_label=pos_label, modification=modification)
 
     # The wrapper goes around the sampler: after it, it would learn a prevalence of one half.
     model = CalibratedThresholdClassifier(
@@ -95,4 +98,6 @@ def make_success(
         cv=as_splitter(cv, random_state),
         n_jobs=n_jobs,
     )
-    return site_model(encoders, [("classifier", model)], pos_label=pos_label)
+    return site_model(
+        encoders, [("classifier", model)], pos_label=pos_label, modification=modification
+    )

@@ -147,3 +147,14 @@ def test_weights_pass_through_any_wrapper(model):
 def test_renumbered_labels_are_named_as_the_cause():
     with pytest.raises(ValueError, match="renumber labels"):
         cross_val_predict(small_success(pos_label="modified"), X, WORDS, method="decision_function")
+
+
+@pytest.mark.parametrize("make", [sp.make_success, sp.make_ifs_lightgbm, sp.make_transfer])
+def test_every_model_can_be_told_its_modification(make):
+    assert sp.model_facts(make(modification="Kac")).modification == "acetylation"
+
+
+def test_a_saved_model_offers_only_what_its_trees_can_do(tmp_path):
+    model = small_succpred().set_params(classifier__calibrate=False).fit(X, y)
+    sp.save_model(model, tmp_path / "model")
+    assert not hasattr(sp.load_model(tmp_path / "model"), "decision_function")
