@@ -73,11 +73,11 @@ def make_succpred(
     >>> list(make_succpred().named_steps)
     ['sites', 'features', 'classifier']
     """
-    encoders = usual_encoders() if encoders is None else encoders
     if classifier is None:
-        classifier = regularised_trees(
-            random_state, n_estimators=500, num_leaves=20, learning_rate=0.04
-        )
+        size = {"n_estimators": 500, "num_leaves": 20, "learning_rate": 0.04}
+        # The usual features give the same trees a fifth sooner if LightGBM keeps them dense.
+        classifier = regularised_trees(random_state, is_enable_sparse=encoders is not None, **size)
+    encoders = usual_encoders() if encoders is None else encoders
     last = CalibratedThresholdClassifier(
         classifier, cv=as_splitter(cv, random_state), n_jobs=n_jobs
     )
