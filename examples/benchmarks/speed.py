@@ -1,4 +1,4 @@
-"""Time succpred beside its last release and beside its peers, in one run on an idle machine.
+"""Time succpred beside release 0.2.0 and beside its peers, in one run on an idle machine.
 
     python examples/benchmarks/speed.py [PART ...]
 
