@@ -127,8 +127,15 @@ def _contributions(model: Any, X: SitesLike) -> tuple[np.ndarray, float]:
     stand_in, seen = copy(scorer), []
 
     def log_odds(answer: Callable[[Any], np.ndarray], X: SitesLike) -> np.ndarray:
-        stand_in.predict_proba = lambda rows: expit(np.outer(answer(rows), [-1, 1]))
-        stand_in.decision_function = answer
+        def predict_proba(rows: Any) -> np.ndarray:  # scikit-learn goes by a method's name
+            return expit(np.outer(answer(rows), [-1, 1]))
+
+        def decision_function(rows: Any) -> np.ndarray:
+            return answer(rows)
+
+        for method in (predict_proba, decision_function):
+            if hasattr(scorer, method.__name__):
+                setattr(stand_in, method.__name__, method)
         probability = deepcopy(model, {id(scorer): stand_in}).predict_proba(X)[:, column]
         return logit(probability.clip(1e-12, 1 - 1e-12))
 
