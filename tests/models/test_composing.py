@@ -102,10 +102,10 @@ def test_the_protein_model_of_a_product_may_name_its_label(label):
     labels = np.where(sites, label, 1 if label == 0 else "unmodified")
 
     def scores(labels, **stated):
-        both = {"classifier": LogisticRegression(C=1e-3), "cv": 2, **stated}
+        both = {"classifier": GaussianNB(), "cv": 2, **stated}
         model = sp.ProteomeModel(
             sp.make_succpred(encoders=sp.OneHotWindow(2), **both),
-            sp.make_protein_model(**both | {"classifier": GaussianNB()}),
+            sp.make_protein_model(**both),
         )
         model.set_params(protein_model__classifier__cv=None)  # folds depend on the labels' order
         return model.fit(X, labels).probabilities(X_new)
