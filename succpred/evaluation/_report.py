@@ -94,7 +94,7 @@ class Evaluation:
             "high": self._ends(gaps, 1),
             "p_value": pd.DataFrame({name: _p_values(gap) for name, gap in gaps.items()}).T,
         }
-        stacked = pd.DataFrame({name: frame.stack() for name, frame in columns.items()})
+        stacked = pd.DataFrame({name: t.stack(future_stack=True) for name, t in columns.items()})
         return stacked.rename_axis(["model", "metric"])
 
     def summary(self, over: Literal["fold", "group"] | None = None) -> pd.DataFrame:
