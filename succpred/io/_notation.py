@@ -17,7 +17,7 @@ BRACKETS = r"\((?:[^()]++|\([^()]*+\))*+\)|\[(?:[^\[\]]++|\[[^\[\]]*+\])*+\]|\{[
 TAG = re.compile(rf"{BRACKETS}|[+-]\d+\.\d+|[*#@^~$]")
 _TAGS = re.compile(rf"((?:{TAG.pattern})++)")
 _ENDS = re.compile(r"(?<![^._])n(?=\[)|c(?=\[[\d.]+\]$)")  # as in n[43] and c[17]
-_RANGE = re.compile(r"\(([A-Z]*K[A-Z]*)\)\[([^\]]*)\]")  # ProForma's (VKDGK)[Succinyl]
+_RANGE = re.compile(r"\(([A-JL-Z]*+K[A-Z]*+)\)\[([^\]]*+)\]")  # ProForma's (VKDGK)[Succinyl]
 _NEVER_MODIFIED_THEN_K = {f"{residue}K" for residue in "AFGILV"}
 _LAST_PROBABILITY = re.compile(r"(.*)[({](0\.\d+)[)}]")
 # Around the residues: a neighbour as in K., padding, and the charge.
