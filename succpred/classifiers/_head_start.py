@@ -4,7 +4,6 @@ from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
 from sklearn.utils import Tags
@@ -12,6 +11,7 @@ from sklearn.utils._param_validation import HasMethods, Interval
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from succpred.classifiers._inputs import binary_labels
+from succpred.classifiers._logistic import logistic_line
 from succpred.sites import checked_weights, row_keys
 
 TREES_PER_ROOT = 20.0
@@ -86,18 +86,9 @@ class HeadStartClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
 
     def _line(self, start: np.ndarray, positive: np.ndarray, weights: np.ndarray) -> np.ndarray:
         self.center_ = np.average(start, axis=0, weights=weights)
-        design = np.column_stack([start - self.center_, np.ones(len(start))])
-        prior = np.append(np.full(self.n_start, 1 / self.n_start), 0)
-        pull = np.append(np.full(self.n_start, self.alpha), 0)
-
-        def loss(line: np.ndarray) -> tuple[float, np.ndarray]:
-            odds, gap = design @ line, line - prior
-            value = weights @ (np.logaddexp(0, odds) - positive * odds) + pull @ gap**2 / 2
-            return value, design.T @ (weights * (expit(odds) - positive)) + pull * gap
-
+        equal = [1 / self.n_start] * self.n_start
         # With few rows, negative weights would only pit one score against another.
-        bounds = [(0, None)] * self.n_start + [(None, None)]
-        line = minimize(loss, prior, jac=True, bounds=bounds).x
+        line = logistic_line(start - self.center_, positive, weights, equal, 0, self.alpha)
         return np.append(line[:-1], line[-1] - self.center_ @ line[:-1])
 
     def _start(self, X: np.ndarray) -> np.ndarray:

@@ -5,7 +5,6 @@ from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit, logit
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
 from sklearn.utils import Tags, get_tags, indexable
@@ -15,6 +14,7 @@ from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from succpred.classifiers._inputs import as_taken_by, binary_labels
+from succpred.classifiers._logistic import logistic_line
 from succpred.sites import check_aligned, checked_weights, take_rows
 from succpred.splitting import fit_on, inner_folds, known_groups
 
@@ -264,12 +264,5 @@ def _platt(scores: np.ndarray, positive: np.ndarray, weights: np.ndarray) -> tup
     # Platt's soft targets keep the slope finite where the classes separate.
     ones, zeros = (weights[positive] > 0).sum(), (weights[~positive] > 0).sum()
     target = np.where(positive, (ones + 1) / (ones + 2), 1 / (zeros + 2))
-    design, weights = np.column_stack([scores, np.ones(len(scores))]), weights / weights.mean()
-
-    def loss(line: np.ndarray) -> tuple[float, np.ndarray]:
-        odds = design @ line
-        errors = weights * (expit(odds) - target)
-        return weights @ (np.logaddexp(0, odds) - target * odds), design.T @ errors
-
-    best = minimize(loss, [_MIN_SLOPE, 0], jac=True, bounds=[(_MIN_SLOPE, None), (None, None)])
-    return float(best.x[0]), float(best.x[1])
+    line = logistic_line(scores, target, weights / weights.mean(), [_MIN_SLOPE], _MIN_SLOPE)
+    return float(line[0]), float(line[1])
