@@ -13,10 +13,10 @@ from succpred.sites import (
     SitesLike,
     as_sites,
     check_aligned,
+    is_suspect,
     positive_mask,
     residue_enrichment,
 )
-from succpred.study._check import check_study
 
 SUSPECT_MOTIFS = (
     "Suspect study: its sites follow the digestion, and so may its motifs. Proteases also skip "
@@ -74,16 +74,15 @@ def find_motifs(
     check_aligned(X, y)
     check_scalar(alpha, "alpha", Real, min_val=0, max_val=1, include_boundaries="right")
     sites, positive = as_sites(X), positive_mask(y, pos_label)
-    is_suspect = sites.peptide_flank != 1 and check_study(X, positive, protease=protease).suspect
-    if is_suspect:
+    if suspect := is_suspect(X, sites, positive, protease):
         warnings.warn(SUSPECT_MOTIFS, stacklevel=2)
-    return checked_motifs(sites, positive, is_suspect, flank, protease, alpha)
+    return checked_motifs(sites, positive, suspect, flank, protease, alpha)
 
 
 def checked_motifs(
     sites: Sites,
     positive: np.ndarray,
-    is_suspect: bool,
+    suspect: bool,
     flank: int,
     protease: str,
     alpha: float = 0.01,
@@ -93,5 +92,5 @@ def checked_motifs(
     motifs = table[table["adjusted_p"] <= alpha].sort_values(
         ["p_value", "log2_ratio"], ascending=[True, False], ignore_index=True
     )
-    motifs.attrs.update(flank=flank, suspect=is_suspect)
+    motifs.attrs.update(flank=flank, suspect=suspect)
     return motifs
