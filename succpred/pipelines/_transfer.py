@@ -61,14 +61,13 @@ def make_transfer(
     >>> list(make_transfer()["features"].named_transformers)[:2]
     ['pretrainedscores', 'trypticcontext']
     """
-    given = encoder_union(usual_encoders() if encoders is None else encoders)
-    members = given.transformer_list if isinstance(given, EncoderUnion) else [("columns", given)]
-    own = [member for member in members if isinstance(member[1], PretrainedScores)][:1]
-    members = [
-        *(own or [("pretrainedscores", PretrainedScores())]),
-        *(m for m in members if m not in own),
-    ]
-    union = given if isinstance(given, EncoderUnion) else EncoderUnion([])
+    union = encoder_union(usual_encoders() if encoders is None else encoders)
+    if not isinstance(union, EncoderUnion):
+        union = EncoderUnion([("columns", union)])
+    given = union.transformer_list
+    own = [member for member in given if isinstance(member[1], PretrainedScores)][:1]
+    first = own or [("pretrainedscores", PretrainedScores())]
+    members = first + [member for member in given if member not in own]
     if classifier is None:
         trees = regularised_trees(random_state, **_TREES)
         classifier = HeadStartClassifier(trees, n_start=N_MODIFICATIONS)
