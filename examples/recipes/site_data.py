@@ -11,13 +11,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from joblib import Memory
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 import succpred as sp
 from succpred.io import accession, read_proteins
 from succpred.runtime import available_cores, cache_home, run_program
 from succpred.sites import as_sites
+from succpred.sites._groups import connected_groups
 from succpred.splitting import known_groups
 
 cached = Memory(cache_home() / "recipes", verbose=0).cache
@@ -138,8 +137,7 @@ def families() -> np.ndarray:
     copies = pd.Series(known_groups(first_lysines(pool.loc[modified.index])), modified.index)
     first_copy = copies.index.to_series().groupby(copies).transform("first")
     links = np.hstack([[first, member], [first_copy, copies.index]])
-    graph = coo_array((np.ones(links.shape[1]), links), shape=(len(pool), len(pool)))
-    return connected_components(graph, directed=False)[1]
+    return connected_groups(len(pool), *links)
 
 
 def family_folds(n_folds: int, seed: int = 0) -> np.ndarray:
