@@ -38,14 +38,7 @@ from .evaluation import (
     within_protein_auroc,
     within_protein_auroc_scorer,
 )
-from .io import (
-    label_proteins,
-    lysine_sites,
-    modification_name,
-    read_proteins,
-    read_site_reports,
-    read_sites,
-)
+from .io import label_proteins, read_site_reports, read_sites
 from .known import KnownSiteEvidence, KnownSites
 from .models import (
     Explanation,
@@ -61,6 +54,7 @@ from .models import (
     predict_sites,
     save_model,
 )
+from .names import modification_name
 from .pipelines import (
     make_detectability_baseline,
     make_ifs_lightgbm,
@@ -73,6 +67,7 @@ from .pipelines import (
 from .profiles import ESM2Profiles, PredictedProfiles, ProfileFiles, PsiBlast
 from .sampling import KNNUndersampler
 from .selection import IncrementalFeatureSelector
+from .sequences import lysine_sites, read_proteins
 from .sites import AMINO_ACIDS, SiteIndexer, Sites, windows
 from .splitting import ProteinKFold, drop_homologues
 from .study import (

@@ -7,14 +7,16 @@ from helpers import ROOT
 
 LAYERS = [
     {"runtime", "stored"},
+    {"names"},
     {"_mmseqs", "sites"},
-    {"io"},
+    {"sequences"},
     {"profiles"},
     {"splitting"},
     {"classifiers"},
     {"encoders"},
-    {"known"},
     {"sampling", "selection"},
+    {"io"},
+    {"known"},
     {"models"},
     {"pipelines"},
     {"evaluation"},

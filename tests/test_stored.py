@@ -16,8 +16,8 @@ from helpers import ROOT, require_program, small_ifs, small_success, small_succp
 
 import succpred as sp
 from succpred.classifiers import lightgbm_classifier
-from succpred.io import read_proteins
 from succpred.models import scores_and_calls
+from succpred.sequences import read_proteins
 
 STORED = ROOT / "tests/stored"
 

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 import succpred as sp
-from succpred.io import accession
+from succpred.names import accession
 from succpred.runtime import available_cores, run_program
 
 HUMAN, MOUSE = "Homo sapiens", "Mus musculus"

@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 import succpred as sp
-from succpred.io import read_proteins
+from succpred.sequences import read_proteins
 
 X, y = sp.datasets.fetch_cplm(return_X_y=True)
 sequences = list(X["sequence"].unique())

@@ -45,7 +45,7 @@ from train_shipped_models import proteome_model
 from word_table import measurements
 
 import succpred as sp
-from succpred.io import accession
+from succpred.names import accession
 
 SHOWN = ["auroc", "auprc", "mcc", "within_protein_auroc"]
 

@@ -13,8 +13,9 @@ import pandas as pd
 from joblib import Memory
 
 import succpred as sp
-from succpred.io import accession, read_proteins
+from succpred.names import accession
 from succpred.runtime import available_cores, cache_home, run_program
+from succpred.sequences import read_proteins
 from succpred.sites import as_sites
 from succpred.sites._groups import connected_groups
 from succpred.splitting import known_groups

@@ -11,7 +11,8 @@ from sklearn.utils import Bunch
 
 from succpred.datasets._download import fetch_file
 from succpred.datasets._sources import pinned_records, plmd
-from succpred.io import modification_name, read_sites
+from succpred.io import read_sites
+from succpred.names import modification_name
 from succpred.sites import site_table
 
 Subset = Literal["train", "test"]

@@ -10,8 +10,8 @@ import pandas as pd
 from succpred.datasets._download import origins
 from succpred.datasets._proteomes import PINNED, fetch_proteome, proteome_file, proteome_release
 from succpred.datasets._sources import HUMAN, MOUSE, all_sources
-from succpred.io import accession
 from succpred.known import KnownSites, read_indexed, write_indexed
+from succpred.names import accession
 from succpred.runtime import cache_home, progress
 
 RECIPE = 4  # raise it whenever the same files would give another collection or index

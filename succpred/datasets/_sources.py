@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from succpred.datasets._download import fetch_file
-from succpred.io import fasta_records, text_lines
 from succpred.known import species_name
+from succpred.sequences import fasta_records, text_lines
 from succpred.sites import Sites
 
 DBPTM = "Succinylation Malonylation Glutarylation Crotonylation Sumoylation Methylation"

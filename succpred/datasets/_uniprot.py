@@ -14,8 +14,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from succpred.datasets._download import OFFLINE, TIMEOUT, store
-from succpred.io import accession, fasta_records, read_proteins, text_lines
+from succpred.names import accession
 from succpred.runtime import cache_home, progress
+from succpred.sequences import fasta_records, read_proteins, text_lines
 from succpred.sites import clean_sequence, first_few
 
 UNIPROT_URL = "https://rest.uniprot.org/uniprotkb/"

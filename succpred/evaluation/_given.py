@@ -7,8 +7,8 @@ import pandas as pd
 from sklearn.frozen import FrozenEstimator
 
 from succpred.evaluation._fitting import Response
-from succpred.io import NameIndex
 from succpred.models import model_facts, scores_and_calls
+from succpred.names import NameIndex
 from succpred.sites import as_frame, first_few, is_table
 
 _KEY = ["protein", "position"]

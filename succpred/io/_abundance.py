@@ -6,7 +6,7 @@ import pandas as pd
 
 from succpred.io._cells import MISSING
 from succpred.io._table import Start, column_key, delimited_table
-from succpred.io._text import TextSource, errors_name, text_lines
+from succpred.sequences import TextSource, errors_name, text_lines
 
 _COLUMNS = ["protein", "ppm"]
 _MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")

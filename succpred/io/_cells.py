@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from succpred.io._modifications import modification_name
+from succpred.names import modification_name
 
 MAX_PARSED_LENGTH = 5_000
 MISSING = {"", "na", "nan", "n/a", "#n/a", "null", "none", "-", "filtered"}

@@ -5,9 +5,9 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from succpred.io._modifications import is_known, modification_name
 from succpred.io._placing import misfit
 from succpred.io._report import Listing, Options, Report
+from succpred.names import is_known, modification_name
 from succpred.sites import first_few
 
 OTHER_MODIFICATIONS = "rows of other modifications"

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from succpred.io._cells import check_length, number
-from succpred.io._modifications import LABEL, is_known, modification_name, net_names
+from succpred.names import LABEL, is_known, modification_name, net_names
 
 Mark = tuple[int, str, float]  # a lysine's place from 1, a name or "", and a probability or NaN
 Peptide = tuple[str, tuple[Mark, ...]]

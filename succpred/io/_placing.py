@@ -9,11 +9,10 @@ from functools import cache, lru_cache, partial
 import numpy as np
 import pandas as pd
 
-from succpred.io._modifications import LABEL
-from succpred.io._names import NameIndex, is_decoy
 from succpred.io._notation import Peptide, parse_peptide
 from succpred.io._report import UNPLACED, Listing, Report
 from succpred.io._search import Text, isobaric
+from succpred.names import LABEL, NameIndex, is_decoy
 
 _LONGEST_PEPTIDE = 60
 _WINDOW = re.compile("[A-Z_]{1,201}")

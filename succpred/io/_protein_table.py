@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from succpred.io._proteins import ProteinsLike, lysine_sites
+from succpred.sequences import ProteinsLike, lysine_sites
 from succpred.sites import as_frame, as_sites, check_aligned, closest_versions, positive_mask
 
 

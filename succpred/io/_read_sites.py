@@ -17,11 +17,17 @@ from succpred.io._filter import (
 )
 from succpred.io._labels import label_sites, label_windows, name_proteins, only_on_peptide_ends
 from succpred.io._placing import checked_window, place_reports, tidy_window
-from succpred.io._proteins import ProteinsLike, checked_sequence, read_records
 from succpred.io._report import UNPLACED, Columns, Listing, Options
 from succpred.io._table import COMMENTS, HEADERS
-from succpred.io._text import TextSource, errors_name, source_name
 from succpred.io.formats import read_listing
+from succpred.sequences import (
+    ProteinsLike,
+    TextSource,
+    checked_sequence,
+    errors_name,
+    read_records,
+    source_name,
+)
 from succpred.sites import first_few
 
 _REPORT_COLUMNS = {

@@ -9,8 +9,8 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from succpred.encoders import SiteEncoder
-from succpred.io import modification_name
 from succpred.known._known_sites import KnownSites, check_known
+from succpred.names import modification_name
 from succpred.sites import Sites, SitesLike, as_sites, check_aligned
 
 # A modification is taken for the labels if it is reported at this share of one class.

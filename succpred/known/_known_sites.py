@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from succpred.io import ProteinsLike, TextSource, modification_name, passing_reports, read_proteins
+from succpred.io import passing_reports
 from succpred.known._matches import Matches
 from succpred.known._mentions import LABELS, Reports, mentions_of, with_copies
 from succpred.known._placing import placed
@@ -16,6 +16,8 @@ from succpred.known._species import asked_species, species_name
 from succpred.known._storage import from_arrays, to_arrays
 from succpred.known._table import pubmed_ids, report_table
 from succpred.known._windows import FLANK
+from succpred.names import modification_name
+from succpred.sequences import ProteinsLike, TextSource, read_proteins
 from succpred.sites import MAX_PROTEIN_LENGTH, SitesLike, first_few
 
 

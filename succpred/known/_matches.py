@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from succpred.io import modification_name
 from succpred.known._keys import KeyIndex, Table, numbered, rows_of
 from succpred.known._mentions import Reports, listed
 from succpred.known._search import Search
@@ -16,6 +15,7 @@ from succpred.known._species import (
     species_in_name,
     species_name,
 )
+from succpred.names import modification_name
 from succpred.sites import SitesLike, as_frame, as_sites, is_table
 
 

@@ -10,8 +10,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from succpred.io import accession
 from succpred.known._windows import FLANK
+from succpred.names import accession
 
 PROTEIN_COLUMNS = ["species", "sequence", "extent", "name"]
 

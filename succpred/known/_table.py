@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from succpred.io import modification_name, ungrouped_ids
+from succpred.io import ungrouped_ids
 from succpred.known._species import species_in_name, species_name
 from succpred.known._windows import MIN_WIDTH
+from succpred.names import modification_name
 from succpred.sites import (
     MAX_PROTEIN_LENGTH,
     SitesLike,

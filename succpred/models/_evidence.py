@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from succpred.classifiers import lightgbm_classifier
-from succpred.io import NameIndex
+from succpred.names import NameIndex
 from succpred.sites import first_few
 
 MIN_PPM = 0.01  # less than this is not measured well

@@ -9,7 +9,7 @@ from sklearn.frozen import FrozenEstimator
 
 from succpred.classifiers import members, parts
 from succpred.encoders import SiteEncoder
-from succpred.io import modification_name
+from succpred.names import modification_name
 from succpred.sites import SiteIndexer, SitesLike, TrainingSet, as_sites
 
 UNKNOWN_TRAINING = (

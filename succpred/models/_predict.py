@@ -12,11 +12,11 @@ from joblib import effective_n_jobs
 from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
-from succpred.io import ProteinsLike, read_proteins
 from succpred.known import KnownSites
 from succpred.models._evidence import Abundances
 from succpred.models._scorer import Scorer
 from succpred.runtime import progress
+from succpred.sequences import ProteinsLike, read_proteins
 from succpred.sites import as_frame, first_few, is_table
 
 CHUNK_RESIDUES = 250_000

@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from imblearn.pipeline import Pipeline
 
-from succpred.io import is_of_other_residues, modification_name
 from succpred.models._model_file import load_one_of
 from succpred.models._proteome import ProteomeModel
+from succpred.names import is_of_other_residues, modification_name
 
 MODIFICATIONS = ["succinylation", "acetylation", "malonylation", "crotonylation", "ubiquitination"]
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import isotonic_regression
 
-from succpred.io import NameIndex
+from succpred.names import NameIndex
 from succpred.plotting._axes import DOWN, NEUTRAL, UP, axes, plain
 
 _SCORES = {

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
-from succpred.io import errors_name, fasta_records, text_lines
 from succpred.profiles._cache import cache_folder, file_stamp, hashed_name
 from succpred.runtime import run_program
+from succpred.sequences import errors_name, fasta_records, text_lines
 
 
 class BlastDatabase(NamedTuple):

@@ -7,10 +7,10 @@ from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
-from succpred.io import errors_name, text_lines
 from succpred.profiles._base import Profile
 from succpred.profiles._pssm import PSSM_TITLE, parse_pssm
 from succpred.profiles._residue_tables import is_residue_table, parse_residue_table
+from succpred.sequences import errors_name, text_lines
 
 _MODEL = re.compile(r"^(data_\S|HEADER  |ATOM  |MODEL   )", re.MULTILINE)
 _SUFFIXES = {".pssm", ".spd3", ".spd33", ".spot1d", ".dis", ".caid", ".pdb", ".cif"}

@@ -10,7 +10,7 @@ import pandas as pd
 from sklearn.model_selection import StratifiedGroupKFold, check_cv
 
 from succpred._mmseqs import homologous_pairs
-from succpred.io import ProteinsLike, read_proteins
+from succpred.sequences import ProteinsLike, read_proteins
 from succpred.sites import (
     Sites,
     as_frame,

@@ -15,8 +15,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from succpred.evaluation import Evaluation, evaluate
-from succpred.io import modification_name
 from succpred.known import KnownSites, check_known
+from succpred.names import modification_name
 from succpred.pipelines import make_detectability_baseline, make_succpred
 from succpred.runtime import progress, written_whole
 from succpred.sites import (

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 from Bio.Data.IUPACData import protein_letters_3to1
 
-from succpred.io import NameIndex, ProteinsLike, read_proteins
 from succpred.models import Scorer
+from succpred.names import NameIndex
 from succpred.runtime import progress
+from succpred.sequences import ProteinsLike, read_proteins
 from succpred.sites import AMINO_ACIDS, Sites, first_few, protease_named, site_peptides
 
 NEAR = 10

@@ -25,7 +25,7 @@ from threadpoolctl import threadpool_limits
 import succpred as sp
 from succpred.evaluation import _fitting
 from succpred.evaluation._metrics import WeightedMetrics
-from succpred.io import accession
+from succpred.names import accession
 from succpred.sites import as_sites
 
 CV = sp.ProteinKFold(3)

@@ -7,7 +7,8 @@ import pytest
 from helpers import real_data
 
 import succpred as sp
-from succpred.io import read_proteins, read_site_reports
+from succpred.io import read_site_reports
+from succpred.sequences import read_proteins
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*left out")
 

@@ -10,7 +10,6 @@ from typing import Any
 
 import pandas as pd
 
-from succpred.io._modifications import modification_name
 from succpred.io._report import Listing, Options
 from succpred.io._table import (
     Start,
@@ -20,7 +19,6 @@ from succpred.io._table import (
     parquet_table,
     workbook_table,
 )
-from succpred.io._text import ZIP_MAGIC, decoded_lines, errors_name, head, source_name, unpacked
 from succpred.io.formats._cplm import CPLM
 from succpred.io.formats._dbptm import DbPTM
 from succpred.io.formats._diann import DiaNN
@@ -39,6 +37,8 @@ from succpred.io.formats._reader import Reader
 from succpred.io.formats._sage import Sage
 from succpred.io.formats._spectronaut import Spectronaut
 from succpred.io.formats._uniprot import read_gff, read_uniprot
+from succpred.names import modification_name
+from succpred.sequences import ZIP_MAGIC, decoded_lines, errors_name, head, source_name, unpacked
 
 TABLES: dict[str, type[Reader]] = {
     "maxquant": MaxQuant, "perseus": MaxQuant, "fragpipe": FragPipe, "diann": DiaNN,

@@ -7,10 +7,10 @@ github.com/Nesvilab/FragPipe. The main report keeps weak matches on purpose.
 from collections.abc import Sequence
 from typing import ClassVar
 
-from succpred.io._modifications import LABEL
 from succpred.io._notation import Mark
 from succpred.io.formats._layout import Row
 from succpred.io.formats._reader import SHARED, Reader
+from succpred.names import LABEL
 
 
 class DiaNN(Reader):

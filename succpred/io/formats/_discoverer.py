@@ -8,11 +8,11 @@ import re
 from collections.abc import Sequence
 from typing import ClassVar
 
-from succpred.io._modifications import modification_name
 from succpred.io._notation import NUMBER, Mark
 from succpred.io._table import column_key
 from succpred.io.formats._layout import LOWER_RANK, Row
 from succpred.io.formats._reader import Reader
+from succpred.names import modification_name
 
 _COUNTED = re.compile(r"\d+x([^\[\];]+?) ?\[([^\]]*)\]")  # 2xSuccinyl [K3(100); K9(99.1)]
 _SITE_PROBABILITIES = re.compile(r"(?i)(?:ptm|phospho)RS[\W_]+(.+?)[\W_]+Site.Probabilities")

@@ -7,9 +7,15 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
-from succpred.io._fasta import fasta_blocks, fasta_records, record_fault
 from succpred.io._report import Listing, Outcome, Report
-from succpred.io._text import TextSource, errors_name, text_lines
+from succpred.sequences import (
+    TextSource,
+    errors_name,
+    fasta_blocks,
+    fasta_records,
+    record_fault,
+    text_lines,
+)
 
 _IN_HEADER = re.compile(r"#K?\d{1,9}\b(?: ?[,;] ?K?\d{1,9}\b)*")
 _ONLY_NUMBERS = re.compile(r"(?:[\s,;]*+#?K?\d{1,9}+)+[\s,;]*")

@@ -8,12 +8,12 @@ import re
 from collections.abc import Sequence
 from typing import ClassVar
 
-from succpred.io._modifications import modification_name
 from succpred.io._notation import Mark, merged, parse_peptide
 from succpred.io._report import Outcome
 from succpred.io._table import column_key
 from succpred.io.formats._layout import Row
 from succpred.io.formats._reader import Reader
+from succpred.names import modification_name
 
 _OFFSET = "mass offset"
 

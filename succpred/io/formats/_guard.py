@@ -5,9 +5,9 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from succpred.io._cells import MISSING, label_value, number
-from succpred.io._modifications import is_known, is_of_other_residues, modification_name
 from succpred.io._table import Block, column_key
 from succpred.io.formats._layout import UNSURE, Layout
+from succpred.names import is_known, is_of_other_residues, modification_name
 
 _ENOUGH_VALUES = 1000  # to tell what a column is
 _LABEL_WORDS = [

@@ -8,9 +8,9 @@ from itertools import chain, repeat
 from typing import Any, ClassVar, NamedTuple
 
 from succpred.io._cells import label_value, number
-from succpred.io._modifications import is_known, modification_name
 from succpred.io._report import Options
 from succpred.io._table import UNCOMPUTED, Block, column_key
+from succpred.names import is_known, modification_name
 
 # For each role, its usual names as `column_key` reduces them, best first.
 USUAL_NAMES = {

@@ -8,11 +8,11 @@ import re
 from collections import Counter
 from typing import ClassVar
 
-from succpred.io._names import group_members
 from succpred.io._report import Outcome, Report
 from succpred.io._search import isobaric
 from succpred.io.formats._layout import CONTAMINANTS, DECOYS, Row
 from succpred.io.formats._reader import Reader
+from succpred.names import group_members
 
 # [Common Biological:Succinylation on K]. One that is "on X" is a terminal group.
 _TAG = re.compile(r"\[[^:\[\]]+:((?:[^\[\]]|\[[^\[\]]*\])+?) on (\w+)\]")

@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterator
 
 from succpred.io._cells import number
-from succpred.io._modifications import is_known, modification_name
 from succpred.io._report import Options
 from succpred.io._table import Cells, Start, Table, table_from
 from succpred.io.formats._reader import Reader
+from succpred.names import is_known, modification_name
 
 # 3[MS, MS:1001876, modification probability, 0.8]|4-UNIMOD:64
 _PLACE = r"(\d+|null)(\[[^\]]*\])?"

@@ -8,10 +8,10 @@ import re
 from typing import ClassVar
 
 from succpred.io._cells import number
-from succpred.io._modifications import modification_name
 from succpred.io._notation import NUMBER
 from succpred.io.formats._layout import Row
 from succpred.io.formats._reader import Reader
+from succpred.names import modification_name
 
 _ASCORE = re.compile(rf"\b([A-Z]\d+|[NC]-[Tt]erm\w*):([^;]+):({NUMBER})")
 _N_TERMINAL = re.compile(r"(?<![^;:])([^;:]+?) ?\((?:Protein )?N-term\)")

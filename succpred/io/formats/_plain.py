@@ -9,7 +9,6 @@ from functools import partial
 from typing import Any
 
 from succpred.io._cells import number, site_id
-from succpred.io._modifications import is_known, modification_name
 from succpred.io._notation import bracket_affixes
 from succpred.io.formats._discoverer import Discoverer
 from succpred.io.formats._fragpipe import FragPipe
@@ -18,6 +17,7 @@ from succpred.io.formats._maxquant import MaxQuant
 from succpred.io.formats._mztab import MzTab
 from succpred.io.formats._peaks import Peaks
 from succpred.io.formats._reader import Reader
+from succpred.names import is_known, modification_name
 
 
 class Plain(Reader):

@@ -9,13 +9,21 @@ import numpy as np
 import pandas as pd
 
 import succpred.io._cells as cells
-from succpred.io._modifications import LABEL, is_of_other_residues, modification_name
-from succpred.io._names import UNIPROT, NameIndex, group_members, is_contaminant, is_decoy
 from succpred.io._notation import TAG, Mark, lysine_marks, merged, parse_list, parse_peptide
 from succpred.io._report import OTHER_RESIDUES, UNPLACED, Listing, Outcome, Report
 from succpred.io._table import Table
 from succpred.io.formats._guard import Guard, modification_in_header
 from succpred.io.formats._layout import CONTAMINANTS, DECOYS, UNSURE, Layout, Row
+from succpred.names import (
+    LABEL,
+    UNIPROT,
+    NameIndex,
+    group_members,
+    is_contaminant,
+    is_decoy,
+    is_of_other_residues,
+    modification_name,
+)
 from succpred.runtime import progress
 from succpred.sites import positive_mask
 

@@ -10,11 +10,11 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from succpred.io._cells import MISSING, parse_probabilities
-from succpred.io._modifications import modification_name
 from succpred.io._notation import Mark, merged
 from succpred.io._table import column_key
 from succpred.io.formats._layout import Row
 from succpred.io.formats._reader import Reader
+from succpred.names import modification_name
 
 _RUN = re.compile(r"(?i)^.*[\W_](?=(?:PG|PEP|EG|FG|PTM)[\W_])(?<!EG[\W_])")  # [1] a.raw.EG.Qvalue
 _LISTS = re.compile(r"(?i).*EG[\W_]PTM[ _]?(?:Positions|Probabilities)[\W_]*(.+?)\]?")

@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
-from succpred.io._modifications import modification_name
 from succpred.io._report import OTHER_RESIDUES, Outcome, Report
+from succpred.names import modification_name
 
 _OTHER_FEATURES = "other features"
 _PUBMED = re.compile(r"(?:PubMed|PMID):(\d+)")

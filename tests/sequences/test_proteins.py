@@ -7,7 +7,7 @@ from Bio.Seq import Seq
 from Bio.SeqRecord import SeqRecord
 
 import succpred as sp
-from succpred.io import read_proteins
+from succpred.sequences import read_proteins
 
 CLEAN = ">A first\nMKVLAKEE\n>B\nMAAA\n>C\nKXU\n"
 EXPECTED = [("A", 2, "MKVLAKEE"), ("A", 6, "MKVLAKEE"), ("C", 1, "KXU")]

@@ -1,6 +1,6 @@
 import pytest
 
-from succpred.io import NameIndex, accession
+from succpred.names import NameIndex, accession
 
 FULL = "sp|P0A799|PGK_ECOLI"
 

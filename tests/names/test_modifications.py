@@ -1,6 +1,6 @@
 import pytest
 
-from succpred.io import is_of_other_residues, modification_name
+from succpred.names import is_of_other_residues, modification_name
 
 SPELLINGS = {
     "succinylation": [

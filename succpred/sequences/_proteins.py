@@ -11,9 +11,9 @@ from typing import Any
 import pandas as pd
 from Bio.Seq import MutableSeq, Seq
 
-from succpred.io._fasta import fasta_blocks, record_fault
-from succpred.io._names import repeated_name
-from succpred.io._text import TextSource, errors_name, text_lines
+from succpred.names import repeated_name
+from succpred.sequences._fasta import fasta_blocks, record_fault
+from succpred.sequences._text import TextSource, errors_name, text_lines
 from succpred.sites import clean_sequence, first_few, site_table
 
 ProteinsLike = TextSource | Mapping[str, Any] | Iterable[Any]

@@ -1,0 +1,42 @@
+"""Protein sequences, from FASTA files and from Python objects."""
+
+from succpred.sequences._fasta import fasta_blocks, fasta_records, record_fault
+from succpred.sequences._proteins import (
+    ProteinsLike,
+    checked_sequence,
+    lysine_sites,
+    read_proteins,
+    read_records,
+)
+from succpred.sequences._text import (
+    ZIP_MAGIC,
+    TextSource,
+    decoded_lines,
+    errors_name,
+    head,
+    source_name,
+    text_lines,
+    unpacked,
+)
+from succpred.stored import publish
+
+__all__ = [
+    "ZIP_MAGIC",
+    "ProteinsLike",
+    "TextSource",
+    "checked_sequence",
+    "decoded_lines",
+    "errors_name",
+    "fasta_blocks",
+    "fasta_records",
+    "head",
+    "lysine_sites",
+    "read_proteins",
+    "read_records",
+    "record_fault",
+    "source_name",
+    "text_lines",
+    "unpacked",
+]
+
+publish(__name__)
