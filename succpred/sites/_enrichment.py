@@ -6,12 +6,12 @@ from scipy.special import gammaln
 
 from succpred.sites._alphabet import AMINO_ACIDS, UNKNOWN
 from succpred.sites._digest import OBSERVABLE_LENGTHS, protease_named, site_peptides
+from succpred.sites._exact_test import stratified_log_p
 from succpred.sites._sites import Sites
 
 _LENGTH_CLASSES = [OBSERVABLE_LENGTHS[0], 13, 21, OBSERVABLE_LENGTHS[1] + 1]
 _SITES_A_CLASS, _MAX_CLASSES = 150, 12
-_SMALLEST_P = 1e-50
-_COLUMNS = ["offset", "residue", "count", "expected", "share", "expected_share", "p_value"]
+_COLUMNS = ["offset", "residue", "count", "expected", "share", "expected_share", "log10_p"]
 
 
 def residue_enrichment(
@@ -46,14 +46,17 @@ def residue_enrichment(
             n_all, n_sites = among_all.sum(axis=1), among_sites.sum(axis=1)
             having, count = among_all[:, code], among_sites[:, code].sum()
             expected = having @ (n_sites / n_all)
-            p_value = _exact_p(count, having, n_sites, n_all, log_factorial)
-            p_value = 1.0 if makes_cut and count < expected else p_value
+            log_p = stratified_log_p(count, having, n_sites, n_all, log_factorial)
+            log10_p = 0.0 if makes_cut and count < expected else log_p / np.log(10)
             rows.append(
-                (offset, residue, count, expected, count / total, expected / total, p_value)
+                (offset, residue, count, expected, count / total, expected / total, log10_p)
             )
     table = pd.DataFrame(rows, columns=_COLUMNS)
     table.insert(6, "log2_ratio", np.log2((table["count"] + 0.5) / (table["expected"] + 0.5)))
-    return table.assign(adjusted_p=_holm(table["p_value"].to_numpy()))
+    p_values = 10 ** table["log10_p"].to_numpy()
+    table.insert(7, "p_value", p_values)
+    table.insert(8, "adjusted_p", _holm(p_values))
+    return table
 
 
 def _counts(stratum: np.ndarray, residues: np.ndarray, positive: np.ndarray) -> list[np.ndarray]:
@@ -71,29 +74,6 @@ def _protein_classes(sites: Sites, positive: np.ndarray) -> np.ndarray:
     n_classes = np.clip(positive.sum() // _SITES_A_CLASS, 1, _MAX_CLASSES)
     edges = np.quantile(share[positive], np.arange(n_classes) / n_classes)
     return np.digitize(share, edges)
-
-
-def _exact_p(
-    count: int, having: np.ndarray, drawn: np.ndarray, total: np.ndarray, log_factorial: np.ndarray
-) -> float:
-    """Return the two-sided p-value of a sum of hypergeometric counts, one from each stratum."""
-
-    def log_choose(n: int, k: np.ndarray) -> np.ndarray:
-        return -log_factorial[k] - log_factorial[n - k]  # less a constant
-
-    chances, least = np.ones(1), 0
-    for m, n, size in zip(having.tolist(), drawn.tolist(), total.tolist(), strict=True):
-        if not m:
-            continue
-        possible = np.arange(max(0, n + m - size), min(n, m) + 1)
-        weights = log_choose(m, possible) + log_choose(size - m, n - possible)
-        chances = np.convolve(chances, np.exp(weights - weights.max()))
-        chances /= chances.sum()
-        first, last = np.flatnonzero(chances > _SMALLEST_P * 1e-6)[[0, -1]]
-        chances, least = chances[first : last + 1], least + possible[0] + first
-    values = least + np.arange(len(chances))
-    tail = min(chances[values <= count].sum(), chances[values >= count].sum())
-    return float(np.clip(2 * tail, _SMALLEST_P, 1))
 
 
 def _holm(p_values: np.ndarray) -> np.ndarray:

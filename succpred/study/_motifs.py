@@ -62,7 +62,8 @@ def find_motifs(
         - `count` of sites that have it, and the count `expected` without a motif;
         - `share` and `expected_share`, the same as fractions, and their `log2_ratio`, which is
           negative for a residue that sites avoid;
-        - `p_value`, two-sided and no smaller than 1e-50, and `adjusted_p`.
+        - the two-sided `p_value`, and `adjusted_p` after Holm's correction;
+        - `log10_p`, which stays exact below 1e-308, where the other two underflow to 0.
 
     Examples
     --------
@@ -90,7 +91,7 @@ def checked_motifs(
     """Make the table of `find_motifs` for a study whose check is done."""
     table = residue_enrichment(sites, positive, flank, protease)
     motifs = table[table["adjusted_p"] <= alpha].sort_values(
-        ["p_value", "log2_ratio"], ascending=[True, False], ignore_index=True
+        ["log10_p", "log2_ratio"], ascending=[True, False], ignore_index=True
     )
     motifs.attrs.update(flank=flank, suspect=suspect)
     return motifs

@@ -2,10 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import ALPHABET, random_protein, real_data
+from scipy.special import gammaln, logsumexp
 from scipy.stats import hypergeom
 
 import succpred as sp
 from succpred.sites import as_sites, site_peptides
+from succpred.sites._exact_test import stratified_log_p
 
 
 def favoured(motifs):
@@ -37,6 +39,42 @@ def test_one_stratum_gives_fishers_test_and_holms_correction():
     assert cells.loc[0, ["expected", "p_value", "adjusted_p"]].tolist() == pytest.approx(
         [having.mean() * y.sum(), 2 * tail, 160 * tail], rel=1e-6
     )
+
+
+def test_p_values_have_no_floor():
+    rng = np.random.default_rng(0)
+    letters = rng.choice(list("ACDEFGHW"), (4000, 21))
+    letters[:, 10] = "K"
+    y = np.arange(4000) < 1000
+    letters[:900, 11], letters[:450, 9] = "W", "D"
+    motifs = sp.find_motifs(list(map("".join, letters)), y, flank=1).set_index(
+        ["offset", "residue"]
+    )
+    for offset, residue in [(1, "W"), (-1, "D")]:
+        having = letters[:, 10 + offset] == residue
+        tail = hypergeom.logsf((having & y).sum() - 1, 4000, having.sum(), 1000)
+        expected = (tail + np.log(2)) / np.log(10)
+        assert motifs.log10_p[offset, residue] == pytest.approx(expected, abs=1e-6)
+    assert motifs.index[0] == (1, "W")
+    assert motifs.log10_p[1, "W"] < -400
+    assert 0 < motifs.p_value[-1, "D"] < motifs.adjusted_p[-1, "D"] < 1e-100
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_stratified_test_equals_a_convolution_on_the_log_scale(seed):
+    rng = np.random.default_rng(seed)
+    total = rng.integers(1, [3, 10, 40, 600])
+    having, drawn = rng.integers(0, total + 1), rng.integers(1, total + 1)
+    log_pmf = np.zeros(1)
+    for size, m, n in zip(total, having, drawn, strict=True):
+        terms = np.full((n + 1, len(log_pmf) + n), -np.inf)
+        for k in range(n + 1):
+            terms[k, k : k + len(log_pmf)] = log_pmf + hypergeom.logpmf(k, size, m, n)
+        log_pmf = np.logaddexp.reduce(terms)
+    for count in np.flatnonzero(np.isfinite(log_pmf)):
+        tail = min(logsumexp(log_pmf[: count + 1]), logsumexp(log_pmf[count:]))
+        found = stratified_log_p(count, having, drawn, total, gammaln(np.arange(601) + 1))
+        assert found == pytest.approx(min(tail + np.log(2), 0), abs=1e-8)
 
 
 @pytest.mark.parametrize("protease", ["trypsin", "glu-c"])
