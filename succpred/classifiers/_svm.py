@@ -1,6 +1,5 @@
-"""An SVM whose kernel is one matrix product."""
+"""A support vector machine whose RBF kernel is one matrix product."""
 
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -9,26 +8,61 @@ from sklearn.svm import SVC
 from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+KERNELS = ("rbf", "linear", "poly", "sigmoid")
 MAX_ROWS = 8000  # whose kernel takes 512 MB; beyond, LIBSVM computes what it needs as it goes
+_BATCH_ROWS = 512
 _GRID = 2.0**24
 
 
 class MatrixSVC(SVC):
-    """`SVC` that computes a binary problem's RBF kernel with BLAS, far faster than LIBSVM."""
+    """`SVC` that computes a binary problem's RBF kernel with BLAS, far faster than LIBSVM.
+
+    It takes `SVC`'s parameters, and LIBSVM still solves the optimisation problem. For two classes,
+    dense features and a built-in kernel, predictions are computed in NumPy from the public fitted
+    attributes alone, so `save_model` can store it. Any other problem is left to `SVC`.
+
+    Attributes
+    ----------
+    by_matrix_ : bool
+        Whether predictions are computed in NumPy.
+    gamma_ : float
+        With `by_matrix_`, the number that `gamma` stands for.
+    """
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Fit as `SVC` does."""
-        is_plain = self.kernel == "rbf" and isinstance(self.gamma, Real) and not issparse(X)
+        """Fit the SVM.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The training features.
+        y : array-like of shape (n_samples,)
+            The class labels.
+        sample_weight : array-like of shape (n_samples,), default=None
+            Multiplies `C` for each row. LIBSVM then computes the kernel itself.
+
+        Returns
+        -------
+        self
+        """
+        self._validate_params()
+        labels = np.asarray(y)
         self.by_matrix_ = (
-            is_plain and self.probability is not True and len(np.unique(np.asarray(y))) == 2
+            self.kernel in KERNELS
+            and not issparse(X)
+            and len(np.unique(labels)) == 2
+            and not hasattr(self, "predict_proba")  # whose probabilities only LIBSVM can compute
         )
-        if not self.by_matrix_ or len(np.asarray(y)) > MAX_ROWS or sample_weight is not None:
+        if not self.by_matrix_:
             return super().fit(X, y, sample_weight)
         rows = validate_data(self, X, dtype=np.float64)
+        self.gamma_ = _numeric_gamma(self.gamma, rows)
+        if self.kernel != "rbf" or len(rows) > MAX_ROWS or sample_weight is not None:
+            return super().fit(X, y, sample_weight)
         self.set_params(kernel="precomputed")
         try:
             grid = self._on_grid(rows)
-            super().fit(_kernel(grid, grid), y)
+            super().fit(_rbf_kernel(grid, grid), y)
         finally:
             self.set_params(kernel="rbf")
         validate_data(self, X, skip_check_array=True)  # the features are X's, not the kernel's
@@ -36,30 +70,85 @@ class MatrixSVC(SVC):
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:
-        """Return each row's signed distance from the boundary."""
+        """Score each row. A row's score does not depend on the other rows.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The features.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Above 0 for `classes_[1]`. With more than two classes, what `SVC` returns.
+        """
         check_is_fitted(self)
         if not self.by_matrix_:
             return super().decision_function(X)
-        rows = validate_data(self, X, dtype=np.float64, reset=False)
-        vectors, sums = self._on_grid(self.support_vectors_), np.empty(len(rows))
-        for part in gen_batches(len(rows), 512):
-            kernel = _kernel(self._on_grid(rows[part]), vectors)
-            sums[part] = np.multiply(kernel, self.dual_coef_, out=kernel).sum(axis=1)
+        rows = validate_data(self, X, dtype=[np.float64, np.float32], reset=False)
+        is_rbf, sums = self.kernel == "rbf", np.empty(len(rows))
+        vectors = self._on_grid(self.support_vectors_) if is_rbf else self.support_vectors_
+        for batch in gen_batches(len(rows), _BATCH_ROWS):
+            if is_rbf:
+                kernel = _rbf_kernel(self._on_grid(rows[batch]), vectors)
+            else:
+                kernel = self._dot_product_kernel(rows[batch], vectors)
+            sums[batch] = np.multiply(kernel, self.dual_coef_, out=kernel).sum(axis=1)
         return sums + self.intercept_
 
     def predict(self, X: Any) -> np.ndarray:
-        """Return each row's class."""
+        """Predict each row's class.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The features.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Labels from `classes_`.
+        """
         check_is_fitted(self)
         if not self.by_matrix_:
             return super().predict(X)
         return self.classes_[(self.decision_function(X) > 0).astype(int)]
 
     def _on_grid(self, rows: np.ndarray) -> np.ndarray:
-        # On a grid the products add up exactly, so a row's score ignores the rest of the batch.
-        return np.rint(rows * (self.gamma**0.5 * _GRID)) / _GRID
+        """Multiply by the root of gamma, and round to multiples of 2^-24.
+
+        Products of such numbers add up without rounding, so the order in which BLAS adds them,
+        which changes with the size of a batch and the number of threads, cannot change a score.
+        """
+        scaled = np.multiply(rows, self.gamma_**0.5 * _GRID, dtype=np.float64)
+        np.rint(scaled, out=scaled)
+        scaled *= 1 / _GRID
+        return scaled
+
+    def _dot_product_kernel(self, rows: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+        # Pair by pair, since a matrix product rounds differently in batches of different sizes.
+        products = np.vecdot(np.ascontiguousarray(rows, np.float64)[:, None], vectors)
+        if self.kernel == "linear":
+            return products
+        shifted = self.gamma_ * products + self.coef0
+        return shifted**self.degree if self.kernel == "poly" else np.tanh(shifted)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state.get("by_matrix_"):  # until format v4, that was only with a number as gamma
+            state = {"gamma_": state["gamma"]} | state
+        super().__setstate__(state)
 
 
-def _kernel(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def _numeric_gamma(gamma: str | float, rows: np.ndarray) -> float:
+    """Resolve "scale" and "auto" as `SVC` documents them."""
+    if gamma == "scale":
+        variance = rows.var()
+        return float(1 / (rows.shape[1] * variance)) if variance else 1.0
+    return 1 / rows.shape[1] if gamma == "auto" else float(gamma)
+
+
+def _rbf_kernel(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Return exp(-|a - b|²) for each pair of rows, where |a - b|² = |a|² + |b|² - 2 a·b."""
     kernel = first @ second.T
     kernel *= 2
     kernel -= np.vecdot(first, first)[:, None]
