@@ -5,6 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from succpred.sites import MAX_PROTEIN_LENGTH
 
+# What follows a ">" inside a sequence: nothing, or more residues than a gene's name has letters.
+_NO_HEADER = re.compile(r">*|[A-Z>]{9,}\*?")
+
 
 def fasta_records(lines: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Yield each record's title, and its sequence without white space or any check."""
@@ -23,6 +26,8 @@ def fasta_blocks(lines: Iterable[str]) -> Iterator[tuple[int, str, list[str] | N
             continue
         # A header follows a sequence on its line where files with no last newline were joined.
         residues, is_header, header = line.partition(">")
+        if residues and is_header and _NO_HEADER.fullmatch(header):
+            residues, is_header = line, ""  # a stray symbol, which spoils only its own record
         if residues:
             if not start:
                 raise ValueError(f"this is not FASTA: line {number} comes before any '>' header")

@@ -186,3 +186,10 @@ def test_every_lysine_keeps_out_what_the_study_left_out(dtype):
         ["A", 4, "MKEK", 0],
     ]
     assert (table.attrs, table["sequence"].dtype) == ({"modification": "acetylation"}, "category")
+
+
+@pytest.mark.parametrize("damaged", ["MKAA>", "MKAA>\nGGKG", "MKAA> ", "MK>AAGGKGLLEE\nGG", "MK>>"])
+def test_a_stray_header_sign_skips_only_its_own_record(damaged):
+    with pytest.warns(UserWarning, match="Skipped 1 of 3 records: in B, '>' at position"):
+        proteins = dict(read_proteins(f">A\nMKVL\n>B\n{damaged}\n>C\nMKEE\n"))
+    assert proteins == {"A": "MKVL", "C": "MKEE"}
