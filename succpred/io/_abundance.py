@@ -24,6 +24,8 @@ def read_abundance(source: TextSource) -> pd.Series:
             for name, cell in zip(*map(block.column, places), strict=True)
             if cell.strip().lower() not in MISSING and column_key(name) not in ("protein", "total")
         ]
+        if not rows:
+            raise ValueError("it has no abundances below its header")
         return _numbers(pd.DataFrame(rows, columns=_COLUMNS, dtype=str).set_index("protein")["ppm"])
 
 
