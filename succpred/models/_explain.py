@@ -13,7 +13,9 @@ from sklearn.pipeline import Pipeline
 from succpred.classifiers import members, parts, unwrapped
 from succpred.models._pretrained import load_pretrained
 from succpred.models._response import positive_column
-from succpred.sites import SitesLike, as_sites, take_rows
+from succpred.sites import Sites, SitesLike, as_sites, take_rows
+
+BLOCK_ROWS = 2000  # the network's intermediate arrays take about 20 kB a row
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,9 @@ class Explanation:
 def explain_sites(X: SitesLike, model: Any = None) -> Explanation:
     """Split each site's score into contributions by feature, by encoder and by residue.
 
+    The sites are explained in blocks, so little memory is needed beyond the result: about 3 kB a
+    site for the shipped model.
+
     Parameters
     ----------
     X : site table or peptides
@@ -69,21 +74,32 @@ def explain_sites(X: SitesLike, model: Any = None) -> Explanation:
     ['V', 'I', 'K', 'M', 'T']
     """
     model = load_pretrained() if model is None else model
-    values, base = _contributions(model, X)
+    sites, about = as_sites(X), _feature_parts(model)
+    encoder, encoders = pd.factorize(about["encoder"])
+    offsets = np.unique(about["offset"].dropna().to_numpy(dtype=int))
+    in_encoder = encoder[:, None] == np.arange(len(encoders))
+    at_offset = about["offset"].to_numpy(float, na_value=np.nan)[:, None] == offsets
+
+    values, base = np.empty((len(sites), len(about))), np.nan
+    for rows, _ in sites.blocks(BLOCK_ROWS):
+        block = take_rows(X, np.arange(len(sites))[rows])
+        values[rows], base = _contributions(model, block)
+
     index = X.index if isinstance(X, pd.DataFrame | pd.Series) else None
-    about = _feature_parts(model)
-    by_feature = pd.DataFrame(values, index, about.index)
-    by_residue = by_feature.T.groupby(about["offset"]).sum().T
-    offsets = by_residue.columns.to_numpy(dtype=int)
-    flank = int(np.abs(offsets).max(initial=0))
-    letters = np.array([list(peptide) for peptide in as_sites(X).peptides(flank)])
     return Explanation(
         base=base,
-        by_feature=by_feature,
-        by_encoder=by_feature.T.groupby(about["encoder"], sort=False).sum().T,
-        by_residue=by_residue.set_axis(offsets, axis=1),
-        residues=pd.DataFrame(letters[:, offsets + flank], index, offsets),
+        by_feature=pd.DataFrame(values, index, about.index, copy=False),
+        by_encoder=pd.DataFrame(values @ in_encoder, index, encoders.rename("encoder"), copy=False),
+        by_residue=pd.DataFrame(values @ at_offset, index, offsets, copy=False),
+        residues=pd.DataFrame(_residues_at(sites, offsets), index),
     )
+
+
+def _residues_at(sites: Sites, offsets: np.ndarray) -> dict[int, Any]:
+    """Return a column of letters for each offset from the lysine."""
+    flank = int(np.abs(offsets).max(initial=0))
+    text = "".join(sites.peptides(flank))
+    return {at: pd.array(list(text[at + flank :: 2 * flank + 1]), dtype=str) for at in offsets}
 
 
 def feature_importances(model: Any) -> pd.DataFrame:
