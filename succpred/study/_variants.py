@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -18,9 +19,8 @@ from succpred.sites import AMINO_ACIDS, Sites, first_few, protease_named, site_p
 NEAR = 10
 _NEGLIGIBLE = 0.1  # of the score
 _BATCH_RESIDUES = 4_000_000
-_SUBSTITUTION = re.compile(
-    r"(?:p\.)?\(?([a-z]{3}|[a-z])(\d{1,9})([a-z]{3}|[a-z])\)?", re.IGNORECASE
-)
+_SUBSTITUTION = re.compile(r"(?i)(?:p\.)?\(?([a-z]{3}|[a-z])(\d{1,9})([a-z]{3}|[a-z])\)?")
+_ALLELE = re.compile(r"(?:p\.)?\[([^\[\]]+)\]")  # HGVS's p.[Lys381Arg;Lys382Arg]
 _NOTES = {
     "lysine lost": "There is no lysine left to modify.",
     "lysine gained": "A new lysine, scored like any other.",
@@ -50,9 +50,8 @@ _COLUMNS = {
 
 
 @dataclass(frozen=True)
-class _Variant:
-    protein: str
-    sequence: str
+class _Substitution:
+    sequence: str  # with the variant's earlier substitutions already made
     position: int
     new: str
 
@@ -64,8 +63,26 @@ class _Variant:
         return self.sequence[: self.position - 1] + residue + self.sequence[self.position :]
 
 
+@dataclass(frozen=True)
+class _Variant:
+    protein: str
+    steps: tuple[_Substitution, ...]  # in order of position
+
+    @property
+    def name(self) -> str:
+        return "/".join(f"{step.old}{step.position}{step.new}" for step in self.steps)
+
+    @cached_property
+    def before_and_after(self) -> list[str]:
+        return [self.steps[0].sequence, self.steps[-1].with_residue(self.steps[-1].new)]
+
+
+# The score and calls of a lysine, by its protein's name, the whole sequence and its position.
+_Scores = dict[tuple[str, str, int], tuple[Any, ...]]
+
+
 def variant_effects(proteins: ProteinsLike, variants: Any, **options: Any) -> pd.DataFrame:
-    """List the lysines that each substitution removes, adds or lies near, and why scores change.
+    """List the lysines that each variant removes, adds or lies near, and why scores change.
 
     A score is the chance that a study reports the site, so it falls when a lost cut makes the
     lysine's peptide too long to see, although the lysine may be as modified as before.
@@ -75,9 +92,10 @@ def variant_effects(proteins: ProteinsLike, variants: Any, **options: Any) -> pd
     proteins : path, mapping, SeqRecords or str
         What `lysine_sites` takes.
     variants : str, list of str, mapping or DataFrame
-        Substitutions such as "R378H" or "p.Arg378His", each applied alone. With several proteins,
-        give a mapping from each name, accession or entry name to its variants, or a table with
-        the columns `protein` and `variant`. A wrong reference residue is an error.
+        Substitutions such as "R378H" or "p.Arg378His". Each item is applied alone; join those of a
+        multiple mutant as in "K381R/K382R". With several proteins, give a mapping from each name,
+        accession or entry name to its variants, or a table with the columns `protein` and
+        `variant`. A wrong reference residue is an error.
     **options : keyword arguments
         Those of `predict_sites` that choose the scores, such as `model`, `known` and `abundance`.
 
@@ -104,21 +122,15 @@ def variant_effects(proteins: ProteinsLike, variants: Any, **options: Any) -> pd
     sequences, scorer = dict(read_proteins(proteins)), Scorer(top=None, **options)
     if scorer.abundance and not any(map(scorer.abundance.names.find, sequences)):
         raise ValueError(f"abundance has none of these proteins: {first_few(list(sequences))}.")
-    protease, rows = scorer.facts.protease, []
-    plans = [(variant, _cut_alike(variant, protease)) for variant in _parsed(sequences, variants)]
-    sizes = np.cumsum([len(v.sequence) * len(old + new) for v, (old, new) in plans])
-    batches = np.split(np.arange(len(plans)), np.flatnonzero(np.diff(sizes // _BATCH_RESIDUES)) + 1)
-    for numbers in progress(batches, "Variants"):
-        batch: list[Any] = [
-            (*plans[number], _lysines(plans[number][0], protease)) for number in numbers
+    protease, parsed, rows = scorer.facts.protease, _parsed(sequences, variants), []
+    for batch in progress(_batches(parsed, protease), "Variants"):
+        lysines = [(variant, _lysines(variant, protease)) for variant in batch]
+        scores = _scores(lysines, scorer, protease)
+        rows += [
+            _row(variant, position, peptides, scores, protease)
+            for variant, own in lysines
+            for position, peptides in own.items()
         ]
-        scores = _scores(batch, scorer)
-        for number, (variant, alike, lysines) in enumerate(batch):
-            for position, (before, after) in lysines.items():
-                found = {
-                    a: scores.get((number, position, a), (np.nan, False)) for a in "".join(alike)
-                }
-                rows.append(_row(variant, position, before, after, found, alike))
     table = pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
     if scorer.known is not None and scorer.weighs_evidence:
         table.loc[table["lysine"] == "near", "note"] += _LESS_LIKE_REPORTS
@@ -150,13 +162,28 @@ def _parsed(sequences: dict[str, str], variants: Any) -> list[_Variant]:
 
 
 def _variant(protein: str, sequence: str, text: str) -> _Variant:
+    allele = _ALLELE.fullmatch(text)
+    parts = allele[1].split(";") if allele else re.split("[/+]", text)
+    changes = sorted(_change(protein, sequence, part.strip() or text) for part in parts)
+    if len(dict(changes)) < len(changes):
+        raise ValueError(f"{text} changes one residue twice. List alternatives separately.")
+    steps = []
+    for position, new in changes:
+        steps.append(_Substitution(sequence, position, new))
+        sequence = steps[-1].with_residue(new)
+    return _Variant(protein, tuple(steps))
+
+
+def _change(protein: str, sequence: str, text: str) -> tuple[int, str]:
+    """Check one substitution against the sequence, and return its position and new residue."""
     found = _SUBSTITUTION.fullmatch(text)
     words = (found[1], found[3]) if found else ("", "")
     old, new = (protein_letters_3to1.get(word.title(), word.upper()) for word in words)
     if not found or not {old, new} <= set(AMINO_ACIDS) or old == new:
         raise ValueError(
             f"{text!r} is not a change of one residue to another, such as R378H or p.Arg378His. "
-            "For any other change, score the changed sequence with predict_sites."
+            "Write a multiple mutant as K381R/K382R. For any other change, score the changed "
+            "sequence with predict_sites."
         )
     position = int(found[2])
     if not 1 <= position <= len(sequence):
@@ -166,83 +193,125 @@ def _variant(protein: str, sequence: str, text: str) -> _Variant:
         if sequence[position : position + 1] == old:
             hint += f": {position + 1} is {old}, so it may not count the first methionine"
         raise ValueError(f"{text}: residue {position} of {protein} is {actual}, not {old}. {hint}.")
-    return _Variant(protein, sequence, position, new)
+    return position, new
+
+
+def _batches(variants: list[_Variant], protease: str) -> list[list[_Variant]]:
+    """Group the variants so that the sequences scored together have a bounded total length."""
+    batches: list[list[_Variant]] = [[]]
+    size = 0
+    for variant in variants:
+        if size >= _BATCH_RESIDUES:
+            batches.append([])
+            size = 0
+        batches[-1].append(variant)
+        size += sum(map(len, _sequences(variant, protease)))
+    return batches
 
 
 def _lysines(variant: _Variant, protease: str) -> dict[int, Any]:
     """For each lysine concerned, its peptide and whether that is observable, before and after."""
-    sites = Sites.every_lysine([variant.sequence, variant.with_residue(variant.new)])
+    sites = Sites.every_lysine(variant.before_and_after)
     peptides, position = site_peptides(sites, protease), sites.before + 1
-    place = sites.starts[sites.owner] + variant.position - 1
-    # Only a peptide that holds the variant or touches it, before or after, can change.
-    touches = (peptides.start - 1 <= place) & (place <= peptides.end)
-    is_near = abs(position - variant.position) <= NEAR
+    changed = np.array([[step.position] for step in variant.steps])
+    place = sites.starts[sites.owner] + changed - 1
+    # Only a peptide that holds a substitution or touches it, before or after, can change.
+    touches = ((peptides.start - 1 <= place) & (place <= peptides.end)).any(axis=0)
+    is_near = (abs(position - changed) <= NEAR).any(axis=0)
     found: dict[int, Any] = {}
-    observable = peptides.observable
+    observable, near = peptides.observable, set(position[is_near].tolist())
     for row in np.flatnonzero(np.isin(position, position[is_near | touches])):
         pair = found.setdefault(int(position[row]), [("", False)] * 2)
         pair[sites.owner[row]] = (
             sites.text[peptides.start[row] : peptides.end[row]],
             observable[row],
         )
-    return {
-        at: (before, after)
-        for at, (before, after) in sorted(found.items())
-        if abs(at - variant.position) <= NEAR or before != after
-    }
+    return {at: pair for at, pair in sorted(found.items()) if at in near or pair[0] != pair[1]}
 
 
-def _cut_alike(variant: _Variant, protease: str) -> tuple[str, str]:
-    """Return the residues that give the old one's cuts, and those that give the new one's."""
-    rule, place = protease_named(protease), variant.position - 1
-    left, right = variant.sequence[place - 1 : place], variant.sequence[place + 1 : place + 2]
+def _cut_alike(step: _Substitution, protease: str) -> tuple[str, str]:
+    """Return the residues that give the old one's cuts, and those that give the new one's.
+
+    Both are empty if the substitution changes no cut.
+    """
+    place = step.position - 1
+    left, right = step.sequence[place - 1 : place], step.sequence[place + 1 : place + 2]
+    cuts = _cuts_between(left, right, protease)
+    if cuts[step.old] == cuts[step.new]:
+        return "", ""
+    old, new = ([a for a in cuts if cuts[a] == cuts[b]] for b in (step.old, step.new))
+    return "".join(old), "".join(new)
+
+
+@cache
+def _cuts_between(left: str, right: str, protease: str) -> dict[str, tuple[bool, bool]]:
+    """Tell for each residue between these two whether there is a cut before it, and after it."""
+    rule = protease_named(protease)
 
     def is_cut(a: str, b: str) -> bool:
         return bool(a and b) and (
             (a in rule.after and b not in rule.unless_before) or b in rule.before
         )
 
-    cuts = {residue: (is_cut(left, residue), is_cut(residue, right)) for residue in AMINO_ACIDS}
-    if cuts[variant.old] == cuts[variant.new]:
-        return variant.old, variant.new
-    old, new = ([a for a in cuts if cuts[a] == cuts[b]] for b in (variant.old, variant.new))
-    return "".join(old), "".join(new)
+    return {residue: (is_cut(left, residue), is_cut(residue, right)) for residue in AMINO_ACIDS}
 
 
-def _scores(plans: list[Any], scorer: Scorer) -> dict[tuple[int, int, str], Any]:
-    """Score and call each plan's lysines with each of its residues in the variant's place."""
-    rows = {}
-    for number, (variant, (old, new), lysines) in enumerate(plans):
-        for residue in old + new:
-            sequence = variant.with_residue(residue)
-            for position in lysines:
-                if sequence[position - 1] == "K":
-                    rows[number, position, residue] = variant.protein, position, sequence
+def _sequences(variant: _Variant, protease: str) -> list[str]:
+    """List the sequences to score: the variant's two, and those that isolate the effect of cuts."""
+    return variant.before_and_after + [
+        step.with_residue(residue)
+        for step in variant.steps
+        for residue in "".join(_cut_alike(step, protease))
+    ]
+
+
+def _scores(lysines: list[tuple[_Variant, Any]], scorer: Scorer, protease: str) -> _Scores:
+    """Score and call each variant's lysines in each of its sequences."""
+    rows = dict.fromkeys(
+        (variant.protein, sequence, position)
+        for variant, positions in lysines
+        for sequence in _sequences(variant, protease)
+        for position in positions
+        if sequence[position - 1] == "K"
+    )
     if not rows:
         return {}
-    X = pd.DataFrame(rows.values(), columns=["protein", "position", "sequence"], dtype=object)
+    X = pd.DataFrame(list(rows), columns=["protein", "sequence", "position"], dtype=object)
     scores = scorer.scores(X).iloc[:, -2:]  # the chance within a modified protein, and the call
     return dict(zip(rows, scores.itertuples(index=False), strict=True))
 
 
+def _from_cuts(variant: _Variant, position: int, scores: _Scores, protease: str) -> float:
+    """Add up, over the substitutions, the change in a lysine's score that their cuts explain."""
+    total = 0.0
+    for step in variant.steps:
+        if all(alike := _cut_alike(step, protease)):
+            like_old, like_new = (
+                np.mean([scores[variant.protein, step.with_residue(a), position][0] for a in kind])
+                for kind in alike
+            )
+            total += like_new - like_old
+    return total
+
+
 def _row(
-    variant: _Variant, position: int, before: Any, after: Any, found: Any, alike: tuple[str, str]
+    variant: _Variant, position: int, peptides: Any, scores: _Scores, protease: str
 ) -> tuple[Any, ...]:
-    (old, was_called), (new, is_called) = found[variant.old], found[variant.new]
-    from_cuts = 0.0
-    if position == variant.position:
-        lysine, from_cuts = "lost" if variant.old == "K" else "gained", np.nan
+    (old, was_called), (new, is_called) = (
+        scores.get((variant.protein, sequence, position), (np.nan, False))
+        for sequence in variant.before_and_after
+    )
+    (old_peptide, was_observable), (new_peptide, is_observable) = peptides
+    if not (old_peptide and new_peptide):
+        lysine, from_cuts = "lost" if old_peptide else "gained", np.nan
         cause = f"lysine {lysine}"
     else:
-        if alike != (variant.old, variant.new):
-            like_old, like_new = (np.mean([found[a][0] for a in kind]) for kind in alike)
-            from_cuts = like_new - like_old
+        from_cuts = _from_cuts(variant, position, scores, protease)
         lysine, cause = "near", "other neighbours"
-        if before[1] != after[1]:
-            cause = "easier to see" if after[1] else "harder to see"
+        if was_observable != is_observable:
+            cause = "easier to see" if is_observable else "harder to see"
         elif abs(from_cuts) > max(abs(new - old - from_cuts), _NEGLIGIBLE * abs(old)):
             cause = "easier to see" if from_cuts > 0 else "harder to see"
-    name = f"{variant.old}{variant.position}{variant.new}"
     changes = old, new, was_called, is_called, cause, from_cuts, new - old - from_cuts
-    peptides = before[0], after[0], before[1], after[1]
-    return variant.protein, name, position, lysine, *changes, *peptides, _NOTES[cause]
+    digest = old_peptide, new_peptide, was_observable, is_observable
+    return variant.protein, variant.name, position, lysine, *changes, *digest, _NOTES[cause]

@@ -42,6 +42,23 @@ def test_lysines_lost_and_gained():
     assert table.loc[("T24K", 14), "cause"] == "easier to see"
 
 
+def test_a_multiple_mutant_is_one_variant():
+    model, mutant = sp.load_pretrained(), TAIL.replace("VRG", "VHG").replace("FKS", "FRS")
+    table = sp.variant_effects(TAIL, "R48H/K57R")
+    for text in ["K57R/R48H", "r48h + k57r", "p.[Arg48His;Lys57Arg]", "p.R48H/p.K57R"]:
+        pd.testing.assert_frame_equal(sp.variant_effects(TAIL, text), table)
+    assert table["variant"].tolist() == ["R48H/K57R"] * 3
+    table = table.set_index("position")
+    assert table["lysine"].to_dict() == {14: "near", 55: "near", 57: "lost"}
+    row = table.loc[55]
+    assert row["score_before"] == pytest.approx(scores(TAIL, model)[55])
+    assert row["score_after"] == pytest.approx(scores(mutant, model)[55])
+    alone = sp.variant_effects(TAIL, "R48H").set_index("position")
+    assert row["from_cuts"] == pytest.approx(alone.loc[55, "from_cuts"])  # K57R keeps its cut
+    both = sp.variant_effects(TAIL, "K55R/K57R/T24K").set_index("position")["lysine"]
+    assert both[both != "near"].to_dict() == {24: "gained", 55: "lost", 57: "lost"}
+
+
 def test_a_proline_blocks_a_cut():
     table = sp.variant_effects(TAIL, "G49P").set_index("position")
     assert table.loc[55, "cause"] == "harder to see"
@@ -76,6 +93,9 @@ def test_every_way_to_write_a_variant(monkeypatch):
     [
         ("K48H", "residue 48 of sequence is R, not K"),
         ("R47H", "first methionine"),
+        ("R48H/K56R", "residue 56 of sequence is F, not K"),
+        ("R48H/R48A", "one residue twice"),
+        *((text, "multiple mutant as") for text in ["R48H/", "R48H, K57R", "p.[R48H];[K57R]"]),
         ("R480H", "run from 1 to 60"),
         ("S0A", "run from 1 to 60"),
         *((text, "not a change of one") for text in ["R48*", "R48del", "R48R", "R48X", "48", None]),
