@@ -14,7 +14,7 @@ from succpred.known import KnownSites, read_indexed, write_indexed
 from succpred.names import accession
 from succpred.runtime import cache_home, progress
 
-RECIPE = 4  # raise it whenever the same files would give another collection or index
+RECIPE = 5  # raise it whenever the same files would give another collection or index
 DOCUMENTED_RELEASES = {HUMAN: "2020", MOUSE: "2014"}
 CREDIT = (
     "dbPTM, Huang et al. 2019; PLMD, Xu et al. 2017; DeepAcet, Wu et al. 2019, from CPLM; Hansen "

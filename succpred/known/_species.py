@@ -16,21 +16,29 @@ _ALIASES = {
     "Corynebacterium glutamicum": "CORG[LBKT] 1718 196627",
     "Danio rerio": "DANRE 7955 danio zebrafish",
     "Drosophila melanogaster": "DROME 7227 drosophila fly flies fruitfly",
+    "Equus caballus": "HORSE 9796",
     "Escherichia coli": "ECO[A-Z0-9]{2} 562 83333 511145 escherichia",
     "Gallus gallus": "CHICK 9031 gallus chicken",
+    "Glycine max": "SOYBN 3847 soybean soy",
     "Homo sapiens": "HUMAN 9606 homo",
     "Mus musculus": "MOUSE 10090 mus mice murine",
     "Mycobacterium tuberculosis": "MYCT[UACDEFKOX] 1773 83332 mtb",
+    "Nicotiana tabacum": "TOBAC 4097 tobacco",
     "Oryctolagus cuniculus": "RABIT 9986 rabbit",
     "Oryza sativa": "ORYS[AIJ] 4530 39946 39947 oryza rice",
+    "Ovis aries": "SHEEP 9940",
+    "Pisum sativum": "PEA 3888",
     "Rattus norvegicus": "RAT 10116 rattus",
     "Saccharomyces cerevisiae": "YEAS[T12678ABCKLOVXZ] 4932 559292 saccharomyces",
     "Saccharopolyspora erythraea": "SACE[NR] 1836 405948",
-    "Salmonella typhimurium": "SALT[Y14DMSU] 90371 99287 salmonellaenterica",
+    "Salmonella enterica": "SALER 28901",
+    "Salmonella typhi": "SALTI 90370 220341",
+    "Salmonella typhimurium": "SALT[Y14DMSU] 90371 99287",
     "Schizosaccharomyces pombe": "SCHPO 4896 284812 fissionyeast",
     "Solanum lycopersicum": "SOLLC 4081 tomato",
     "Sulfolobus islandicus": "SULI[RS] 43080 930945",
     "Sus scrofa": "PIG 9823 sus",
+    "Synechocystis sp.": "SYNY3 1148 1111708 synechocystis(?:pcc(?:6803)?|6803)?",
     "Triticum aestivum": "WHEAT 4565",
     "Ustilaginoidea virens": "USTVR",
     "Vibrio parahaemolyticus": "VIBP[AHQ] 670 223926",
@@ -44,20 +52,28 @@ _PATTERNS = {
     for name, aliases in _ALIASES.items()
 }
 _CODES = "|".join(aliases.split()[0] for aliases in _ALIASES.values())
-_IN_NAME = [
-    re.compile(r" OS=(.+?)(?: [A-Z]{2}=|$)"),
-    re.compile(r" OX=(\d+)"),
+_ORGANISM = re.compile(r"\sOS=(.+?)(?:\s[A-Z]{2}=|$)")
+_TAXON = re.compile(r"\sOX=(\d+)")
+_ENTRY_NAMES = [
     re.compile(r"(?:sp|tr)\|[^|]+\|\S+_([A-Z0-9]{3,5})\b"),
     re.compile(rf"(?:^|\|)[A-Z0-9]+_({_CODES})(?:$|[\s/])"),  # any other ending may be no code
 ]
 _CODE = re.compile("[A-Z0-9]{3,5}")
 _SCIENTIFIC = re.compile(r"[A-Z][a-z]{2,} [a-z]{2,}\b.*")
+# Salmonella's serovars are one species by name, but studies and proteomes keep them apart.
+_SEROVAR = re.compile(
+    r"(?i)(?:Salmonella|S\.?) enterica(?: (?:subsp|ssp)\.? \w+| enterica)?+"
+    r"(?: (?:serovar|serotype|ser\.|sv\.?))?+ (?!str\b|strain\b)([a-z]{4,})\b.*"
+)
 
 
 @lru_cache(maxsize=4096)
 def species_name(text: str | int) -> str:
     """Return a usual species' scientific name, or any other name without its strain."""
-    name = re.split(r" \(| subsp\. | serotype ", " ".join(str(text).split()))[0]
+    name = " ".join(str(text).split())
+    if serovar := _SEROVAR.fullmatch(name.replace("_", " ")):
+        name = f"Salmonella {serovar[1].lower()}"
+    name = re.split(r" \(| subsp\. | serotype ", name)[0]
     name = re.sub(r"(?i)^(?:ncbi)?[ :_]?(?:txid|taxid|taxon|ox)?[ :=_]*(\d+)(?:\.0)?$", r"\1", name)
     key = "".join(re.split("[ _]", name)[:2])
     return next((usual for usual, form in _PATTERNS.items() if form.fullmatch(key)), name)
@@ -65,7 +81,10 @@ def species_name(text: str | int) -> str:
 
 def species_in_name(protein: str) -> str:
     """Return the species that a UniProt header or entry name gives, or else ""."""
-    found = next(filter(None, (pattern.search(protein) for pattern in _IN_NAME)), None)
+    stated = [species_name(found[1]) for p in (_ORGANISM, _TAXON) if (found := p.search(protein))]
+    if stated:  # an organism that was renamed may still have a taxon id that we know
+        return next((name for name in stated if name in _ALIASES), stated[0])
+    found = next(filter(None, (pattern.search(protein) for pattern in _ENTRY_NAMES)), None)
     return species_name(found[1]) if found else ""
 
 
@@ -106,8 +125,13 @@ def may_be(ours: str, theirs: str) -> bool:
     """Tell whether two results of `species_name` can mean the same species."""
     if ours == theirs or "" in (ours, theirs):
         return True
+    if "Salmonella enterica" in (ours, theirs):  # it does not say which serovar
+        return ours.startswith("Salmonella ") and theirs.startswith("Salmonella ")
     code, name = sorted([ours, theirs], key=lambda text: not _CODE.fullmatch(text))
     if not _CODE.fullmatch(code) or _CODE.fullmatch(name) or name in _ALIASES:
         return False
-    # We cannot read the code. Most start as HELPY does, and a common name tells nothing.
-    return not _SCIENTIFIC.fullmatch(name) or (name[:3] + name.split()[1][0]).upper() == code[:4]
+    if not _SCIENTIFIC.fullmatch(name):  # a common name tells nothing
+        return True
+    # We cannot read the code. Most start as HELPY does, with the genus and then the species.
+    genus, epithet = name.upper().split()[:2]
+    return code.startswith(genus[:3] + ("" if epithet == "SP." else epithet[0]))

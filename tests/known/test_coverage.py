@@ -164,3 +164,48 @@ def test_a_code_needs_more_than_the_genus_to_be_a_species():
     assert known.covers("succinylation", "Helicobacter pylori")
     with pytest.warns(UserWarning, match="No report is from"):
         assert not known.covers("succinylation", "Helianthus annuus")
+
+
+@pytest.mark.parametrize(
+    ("code", "species"),
+    [
+        ("SOYBN", "Glycine max"),
+        ("SOYBN", "soybean"),
+        ("TOBAC", "Nicotiana tabacum"),
+        ("SHEEP", "Ovis aries"),
+        ("HORSE", "Equus caballus"),
+        ("PEA", "Pisum sativum"),
+        ("SYNY3", "Synechocystis sp. PCC 6803"),
+        ("SYNY3", "Synechocystis sp. (strain PCC 6803 / Kazusa)"),
+        ("SYNY3", "Synechocystis PCC6803"),
+        ("SYNP2", "Synechococcus sp. (strain PCC 7002)"),
+        ("SALTI", "Salmonella Typhi"),
+        ("SALTY", "Salmonella enterica"),
+    ],
+)
+def test_a_code_finds_its_own_species(code, species):
+    other = sp.KnownSites(sites("H4")[1:], species="mouse")
+    by_name = sp.KnownSites(sites("H4")[:1], species=species) + other
+    assert answers(by_name, sites(f"sp|P00001|H4_{code}")) == [True, False]
+    by_code = sp.KnownSites(sites(f"sp|P00001|H4_{code}")[:1]) + other
+    assert answers(by_code, sites("H4"), species=species) == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("text", "serovar"),
+    [
+        ("Salmonella enterica subsp. enterica serovar Typhi", "typhi"),
+        ("Salmonella enterica serovar Typhi str. CT18", "typhi"),
+        ("S. enterica sv. Typhi", "typhi"),
+        ("Salmonella_enterica_Typhi", "typhi"),
+        ("S. Typhi", "typhi"),
+        ("Salmonella enterica serotype Enteritidis", "enteritidis"),
+        ("Salmonella enterica subsp. enterica serovar Typhimurium str. LT2", "typhimurium"),
+        ("Salmonella enterica subsp. enterica", "enterica"),
+        ("Salmonella enterica strain 14028", "enterica"),
+    ],
+)
+def test_salmonella_keeps_its_serovar(text, serovar):
+    known = sp.KnownSites(sites("A")[:1], species=text)
+    assert known.coverage.species.tolist() == [f"Salmonella {serovar}"]
+    assert known.covers("succinylation", "SALTY") == (serovar in ("typhimurium", "enterica"))
