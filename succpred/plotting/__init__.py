@@ -1,5 +1,6 @@
 """Plots, each drawn on `ax` if one is given and returning its Axes. They need the `plot` extra."""
 
+from succpred.plotting._axes import figure_class
 from succpred.plotting._fitting import plot_convergence, plot_ifs_curve
 from succpred.plotting._importance import (
     plot_encoder_importance,
@@ -13,6 +14,7 @@ from succpred.plotting._study import plot_study_check
 from succpred.stored import publish
 
 __all__ = [
+    "figure_class",
     "plot_convergence",
     "plot_encoder_importance",
     "plot_enrichment",

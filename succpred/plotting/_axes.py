@@ -18,9 +18,24 @@ def axes(ax: Any, size: tuple[float, float] = (6, 4)) -> Any:
     """Return `ax`, or the Axes of a new figure."""
     if ax is None:
         pyplot = import_extra("matplotlib.pyplot", "plot")
-        ax = pyplot.subplots(figsize=size, layout="constrained")[1]
+        ax = pyplot.subplots(figsize=size, layout="constrained", FigureClass=figure_class())[1]
         ax.spines[["top", "right"]].set_visible(False)
     return ax
+
+
+def figure_class() -> Any:
+    """Return the class of the figures that the plots make, for figures of your own.
+
+    Returns
+    -------
+    type
+        A subclass of matplotlib's Figure whose `savefig` embeds TrueType fonts in PDF and
+        PostScript files. matplotlib's default is Type 3 fonts, which journals refuse.
+    """
+    import_extra("matplotlib", "plot")
+    from succpred.plotting._figure import TrueTypeFigure
+
+    return TrueTypeFigure
 
 
 def plain(text: object) -> str:
