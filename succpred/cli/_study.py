@@ -100,6 +100,9 @@ def run(options: argparse.Namespace) -> None:
                 with Path(name).open("rb") as file:
                     digest = hashlib.file_digest(file, "sha256").hexdigest()
                 report.methods[role] = f"{Path(name).name}, SHA-256 {digest}"
+        if "sites" in names:
+            is_piped = names["sites"] == "-"
+            report.methods["Table of sites"] = "stdout" if is_piped else Path(names["sites"]).name
         files["page"].write(report.to_html().encode(errors="replace"))
         for kind in tables:
             write_table([getattr(report, kind)], names[kind], files[kind])

@@ -21,6 +21,7 @@ from succpred.sites import (
     skipping_test,
     too_many_ends,
 )
+from succpred.study._wording import counted
 
 LAST_RESIDUE = "on a peptide's last residue"
 
@@ -126,8 +127,11 @@ def check_study(
     if len(ends := peptide_ends(X, positive, protease)):
         table = pd.concat([table, shares_with_intervals(pd.DataFrame({LAST_RESIDUE: ends}))])
         share = table.loc[LAST_RESIDUE, "share"]
-        count = f"{ends.sum():,} of {len(ends):,} sites ({share:.0%}) were seen only {LAST_RESIDUE}"
-        count += f", where {protease} should not have cut."
+        count = (
+            f"{ends.sum():,} of {counted(len(ends), 'sites')} ({share:.0%}) "
+            f"{'was' if ends.sum() == 1 else 'were'} seen only {LAST_RESIDUE}, where {protease} "
+            "should not have cut."
+        )
         if verdict != "suspect" and too_many_ends(ends):
             verdict, message = "suspect", f"Suspect: {count} {_POSSIBLE_CAUSE}"
         else:
@@ -160,7 +164,7 @@ def _message(verdict: str, n_sites: int, table: pd.DataFrame, protease: str) -> 
         return "Too few sites to judge: there are none."
     row, places = table.iloc[-1], ", or ".join(table.index.drop("either", errors="ignore"))
     measured = (
-        f"{row['share']:.0%} of {n_sites:,} sites (95% interval {row['low']:.0%} to "
+        f"{row['share']:.0%} of {counted(n_sites, 'sites')} (95% interval {row['low']:.0%} to "
         f"{row['high']:.0%}) lie {places}, where {protease} often skips a lysine whether or not it "
         f"is modified. Chance would put {row['expected']:.0%} there."
     )

@@ -5,9 +5,12 @@ import io
 from importlib.resources import files
 from typing import Any
 
+import pandas as pd
+
 from succpred import plotting
 from succpred.runtime import import_extra
 from succpred.study._motifs import SUSPECT_MOTIFS
+from succpred.study._wording import counted
 
 _METRICS = {
     "auroc": "AUROC",
@@ -30,6 +33,7 @@ def render(report: Any, whole_page: bool) -> str:
     jinja2 = import_extra("jinja2", "plot")
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
     environment.filters["thousands"] = "{:,}".format
+    environment.filters["counted"] = counted
     environment.filters["percent"] = "{:.1%}".format
     template = (files(__package__) / "report.html").read_text(encoding="utf-8")
     return environment.from_string(template).render(
@@ -38,7 +42,18 @@ def render(report: Any, whole_page: bool) -> str:
         metrics=_METRICS,
         pictures={name: _as_svg(figure) for name, figure in figures(report).items()},
         suspect_motifs=SUSPECT_MOTIFS,
+        published_in_words=_published_in_words,
     )
+
+
+def _published_in_words(row: Any) -> str:
+    """Sum up a lysine's columns of `KnownSites.annotate` in a table's cell."""
+    if row.reported is not pd.NA and row.reported:
+        return row.reported_in or "yes"
+    if row.relatives:
+        is_suspect = all("suspect study" in report for report in row.relatives.split("; "))
+        return "in a relative (suspect study)" if is_suspect else "in a relative"
+    return "unknown" if row.reported is pd.NA else ""
 
 
 def figures(report: Any) -> dict[str, Any]:
@@ -55,7 +70,7 @@ def figures(report: Any) -> dict[str, Any]:
     drawn = {}
     for name, (plot, data, size) in plots.items():
         # Not through pyplot, which would show the figure a second time in a notebook.
-        drawn[name] = import_extra("matplotlib.figure", "plot").Figure(size, layout="constrained")
+        drawn[name] = plotting.figure_class()(size, layout="constrained")
         plot(data, ax=drawn[name].subplots()).spines[["top", "right"]].set_visible(False)
     return drawn
 

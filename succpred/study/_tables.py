@@ -3,6 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from succpred.study._wording import counted
+
+# These rows of the overlap are shown only where they count something.
+_SUSPECT_RELATIVE = "In a relative, only by a suspect study"
+_SUSPECT_OTHER = "With another modification, only by a suspect study"
+_UNKNOWN = "Unknown: no source covers it"
+
 
 def with_genes(table: pd.DataFrame, X: pd.DataFrame) -> pd.DataFrame:
     """Put each row's `gene` after its protein: from X's column, or else from `read_sites`."""
@@ -18,18 +25,20 @@ def overlap(
 ) -> pd.DataFrame:
     """Count the sites and the other lysines by what `lookup` and `annotate` say of them."""
     wanted, here = reports["modification"] == modification, reports["same_site"]
-    is_covered = reported.notna().to_numpy()
+    trusted, is_covered = ~reports["suspect"], reported.notna().to_numpy()
 
     def having(chosen: pd.Series) -> np.ndarray:
         return reported.index.isin(reports.index[chosen])
 
     kinds = {
-        "Published": having(wanted & here & ~reports["suspect"]),
+        "Published": having(wanted & here & trusted),
         "Published only by a suspect study": having(wanted & here),
-        "Published in a relative": having(wanted),
-        "Published with another modification": having(here),
+        "Published in a relative": having(wanted & trusted),
+        _SUSPECT_RELATIVE: having(wanted),
+        "Published with another modification": having(here & trusted),
+        _SUSPECT_OTHER: having(here),
         "Not in the sources": is_covered,
-        "Unknown: no source covers it": ~is_covered,
+        _UNKNOWN: ~is_covered,
     }
     kind = np.select(list(kinds.values()), range(len(kinds)))  # the first that applies
     table = pd.DataFrame(index=list(kinds))
@@ -37,8 +46,8 @@ def overlap(
         table[name] = np.bincount(kind[chosen], minlength=len(table))
         table[f"{name}_share"] = table[name] / max(chosen.sum(), 1)
     # A count of 0 would say that nothing is published, where nothing could have been found.
-    is_told = np.append(np.repeat(is_covered.any(), len(kinds) - 1), False)
-    return table[is_told | table.any(axis=1)]
+    is_usual = ~table.index.isin([_SUSPECT_RELATIVE, _SUSPECT_OTHER, _UNKNOWN])
+    return table[(is_usual & is_covered.any()) | table.any(axis=1)]
 
 
 def about_sources(
@@ -53,7 +62,8 @@ def about_sources(
         coverage, where = own, f" in {species}"
     years = coverage["year"].dropna().sort_values().unique().tolist()
     when = f" The newest source is of {' or '.join(map(str, years))}." if years else ""
+    held = counted(coverage["reports"].sum(), "reports")
     return (
-        f"The sources hold {coverage['reports'].sum():,} reports of {modification}{where}.{when} "
+        f"The sources hold {held} of {modification}{where}.{when} "
         "A site that is missing may have been published elsewhere, or since."
     )

@@ -52,6 +52,9 @@ def test_the_page_the_missed_sites_and_the_model(monkeypatch, capsys):
     assert f"Published</th><td>{y.sum()}</td><td>100.0%" in page
     assert re.search("<li>[^<]*absent", page)
     assert "<i>" not in page
+    assert "<code>own.xlsx</code> has a row for each site" in page
+    assert "pass <code>--save-sites" not in page
+    assert "<li>1 row that does not fit</li>" in page
     assert f"<dd>succpred {' '.join([*STUDY, *more])}</dd>" in page
     assert hashlib.sha256(Path("proteins.fasta").read_bytes()).hexdigest() in page
     assert f"lightgbm {lightgbm.__version__}" in page

@@ -82,6 +82,36 @@ def test_nothing_is_called_unpublished_where_nothing_could_be_found(options, is_
         assert ("cannot tell what is published" in text) != is_covered
 
 
+def test_a_suspect_studys_reports_are_counted_apart():
+    X = sp.lysine_sites({f"P{n}": random_protein(300, n) for n in range(80)})
+    y = np.array([w[0] in "KR" or w[2] == "P" for w in as_sites(X).peptides(1)])
+    in_sound_study = X["protein"].isin(["P0", "P1", "P2"]).to_numpy()
+    known = sp.KnownSites(X, y, species="rat", pubmed=1)
+    known += sp.KnownSites(X, in_sound_study, species="human", pubmed=2)
+    known += sp.KnownSites(["FIRADLNVPVKDGKVTSDARI"], species="mouse")
+    seen = y & (X["protein"].str[1:].astype(int) % 2 == 0)
+    report = sp.study_report(X, seen, known=known, species="mouse")
+    counts = report.overlap["sites"]
+    assert counts["Published in a relative"] == (seen & in_sound_study).sum() > 0
+    assert counts["In a relative, only by a suspect study"] == (seen & ~in_sound_study).sum()
+    assert "in a relative (suspect study)</td>" in report.to_html()
+
+    known = sp.KnownSites(X, y, modification="acetylation") + sp.KnownSites(X[~y][:1])
+    counts = sp.study_report(X[:100], y[:100], known=known).overlap["sites"]
+    assert counts["With another modification, only by a suspect study"] == y[:100].sum()
+    assert counts["Published with another modification"] == 0
+
+
+def test_a_count_of_one_is_singular():
+    X = sp.lysine_sites({"A": "MSVIAMTDLDLAGKRVFIRADLNVPV"})
+    known = sp.KnownSites(X)
+    X.attrs = {"lysines_in_doubt": 1, "left_out": {"rejected matches": 1, "reverse hits": 2}}
+    page = " ".join(sp.study_report(X, [1], known=known).to_html().split())
+    assert "There is 1 site among 1 lysine of 1 protein." in page
+    assert "<li>1 rejected match</li><li>2 reverse hits</li>" in page
+    assert not re.search(r"\b1 (lysines|sites|proteins|reports)", page.partition("<h2>Methods")[0])
+
+
 def test_the_sources_are_as_recent_as_those_of_the_studys_species():
     X, y = sp.datasets.make_sites(8)
     known = sp.KnownSites(X[:20], species="Mus musculus", year=2016)
