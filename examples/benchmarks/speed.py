@@ -1,4 +1,4 @@
-"""Time succpred beside release 0.2.0 and beside its peers, in one run on an idle machine.
+"""Time succpred beside release 0.3.0 and beside its peers, in one run on an idle machine.
 
     python examples/benchmarks/speed.py [PART ...]
 
@@ -22,7 +22,7 @@ from sklearn.neighbors import NearestNeighbors
 
 import succpred as sp
 
-ROOT, RELEASE = Path(__file__).parents[2], "93df562"
+ROOT, RELEASE = Path(__file__).parents[2], "91cba2e"
 # A child starts with its parent's peak memory, so a small process must be the one to measure it.
 MEASURE = """
 import resource, subprocess, sys, time
@@ -113,6 +113,19 @@ print(f"AUROC {roc_auc_score(y_new[:8000], model.predict_proba(X_new[:8000])[:, 
     both_versions("make_ifs_lightgbm().fit on hasan test", "-c", PRELUDE + code)
 
 
+def success_grid() -> None:
+    code = """
+from sklearn.model_selection import GridSearchCV
+X, y = sp.datasets.fetch_cplm(return_X_y=True)
+values = {"C": [0.3, 1, 3], "gamma": [0.003, 0.01, 0.03]}
+grid = {f"classifier__estimator__svc__{name}": own for name, own in values.items()}
+search = GridSearchCV(sp.make_success(), grid, cv=sp.ProteinKFold(3), scoring="roc_auc")
+scores = timed(lambda: search.fit(X, y)).cv_results_["mean_test_score"]
+print(f"best AUROC {scores.max():.6f}, mean {scores.mean():.6f}")
+"""
+    both_versions("GridSearchCV(make_success()) on CPLM", "-c", PRELUDE + code)
+
+
 def inner_folds() -> None:
     """Show what Success's threshold loses by being learned on two inner folds."""
     X, y = sp.datasets.fetch_cplm(return_X_y=True)
@@ -181,7 +194,7 @@ def language_model() -> None:
     report("predict_sites", seconds(partial(sp.predict_sites, proteins), 3), "ESM-2 8M", fastest)
 
 
-BESIDE_RELEASE = [start, predict, study, evaluate, fit, ifs]
+BESIDE_RELEASE = [start, predict, study, evaluate, fit, ifs, success_grid]
 PARTS = [*BESIDE_RELEASE, inner_folds, sampler, selector, language_model]
 with tempfile.TemporaryDirectory() as temporary:
     scratch = Path(temporary)
