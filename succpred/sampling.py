@@ -12,6 +12,7 @@ from sklearn.utils._param_validation import Interval
 
 from succpred.runtime import progress
 from succpred.sites import check_aligned, positive_mask
+from succpred.stored import forget_pos_label
 
 _BLOCK_CELLS = 2**23
 _CACHED_ROWS = 64  # which fit in the processor's cache
@@ -31,8 +32,6 @@ class KNNUndersampler(BaseCleaningSampler):
     ----------
     ratio : float, default=1.0
         The negatives wanted for each positive.
-    pos_label : label, default=None
-        The label of the class that is kept whole. Needed unless labels are 0/1, -1/1 or booleans.
 
     Attributes
     ----------
@@ -56,9 +55,8 @@ class KNNUndersampler(BaseCleaningSampler):
     _parameter_constraints: ClassVar = {"ratio": [Interval(Real, 0, np.inf, closed="right")]}
     sampling_strategy = "all"  # imblearn reads it; `ratio` is what decides here
 
-    def __init__(self, *, ratio: float = 1.0, pos_label: Any = None) -> None:
+    def __init__(self, *, ratio: float = 1.0) -> None:
         self.ratio = ratio
-        self.pos_label = pos_label
 
     def fit_resample(self, X: Any, y: Any, **params: Any) -> tuple[Any, Any]:
         """Return the rows that are kept, with their index, which tells later steps the proteins."""
@@ -70,7 +68,9 @@ class KNNUndersampler(BaseCleaningSampler):
         return resampled
 
     def _fit_resample(self, X: Any, y: np.ndarray) -> tuple[Any, np.ndarray]:
-        positive = positive_mask(y, self.pos_label)
+        forget_pos_label(self)
+        classes, counts = np.unique(y, return_counts=True)
+        positive = positive_mask(y, classes[::-1][counts[::-1].argmin()])  # the minority class
         kept, wanted = np.ones(len(y), dtype=bool), self.ratio * positive.sum()
         self.k_ = 0
         if (~positive).sum() > wanted:

@@ -15,11 +15,16 @@ from sklearn.utils.metadata_routing import MetadataRequest
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from succpred.classifiers import CalibratedThresholdClassifier, cut_at_share, lightgbm_classifier
+from succpred.classifiers import (
+    CalibratedThresholdClassifier,
+    binary_labels,
+    cut_at_share,
+    lightgbm_classifier,
+)
 from succpred.runtime import run_fits
-from succpred.sites import check_aligned, checked_weights, positive_mask
+from succpred.sites import check_aligned, checked_weights, has_standard_labels
 from succpred.splitting import fit_on, inner_folds
-from succpred.stored import publish
+from succpred.stored import forget_pos_label, publish
 
 __all__ = ["FMeasure", "IncrementalFeatureSelector"]
 
@@ -51,8 +56,6 @@ class IncrementalFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimato
     rank_in_folds : bool, default=True
         Rank again on each training fold. With False, the ranking has seen the test folds and the
         curve is optimistic.
-    pos_label : label, default=None
-        For the F-measure. Needed unless labels are 0/1, -1/1 or booleans.
     n_jobs : int, default=None
         Workers to share the fits. By default, on small data, our own trees get a core each.
     random_state : int, RandomState or None, default=0
@@ -103,7 +106,6 @@ class IncrementalFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimato
         cv: Any = 5,
         search: str | Sequence[int] = "coarse_to_fine",
         rank_in_folds: bool = True,
-        pos_label: Any = None,
         n_jobs: int | None = None,
         random_state: Any = 0,
     ) -> None:
@@ -113,13 +115,13 @@ class IncrementalFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimato
         self.cv = cv
         self.search = search
         self.rank_in_folds = rank_in_folds
-        self.pos_label = pos_label
         self.n_jobs = n_jobs
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
         """Find the best prefix."""
         self._validate_params()
+        forget_pos_label(self)
         check_aligned(X, y, groups)
         weights, given = checked_weights(sample_weight, X, y), X  # only that tells the proteins
         X, y = validate_data(self, X, y, accept_sparse="csr", ensure_all_finite="allow-nan")
@@ -130,8 +132,8 @@ class IncrementalFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimato
         estimator = default if self.estimator is None else self.estimator
         ranker = default if self.ranker is None else self.ranker
         if self.scoring is None:
-            positive_mask(y, self.pos_label)
-        scorer = check_scoring(estimator, self.scoring or FMeasure(self.pos_label))
+            binary_labels(y)
+        scorer = check_scoring(estimator, self.scoring or FMeasure())
         folds, groups = inner_folds(self.cv, given, y, groups)
         data = y, groups, weights
 
@@ -183,13 +185,12 @@ class IncrementalFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimato
 
 
 class FMeasure:
-    """The F-measure of the modified class, as a scorer that takes weights."""
-
-    def __init__(self, pos_label: Any = None) -> None:
-        self.pos_label = pos_label
+    """The F-measure of the positive class, `classes_[1]`, as a scorer that takes weights."""
 
     def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
-        label = 1 if self.pos_label is None else self.pos_label
+        label = vars(self).get("pos_label")  # which a scorer of formats v1 to v3 may hold
+        if label is None or has_standard_labels(estimator.classes_.tolist()):
+            label = estimator.classes_[1]
         return f1_score(y, estimator.predict(X), pos_label=label, sample_weight=sample_weight)
 
     def get_metadata_routing(self) -> MetadataRequest:

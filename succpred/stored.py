@@ -41,6 +41,8 @@ OLD_PATHS = {
     "models._pretrained": ["StoredTrees"],
     "models._search": ["ProgressBayesSearchCV", "_Advance"],
     "selection._incremental": ["IncrementalFeatureSelector"],
+    "sites": ["GroupedName"],
+    "sites._carrying": ["GroupedName"],
     "trees": ["StableLGBMClassifier", "StoredTrees"],
 }
 _NEW_PACKAGES = {"models": "classifiers", "trees": "classifiers"}
@@ -48,6 +50,7 @@ _NEW_PLACES = {
     "_Advance": "classifiers:SearchProgress",
     "BalancedThresholdClassifier": "classifiers._migrations:FormerBalanced",
     "CalibratedThresholdClassifier": "classifiers._migrations:FormerCalibrated",
+    "GroupedName": "sites._migrations:FormerGroupedName",
     "NetworkClassifier": "classifiers._migrations:FormerNetwork",
     "PlattClassifier": "classifiers._migrations:FormerPlatt",
     "ProgressBayesSearchCV": "classifiers._migrations:FormerSearch",
@@ -83,6 +86,26 @@ def blank(package: str, name: str, *arguments: Any) -> Any:
     """Make the object that a pickle then fills."""
     kind = getattr(import_module(package), name)
     return kind.__new__(kind, *arguments)
+
+
+def stored_pos_label(estimator: Any) -> Any:
+    """Return the `pos_label` that one of our estimators was stored with, up to format v3."""
+    if not is_ours(estimator) or not hasattr(estimator, "fit"):
+        return None
+    if "pos_label" in inspect.signature(type(estimator)).parameters:  # of a user's own subclass
+        return None
+    return vars(estimator).get("pos_label")
+
+
+def forget_pos_label(estimator: Any) -> None:
+    """Drop that label when the estimator is fitted again, since it spoke of the earlier y."""
+    if stored_pos_label(estimator) is not None:
+        del estimator.pos_label
+
+
+def is_ours(instance: Any) -> bool:
+    """Tell an instance of one of our classes, or of a subclass."""
+    return any(kind.__module__.startswith("succpred.") for kind in type(instance).__mro__)
 
 
 def _reduced(instance: Any) -> Any:

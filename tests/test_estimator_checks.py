@@ -45,7 +45,10 @@ ARGUMENTS = {
     "StableLGBMClassifier": {"n_estimators": 5, "min_child_samples": 2, "n_jobs": 1},
     "ESM2Embedding": {"model": "facebook/esm2_t6_8M_UR50D"},
     "IncrementalFeatureSelector": {"estimator": few_trees(2), "scoring": "accuracy", "cv": 2},
-    "KnownSiteEvidence": {"known": sp.KnownSites(["FIRADLNVPVKDGKVTSDARI"])},
+    "KnownSiteEvidence": {
+        "known": sp.KnownSites(["FIRADLNVPVKDGKVTSDARI"]),
+        "modification": "succinylation",
+    },
     "LanguageModelEmbedding": {"model": "facebook/esm2_t6_8M_UR50D"},
     "ProfileFiles": {"folder": "profiles"},
     "PsiBlast": {"database": "database"},

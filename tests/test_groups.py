@@ -64,7 +64,7 @@ def threshold(estimator, **options):
 )
 def test_a_bare_matrix_says_once_that_it_cannot_know(model):
     sp.AAC().fit(X, y)  # an earlier call with the very same y tells nothing
-    with pytest.warns(UserWarning, match="groups=.*make_site_pipeline.*SiteIndexer") as told:
+    with pytest.warns(UserWarning, match="groups=.*make_site_pipeline") as told:
         assert inner_auroc(clone(model).fit(FEATURES, y)) > 0.9
     assert len(told) == 1
 

@@ -61,6 +61,34 @@ def test_no_private_names_of_other_libraries_are_imported():
     assert [name for name in theirs if any(word.startswith("_") for word in name)] == []
 
 
+def test_no_private_attributes_of_other_libraries_are_used():
+    """A private name must be one that the package defines, or one of scikit-learn's hooks."""
+    allowed = {
+        "_validate_params",  # which checks `_parameter_constraints`
+        *("_safe_indexing", "_exit"),  # scikit-learn's and os's: public, despite their names
+        *("_asdict", "_field_defaults", "_fields", "_make", "_replace"),  # of named tuples
+    }
+    used, defined = set(), set()
+    for path in (ROOT / "succpred").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            match node:
+                case ast.Attribute(attr=name, ctx=ast.Load()):
+                    used.add(name)
+                case ast.Call(
+                    func=ast.Name(id="getattr" | "hasattr"), args=[_, ast.Constant(name), *_]
+                ):
+                    used.add(name)
+                case ast.Call(func=ast.Attribute(attr="get"), args=[ast.Constant(str(name)), *_]):
+                    used.add(name)
+                case ast.FunctionDef(name=name) | ast.Attribute(attr=name):
+                    defined.add(name)
+                case ast.Name(id=name, ctx=ast.Store()):
+                    defined.add(name)
+    private = {name for name in used if name.startswith("_") and not name.endswith("__")}
+    assert "_validate_params" in private
+    assert private - defined - allowed == set()
+
+
 def test_importing_loads_no_torch_matplotlib_or_weights():
     script = """
 import sys

@@ -28,7 +28,7 @@ ENCODERS = [
     for _, kind in inspect.getmembers(sp.encoders, inspect.isclass)
     if issubclass(kind, sp.SiteEncoder)
     and not (inspect.isabstract(kind) or issubclass(kind, sp.encoders.LanguageModelEmbedding))
-] + [sp.KnownSiteEvidence(sp.KnownSites(["FIRADLNVPVKDGKVTSDARI"]))]
+] + [sp.KnownSiteEvidence(sp.KnownSites(["FIRADLNVPVKDGKVTSDARI"]), modification="succinylation")]
 
 
 @pytest.fixture(scope="module")

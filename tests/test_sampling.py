@@ -60,7 +60,7 @@ def test_matches_the_definition_with_ties_and_copies(seed, ratio, distort, monke
     assert np.array_equal(sampler.sample_indices_, rows)
 
 
-@pytest.mark.parametrize("y", [[0, 1] * 5, [1] * 8 + [0] * 2])
+@pytest.mark.parametrize("y", [[0, 1] * 5, [1] * 5 + [0] * 5])
 def test_balanced_data_loses_nothing(y):
     sampler = sp.KNNUndersampler()
     assert len(sampler.fit_resample(np.arange(10.0)[:, None], y)[0]) == 10
@@ -71,11 +71,9 @@ def test_some_negative_always_remains():
     assert len(sp.KNNUndersampler().fit_resample(np.ones((10, 2)), [1] + [0] * 9)[0]) == 10
 
 
-def test_strings_need_pos_label():
+def test_the_minority_class_is_kept_whatever_its_label():
     X, y = np.arange(6.0)[:, None], np.array(["succinylated"] + ["unmodified"] * 5)
-    with pytest.raises(ValueError, match="pos_label"):
-        sp.KNNUndersampler().fit_resample(X, y)
-    kept = sp.KNNUndersampler(pos_label="succinylated").fit_resample(X, y)[1]
+    kept = sp.KNNUndersampler().fit_resample(X, y)[1]
     assert set(kept) == set(y)
     assert len(kept) < 6
 

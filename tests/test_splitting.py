@@ -29,16 +29,19 @@ def test_shuffle_is_seeded(sites):
     assert not a.equals(c)
 
 
-def test_groups_come_from_the_argument_then_columns_then_index(sites):
+def test_groups_come_from_the_argument_and_else_from_the_columns(sites):
     X, y = sites
     cv, groups = sp.ProteinKFold(3), np.arange(len(y)) % 3
-    assert fold_of(cv, X, y, groups=groups).groupby(groups).nunique().max() == 1
-    numbers = (
-        sp.PseAAC().set_output(transform="pandas").fit_transform(sp.SiteIndexer().fit_transform(X))
-    )
-    assert fold_of(cv, numbers, y).equals(fold_of(cv, X, y))
-    assert fold_of(cv, numbers[::-1], y[::-1])[::-1].tolist() == fold_of(cv, X, y).tolist()
-    for blind in (numbers.to_numpy(), numbers.reset_index(drop=True)):
+    by_argument, by_columns = fold_of(cv, X, y, groups=groups), fold_of(cv, X, y)
+    assert by_argument.groupby(groups).nunique().max() == 1
+    assert by_argument.groupby(X.protein).nunique().max() > 1
+    assert by_columns.groupby(X.protein).nunique().max() == 1
+    assert fold_of(cv, X[::-1], y[::-1])[::-1].tolist() == by_columns.tolist()
+
+    numbers = sp.make_succpred(encoders=sp.PseAAC())[:2].fit_transform(X, y)
+    with_names = numbers.assign(protein=X.protein)
+    assert fold_of(cv, with_names, y).groupby(X.protein).nunique().max() == 1
+    for blind in (numbers, numbers.to_numpy()):
         with pytest.raises(ValueError, match="pass groups="):
             cv.split(blind, y)
 

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import ROOT, require_program, small_ifs, small_success, small_succpred
+from sklearn.base import clone
 
 import succpred as sp
 from succpred.classifiers import lightgbm_classifier
@@ -26,17 +27,47 @@ def named(path):
     return f"{path.parent.name}-{path.name}"
 
 
-@pytest.mark.parametrize("path", sorted(STORED.glob("*/*.pickle.xz")), ids=named)
-def test_stored_model_gives_the_same_scores(path):
+def unpickled(path):
+    """Return a stored model, its sites, and the scores and calls that it gave them."""
     pins = dict(line.split("==") for line in path.with_name("versions.txt").read_text().split())
     if any(version(name) != pin for name, pin in pins.items()):
         assert not os.environ.get("SUCCPRED_TEST_STORED")  # CI's run on those versions
         pytest.skip("needs the versions that wrote it")
-    model, X, scores, calls = pickle.loads(lzma.decompress(path.read_bytes()))
+    return pickle.loads(lzma.decompress(path.read_bytes()))
+
+
+@pytest.mark.parametrize("path", sorted(STORED.glob("*/*.pickle.xz")), ids=named)
+def test_stored_model_gives_the_same_scores(path):
+    model, X, scores, calls = unpickled(path)
     found = scores_and_calls(model, X)
     assert np.ptp(scores) > 0
     np.testing.assert_allclose(found[0], scores, atol=1e-5)  # processors round differently
     assert np.array_equal(found[1], calls)
+
+
+@pytest.mark.parametrize("path", sorted(STORED.glob("labels_v3/*.pickle.xz")), ids=named)
+@pytest.mark.filterwarnings("ignore:There is too little data", "ignore:.*splits by row")
+def test_a_model_that_was_stored_with_other_labels_keeps_them_until_it_is_refitted(path):
+    """These were written by release 0.3.0, with `pos_label` on each of their estimators."""
+    model, X, scores, calls = unpickled(path)
+    for stored in (model, pickle.loads(pickle.dumps(model))):
+        table = sp.predict_sites(X, model=stored)
+        assert any(
+            np.allclose(table[name], scores, atol=1e-5) for name in table.select_dtypes(float)
+        )
+        assert any(np.array_equal(table[name], calls) for name in table.filter(like="predicted"))
+    assert "pos_label" not in repr(model)
+
+    y = sp.datasets.make_sites(24, length=100, prevalence=0.3)[1]
+    y *= pd.factorize(X.protein)[0] % 3 > 0
+    fresh = clone(model).fit(X, y)
+    assert np.array_equal(scores_and_calls(model.fit(X, y), X)[0], scores_and_calls(fresh, X)[0])
+
+
+def test_a_table_whose_index_carried_its_proteins_still_opens():
+    name = pickle.loads(b"csuccpred.stored\nblank\n(Vsuccpred.sites\nVGroupedName\nVsite\ntR.")
+    assert name == "site"
+    assert type(pickle.loads(pickle.dumps(name))) is str
 
 
 @pytest.mark.parametrize("path", sorted(STORED.glob("*/*.succpred")), ids=named)

@@ -115,7 +115,7 @@ def protein_model(modification: str, without: Without) -> Pipeline:
     )
     owners, first = np.unique(_owners(rows), return_index=True)
     X = first_lysines(proteins().loc[owners[::5]])
-    X.attrs["modification"] = modification
+    X = X.assign(modification=modification)
     # This fit only sets the threshold. The hashes of whole proteomes would take 6 MB.
     folds = model["classifier"].cv
     model.set_params(classifier__cv=None, sites__remember=False).fit(X, y[first[::5]] * 1)

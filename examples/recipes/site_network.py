@@ -39,7 +39,8 @@ def modified_lysines() -> pd.DataFrame:
     table = table[is_modified & ~proteins()["is_test"].to_numpy()[table["owner"]]]
     # A remote isoform can share a window with a test protein.
     test = TrainingSet(as_sites(sp.datasets.fetch_hasan("test").data))
-    return table[~table["owner"].isin(table["owner"][test.holds(as_sites(site_table(table)))])]
+    is_shared = test.holds(as_sites(site_table(table))).to_numpy(bool)
+    return table[~table["owner"].isin(table["owner"][is_shared])]
 
 
 def labels(without: Without = NOTHING) -> pd.DataFrame:
@@ -81,7 +82,7 @@ def site_model(
     head = trained(y, kind, template).for_task(y.columns.get_loc(modification))
     own = y[modification].dropna().astype(int)
     X = model_input(own.index, kind)
-    X.attrs["modification"] = modification
+    X = X.assign(modification=modification)
     # The members' held-out families have calibrated it, so this fit only sets the threshold.
     model = sp.make_succpred(encoders=ENCODERS, classifier=FrozenEstimator(head))
     folds = model["classifier"].cv

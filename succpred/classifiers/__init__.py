@@ -1,7 +1,7 @@
 """Classifiers of any numeric matrix, and their wrappers. They know nothing of lysines."""
 
 from succpred.classifiers._head_start import HeadStartClassifier
-from succpred.classifiers._inputs import takes_tables
+from succpred.classifiers._inputs import binary_labels, takes_tables
 from succpred.classifiers._network import NetworkClassifier
 from succpred.classifiers._parts import members, parts, unwrapped
 from succpred.classifiers._search import Choice, ProgressBayesSearchCV, SearchProgress
@@ -32,6 +32,7 @@ __all__ = [
     "StableLGBMClassifier",
     "StoredTrees",
     "as_many_as_expected",
+    "binary_labels",
     "check_lightgbm_names",
     "checked_booster",
     "cut_at_share",

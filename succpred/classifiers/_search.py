@@ -6,6 +6,7 @@ from copy import copy
 from typing import Any, Self
 
 from joblib import effective_n_jobs, parallel_config
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import indexable
@@ -18,7 +19,7 @@ from succpred.classifiers._parts import parts
 from succpred.classifiers._trees import StableLGBMClassifier
 from succpred.runtime import available_cores, progress
 from succpred.sites import checked_weights
-from succpred.splitting import ForwardsGroups, SitePipeline, fit_with_groups, inner_folds, telling
+from succpred.splitting import ForwardsGroups, SitePipeline, fit_with_groups, inner_folds
 
 
 class Choice(Categorical):
@@ -71,8 +72,11 @@ class ProgressBayesSearchCV(ForwardsGroups, BayesSearchCV):
             # It then draws a random point instead, and the user has nothing to act on.
             warnings.filterwarnings("ignore", "The objective has been evaluated at")
             callbacks = [SearchProgress(bar), *given]
-            table = as_taken_by(self.estimator, telling(X, groups))
-            BayesSearchCV.fit(search, table, y, callback=callbacks, **params)
+            table = as_taken_by(self.estimator, X)
+            has_folds = any(getattr(part, "cv", None) for part in parts(self.estimator))
+            routed = {"groups": groups} if has_folds and groups is not None else {}
+            with config_context(**{"enable_metadata_routing": True} if routed else {}):
+                BayesSearchCV.fit(search, table, y, callback=callbacks, **routed, **params)
         self.__dict__ |= vars(search) | self.get_params(deep=False)
         if self.refit:
             best = clone(self.estimator).set_params(**self.best_params_)

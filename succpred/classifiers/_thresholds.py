@@ -8,15 +8,17 @@ import numpy as np
 from scipy.special import expit, logit
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
 from sklearn.utils import Tags, get_tags, indexable
-from sklearn.utils._param_validation import HasMethods, StrOptions
+from sklearn.utils._param_validation import HasMethods, Interval, StrOptions
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from succpred.classifiers._inputs import as_taken_by, binary_labels
 from succpred.classifiers._logistic import logistic_line
+from succpred.runtime import check_lightgbm_parameters
 from succpred.sites import check_aligned, checked_weights, take_rows
 from succpred.splitting import fit_on, inner_folds, known_groups
+from succpred.stored import forget_pos_label
 
 BALANCED_SHARE = 0.4  # from which the rarer class is common enough for the usual cut of 0.5
 
@@ -24,6 +26,7 @@ _MIN_SLOPE = 1e-3  # above 0, so that calibration never reverses or erases the r
 _COMMON_ROWS = 500
 _FEW_PROTEINS = 10
 _FEW_SITES = 20
+_MANY_SITES = 100
 
 
 class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
@@ -40,14 +43,13 @@ class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEst
         Where to cut. "mcc" is at the best MCC that the calibrated probabilities lead one to expect,
         because the peak of the observed one jumps with the seed. "balanced" is at the best balanced
         accuracy, where the chance of a site equals the share of sites. "auto" is that, or 0.5 if
-        each class has 40% of the rows. A number is the threshold itself.
+        each class has 40% of the rows. A number is the threshold itself, on the scale of
+        `threshold_`.
     calibrate : bool, default=True
         With False the scores stay the estimator's own, and `threshold_` is on their scale.
     cv : int, splitter or None, default=5
         The inner folds. A number means `ProteinKFold`. With None there are none: the estimator's
-        probabilities are taken as calibrated already.
-    pos_label : label, default=None
-        The class whose score a number as `rule` is. By default `classes_[1]`.
+        probabilities are taken as calibrated already, so it must have `predict_proba`.
     n_jobs : int, default=None
         Workers to share the folds.
 
@@ -77,14 +79,15 @@ class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEst
     __metadata_request__fit: ClassVar = {"groups": True, "sample_weight": True}
     _parameter_constraints: ClassVar = {
         "estimator": [HasMethods("predict_proba"), HasMethods("decision_function")],
-        "rule": [StrOptions({"mcc", "balanced", "auto"}), Real],
+        "rule": [
+            StrOptions({"mcc", "balanced", "auto"}),
+            Interval(Real, None, None, closed="neither"),
+        ],
         "calibrate": ["boolean"],
         "cv": ["cv_object"],
-        "pos_label": "no_validation",
         "n_jobs": [Integral, None],
     }
     threshold_: float
-    pos_label: Any = None  # which stored models may lack
 
     def __init__(
         self,
@@ -93,19 +96,18 @@ class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEst
         rule: str | float = "mcc",
         calibrate: bool = True,
         cv: Any = 5,
-        pos_label: Any = None,
         n_jobs: int | None = None,
     ) -> None:
         self.estimator = estimator
         self.rule = rule
         self.calibrate = calibrate
         self.cv = cv
-        self.pos_label = pos_label
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
         """Fit the estimator, its calibration and the threshold."""
         self._validate_params()
+        self._check_options()
         validate_data(self, X, y, skip_check_array=True)
         if hasattr(X, "columns") and not len(X.columns):
             raise ValueError(
@@ -114,13 +116,10 @@ class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEst
         (labels, self.classes_), weights = binary_labels(y), checked_weights(sample_weight, X, y)
         check_aligned(X, y, groups)
         share = float(np.average(labels == self.classes_[1], weights=weights))
-        rule: Any = self.rule
-        if not isinstance(rule, str) and self.pos_label == self.classes_[0]:
-            rule = 1 - rule if hasattr(self, "predict_proba") else -rule
-        elif rule == "auto":
-            rule = 0.5 if BALANCED_SHARE <= share <= 1 - BALANCED_SHARE else "balanced"
-        (X,), proteins = indexable(X), known_groups(X)
-        proteins = groups if proteins is None else proteins
+        rule = self._rule_at(share)
+        (X,) = indexable(X)
+        groups = proteins = known_groups(X) if groups is None else groups
+        forget_pos_label(self)
         folds = None
         if self.cv is not None and (self.calibrate or isinstance(rule, str)):
             folds, groups = inner_folds(self.cv, X, labels, groups)
@@ -169,6 +168,25 @@ class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEst
         scores = self.predict_proba(X)[:, 1] if has_proba else self.decision_function(X)
         return self.classes_[(scores >= self.threshold_).astype(int)]
 
+    def _check_options(self) -> None:
+        check_lightgbm_parameters(self, self.get_params())
+        is_number = not isinstance(self.rule, str)
+        if is_number and hasattr(self, "predict_proba") and not 0 <= float(self.rule) <= 1:
+            raise ValueError(f"A number as rule is a probability, from 0 to 1; got {self.rule}.")
+        needs_probabilities = self.cv is None and (self.calibrate or not is_number)
+        if needs_probabilities and not hasattr(self.estimator, "predict_proba"):
+            raise ValueError(
+                "With cv=None the estimator's own probabilities are used, and "
+                f"{type(self.estimator).__name__} has no predict_proba. Pass a number of folds."
+            )
+
+    def _rule_at(self, prevalence: float) -> Any:
+        if self.rule != "auto":
+            return self.rule
+        if BALANCED_SHARE <= prevalence <= 1 - BALANCED_SHARE:
+            return 0.5 if hasattr(self, "predict_proba") else 0.0  # the estimator's own boundary
+        return "balanced"
+
     @property
     def _inner(self) -> Any:
         return vars(self).get("estimator_", self.estimator)  # stored trees can do less
@@ -207,7 +225,10 @@ class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEst
         )
         if is_flat and not np.ptp(_log_odds(self.estimator_, X)):
             raise ValueError(f"{problem}The model gives every lysine the same score.")
-        if n_proteins <= _FEW_PROTEINS or (is_flat and rarer < _FEW_SITES):
+        # Groups that a user gives, such as species, can be few and still hold many proteins.
+        if (n_proteins <= _FEW_PROTEINS and rarer < _MANY_SITES) or (
+            is_flat and rarer < _FEW_SITES
+        ):
             warnings.warn(f"{problem}The scores and calls cannot be trusted.", stacklevel=3)
 
     def __sklearn_tags__(self) -> Tags:

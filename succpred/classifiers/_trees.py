@@ -7,6 +7,7 @@ import numpy as np
 from lightgbm import Booster, LGBMClassifier
 from sklearn.utils import check_array, column_or_1d
 
+from succpred.runtime import check_lightgbm_parameters
 from succpred.sites import checked_weights, is_table, row_keys, take_rows
 
 # The main names of what LightGBM lets one tune, beside the arguments of LGBMClassifier.
@@ -31,6 +32,7 @@ class StableLGBMClassifier(LGBMClassifier):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, **options: Any) -> Self:  # type: ignore[override]
         """Fit on the rows in an order of their own."""
+        check_lightgbm_parameters(self, self.get_params())
         y, sample_weight = column_or_1d(y, warn=True), checked_weights(sample_weight, X, y)
         if not is_table(X):
             X = check_array(X, accept_sparse="csr", ensure_all_finite=False)

@@ -13,7 +13,7 @@ from succpred.datasets._download import fetch_file
 from succpred.datasets._sources import pinned_records, plmd
 from succpred.io import read_sites
 from succpred.names import modification_name
-from succpred.sites import site_table
+from succpred.sites import site_table, with_modification
 
 Subset = Literal["train", "test"]
 BENCHMARKS = {
@@ -26,7 +26,7 @@ BENCHMARKS = {
 def _result(
     X: pd.DataFrame, y: np.ndarray, credit: str, return_X_y: bool, name: str = "succinylation"
 ) -> Any:
-    X.attrs["modification"] = name
+    X = with_modification(X, name)
     return (X, y) if return_X_y else Bunch(data=X, target=y, DESCR=credit)
 
 

@@ -84,6 +84,12 @@ class SiteEncoder(TransformerMixin, BaseEstimator, ABC):
         self._validate_params()
         if (flank := getattr(self, "flank", None)) is not None:
             sites.require_flank(flank)
+        if sites.is_ragged and self.reads_beyond_window:
+            raise ValueError(
+                f"The peptides have several widths, and {type(self).__name__} reads the whole "
+                "peptide. Give them all one width: drop the narrow ones, cut the wide ones, or pad "
+                "with X those that end at a protein's terminus."
+            )
         self._set_up()
         if self.tracks:
             source = getattr(self, "source", None)

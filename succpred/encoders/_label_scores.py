@@ -34,8 +34,6 @@ class PositionPropensity(SupervisedEncoder):
         The most residues between the two of a pair. None leaves pairs out.
     cv : int or splitter, default=5
         The folds of `fit_transform`; see `SupervisedEncoder`.
-    pos_label : int or str, default=None
-        The label of modified sites. None means the greater of the two labels.
     random_state : int, RandomState or None, default=0
         Seeds the folds.
 
@@ -64,13 +62,11 @@ class PositionPropensity(SupervisedEncoder):
         *,
         max_gap: int | None = 0,
         cv: Any = 5,
-        pos_label: Any = None,
         random_state: Any = 0,
     ) -> None:
         self.flank = flank
         self.max_gap = max_gap
         self.cv = cv
-        self.pos_label = pos_label
         self.random_state = random_state
 
     def _set_up(self) -> None:
@@ -137,8 +133,6 @@ class KNNScore(SupervisedEncoder):
         The sizes of the neighbourhoods, as shares of the training sites, rounded up.
     cv : int or splitter, default=5
         The folds of `fit_transform`; see `SupervisedEncoder`.
-    pos_label : int or str, default=None
-        The label of modified sites. None means the greater of the two labels.
     random_state : int, RandomState or None, default=0
         Seeds the folds.
 
@@ -175,13 +169,11 @@ class KNNScore(SupervisedEncoder):
         *,
         shares: Sequence[float] = (0.0025, 0.005, 0.01, 0.02, 0.04),
         cv: Any = 5,
-        pos_label: Any = None,
         random_state: Any = 0,
     ) -> None:
         self.flank = flank
         self.shares = shares
         self.cv = cv
-        self.pos_label = pos_label
         self.random_state = random_state
 
     def _set_up(self) -> None:

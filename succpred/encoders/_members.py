@@ -25,7 +25,7 @@ from succpred.encoders._cross_fitting import (
     has_same_columns,
     protein_folds,
 )
-from succpred.sites import take_rows
+from succpred.sites import MODIFICATION_COLUMNS, take_rows
 from succpred.splitting import fit_on, fit_with_groups, known_groups
 
 _ROWS_TO_TRY = 500
@@ -85,6 +85,7 @@ class CrossFitter:
 
     def fit_columns(self, transformer: ColumnTransformer, X: Any) -> Any:
         """Do the same for a ColumnTransformer, whose members exist only once it has been fitted."""
+        X = _without_modification_in_remainder(transformer, X)
         plainly = partial(ColumnTransformer.fit_transform, transformer)
         asking = ColumnTransformer(transformer.transformers)  # for groups, only if a member does
         features = fit_with_groups(asking, X, self.y, self.groups, {}, plainly)
@@ -116,6 +117,14 @@ class CrossFitter:
         sample = take_rows(X, order[:_ROWS_TO_TRY])
         real, other = (pd.DataFrame(dense(fitted.transform(sample))) for fitted in fits)
         return not real.equals(other)
+
+
+def _without_modification_in_remainder(transformer: ColumnTransformer, X: Any) -> Any:
+    """The modification describes the labels, so it is no feature unless the user names it."""
+    if transformer.remainder == "drop" or not isinstance(X, pd.DataFrame):
+        return X
+    named = {str(name) for *_, columns in transformer.transformers for name in np.ravel(columns)}
+    return X.drop(columns=list(set(MODIFICATION_COLUMNS) - named), errors="ignore")
 
 
 def _declared_to_learn(transformer: Any) -> bool | None:

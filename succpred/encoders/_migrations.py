@@ -1,4 +1,4 @@
-"""What opens the encoders of formats v1 and v2."""
+"""What opens the encoders of formats v1 to v3."""
 
 from typing import Any
 
@@ -30,4 +30,6 @@ class StoredDigest:
                 state["protease"] = "lys-c/p"
             if "peptide_flank_" in state:
                 state["has_v1_masses_"] = True
+        if "peptide_flank_" in state:  # fitted, and until format v3 without this attribute
+            state.setdefault("protease_", state["protease"])
         super().__setstate__(state)  # type: ignore[misc]

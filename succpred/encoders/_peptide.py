@@ -47,12 +47,14 @@ class DigestEncoder(StoredDigest, SiteEncoder):
     """An encoder of the peptide that `protease` leaves around each site."""
 
     _parameter_constraints: ClassVar = {"protease": [str]}
+    records_protease = True  # so a model need give it the protease only for the time of `fit`
 
     def __init__(self, protease: str = "trypsin") -> None:
         self.protease = protease
 
     def _set_up(self) -> None:
         protease_named(self.protease)
+        self.protease_ = self.protease
 
 
 class TrypticContext(DigestEncoder):
@@ -65,7 +67,13 @@ class TrypticContext(DigestEncoder):
     Parameters
     ----------
     protease : str, default="trypsin"
-        trypsin, trypsin/p, lys-c, lys-c/p, arg-c, glu-c, chymotrypsin, asp-n or lys-n.
+        trypsin, trypsin/p, lys-c, lys-c/p, arg-c, glu-c, chymotrypsin, asp-n or lys-n. Inside a
+        model that is given a protease, that one takes trypsin's place.
+
+    Attributes
+    ----------
+    protease_ : str
+        The protease that it was fitted with.
 
     References
     ----------
@@ -83,7 +91,7 @@ class TrypticContext(DigestEncoder):
         return cuts + [f"peptide_{name}" for name in ["length", "hydropathy", *_COUNTED]]
 
     def encode(self, sites: Sites) -> np.ndarray:
-        (outer_start, start, end, outer_end), counts = digest(sites, self.protease)
+        (outer_start, start, end, outer_end), counts = digest(sites, self.protease_)
         return np.column_stack(
             [
                 sites.offset - start,
@@ -137,7 +145,7 @@ class PeptideComposition(DigestEncoder):
         return [f"peptide_{name}" for name in names]
 
     def encode(self, sites: Sites) -> np.ndarray:
-        (outer_start, start, end, outer_end), counts = digest(sites, self.protease)
+        (outer_start, start, end, outer_end), counts = digest(sites, self.protease_)
         site = sites.offset
         stretches = [
             (start, end),

@@ -4,13 +4,13 @@ from abc import abstractmethod
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.utils import Tags, column_or_1d
 
 from succpred.encoders._base import SiteEncoder
 from succpred.encoders._cross_fitting import cross_fitted, protein_folds
-from succpred.sites import Sites, SitesLike, as_sites, check_aligned, positive_mask
+from succpred.sites import Sites, SitesLike, as_sites, check_aligned, site_mask
 from succpred.splitting import fit_on
+from succpred.stored import forget_pos_label
 
 
 class SupervisedEncoder(SiteEncoder):
@@ -23,17 +23,15 @@ class SupervisedEncoder(SiteEncoder):
     `fit(X, y).transform(X)` therefore leaks and `fit_transform(X, y)` does not, as with
     scikit-learn's `TargetEncoder`.
 
-    A subclass gives `learn`, `feature_names` and `encode`. Its `__init__` may take `cv`,
-    `pos_label` and `random_state`; those that it leaves out have the defaults below. The manual's
-    page on encoders has an example.
+    A subclass gives `learn`, `feature_names` and `encode`. Its `__init__` may take `cv` and
+    `random_state`; those that it leaves out have the defaults below. The manual's page on encoders
+    has an example. The labels must be 0/1, -1/1 or booleans, with 1 or True for a modified site.
 
     Attributes
     ----------
     cv : int or splitter, default=5
         The folds of `fit_transform`. A number means folds by protein, no two of which learn from
         each other: of five, each learns from the next two. A splitter's folds are used as they are.
-    pos_label : int or str, default=None
-        The label of modified sites. None means the greater of the two labels.
     random_state : int, RandomState or None, default=0
         Seeds the folds.
     """
@@ -45,7 +43,6 @@ class SupervisedEncoder(SiteEncoder):
     }
     cross_fits = True
     cv: Any = 5
-    pos_label: Any = None
     random_state: Any = 0
 
     @abstractmethod
@@ -56,6 +53,7 @@ class SupervisedEncoder(SiteEncoder):
         """Learn from all the sites and their labels. Only `fit_transform` needs `groups`."""
         sites = as_sites(X)
         positive = self._positive(X, y)
+        forget_pos_label(self)
         super().fit(sites)
         self.learn(self._prepare(sites), positive)
         return self
@@ -74,8 +72,7 @@ class SupervisedEncoder(SiteEncoder):
             name = type(self).__name__
             raise ValueError(f"{name} requires y to be passed, but the target y is None.")
         check_aligned(X, y)
-        greatest = pd.Series(column_or_1d(y)).dropna().max()
-        return positive_mask(y, greatest if self.pos_label is None else self.pos_label)
+        return site_mask(y)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -11,10 +11,10 @@ from sklearn.pipeline import FeatureUnion, make_union
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted
 
-from succpred.classifiers import parts as every_part
 from succpred.encoders._base import encode_together, inherits
 from succpred.encoders._cross_fitting import dense
 from succpred.encoders._members import CrossFitter, apply, side_by_side
+from succpred.runtime import check_step_names, output_container
 from succpred.sites import Sites, as_sites, check_aligned
 from succpred.splitting import ForwardsGroups
 
@@ -24,21 +24,11 @@ class FeaturesStep(ForwardsGroups):
 
     cross_fits = True
 
-    def replaced_by(self, encoders: Any, protease: str | None) -> Any:
+    def replaced_by(self, encoders: Any) -> Any:
         """Make the step that takes this one's place, when `set_params` is given other encoders."""
-        if not isinstance(encoders, FeaturesStep):
-            output = getattr(self, "_sklearn_output_config", {})
-            encoders = clone(encoder_union(encoders)).set_output(**output)
-        return encoders.digest_with(protease)
-
-    def digest_with(self, protease: str | None) -> Self:
-        """Give the study's protease to every encoder that digests."""
-        for encoder in every_part(self):
-            if protease is not None and (own := vars(encoder).get("protease")):
-                if own.lower() not in ("trypsin", str(protease).lower()):
-                    raise ValueError(f"protease={protease!r} contradicts the encoder {encoder!r}.")
-                encoder.set_params(protease=protease)
-        return self
+        if isinstance(encoders, FeaturesStep):
+            return encoders
+        return clone(encoder_union(encoders)).set_output(transform=output_container(self))
 
 
 class EncoderUnion(FeaturesStep, FeatureUnion):
@@ -98,8 +88,7 @@ class EncoderUnion(FeaturesStep, FeatureUnion):
     ) -> tuple[Any, dict[str, Any]]:
         """Return the validated sites, and the features of the members that work apart."""
         check_aligned(X, y, groups)
-        self._validate_transformers()
-        self._validate_transformer_weights()
+        self._check_transformers()
         sites, methods = self._validated(X), ["fit", "fit_transform", "transform"]
         results = self._run_apart(CrossFitter(X, y, groups, params).fit_transform, X, methods)
         self.transformer_list = [
@@ -112,6 +101,15 @@ class EncoderUnion(FeaturesStep, FeatureUnion):
             if part is not None and not hasattr(member, "get_feature_names_out")
         }
         return sites, {name: part for name, (part, _) in results.items()}
+
+    def _check_transformers(self) -> None:
+        check_step_names(self, self.transformer_list)
+        for name, member in self.transformer_list:
+            is_transformer = hasattr(member, "transform") and not isinstance(member, type)
+            if not is_transformer and member not in ("drop", "passthrough"):
+                raise TypeError(f"The encoder {name!r} must be a transformer; got {member!r}.")
+        if unknown := set(self.transformer_weights or {}) - set(dict(self.transformer_list)):
+            raise ValueError(f"transformer_weights names {sorted(unknown)}, which are no encoders.")
 
     def _validated(self, X: Any) -> Sites | None:
         is_needed = any(inherits(member, "transform") for _, member in self.transformer_list)

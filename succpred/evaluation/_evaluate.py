@@ -16,7 +16,7 @@ from succpred.evaluation._given import as_given
 from succpred.evaluation._leaks import clear_of_test, shared_rows, unseen_rows
 from succpred.evaluation._metrics import Scored
 from succpred.evaluation._report import Evaluation
-from succpred.models import model_facts
+from succpred.models import protease_of, stated_pos_label
 from succpred.pipelines import make_detectability_baseline
 from succpred.sites import (
     SitesLike,
@@ -24,6 +24,7 @@ from succpred.sites import (
     as_sites,
     check_aligned,
     checked_weights,
+    modifications_in,
     positive_mask,
     protein_groups,
 )
@@ -96,7 +97,8 @@ def evaluate(
     confidence : float, default=0.95
         The intervals' level.
     pos_label : label, default=None
-        The label of modified sites. By default the one that the refitted models name, or else 1.
+        The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans. Models are
+        fitted on labels of 0 and 1.
     n_jobs : int, default=None
         Workers to share the fits. By default, on small data, our own trees get a core each.
     random_state : int, RandomState or None, default=0
@@ -133,13 +135,14 @@ def evaluate(
     if unknown := set(thresholds) - {n for n, m in named.items() if not hasattr(m, "fit")}:
         raise ValueError(f"thresholds= is for given scores, and {sorted(unknown)} are not.")
     estimators = [model for model in named.values() if hasattr(model, "fit")]
-    pos_label = _stated_label(estimators, y_test) if pos_label is None else pos_label
+    pos_label = _stored_label(estimators, y_test) if pos_label is None else pos_label
     positive, proteins = positive_mask(y_test, pos_label), protein_groups(X_test, sites)
     fit_params, weights = dict.fromkeys(named, params or {}), _weights_among(params or {}, X)
     if baseline:
-        proteases = [protease] if protease else [model_facts(m).protease for m in estimators]
+        proteases = [protease] if protease else list(map(protease_of, estimators))
         on_peptides = "sequence" not in X_test or "sequence" not in X
-        named |= _baselines(named, proteases, on_peptides, pos_label, random_state)
+        modification = " or ".join(modifications_in(X)) or None  # the baseline takes any mixture
+        named |= _baselines(named, proteases, on_peptides, modification, random_state)
     frozen = {name: _frozen_parts(m) for name, m in named.items() if hasattr(m, "fit")}
     notes = [f"{n}: its training set is unknown." for n in named if not hasattr(named[n], "fit")]
     refitted = {n: m for n, m in named.items() if _is_refitted(m)}
@@ -160,8 +163,8 @@ def evaluate(
         train = clear_of_test(X, X_test, notes) if refitted else np.arange(0)
         repeats = [[(train, np.arange(len(X_test)))]]
     fit_params = dict.fromkeys(refitted, weights) | fit_params
-    data = X, np.asarray(y), X_test
-    found, fits = held_out(refitted, fit_params, data, repeats, pos_label, return_estimator, n_jobs)
+    data = X, positive_mask(y, pos_label, both_classes=False).astype(int), X_test
+    found, fits = held_out(refitted, fit_params, data, repeats, return_estimator, n_jobs)
     responses = {
         name: [(s[rows], None if c is None else c[rows]) for s, c in (responses | found)[name]]
         for name in named
@@ -207,10 +210,9 @@ def _frozen_parts(model: Any) -> list[Any]:
     return [part for member in members(model) for part in _frozen_parts(member)]
 
 
-def _stated_label(estimators: list[Any], y: Any) -> Any:
-    """A frozen model speaks of the labels that it was trained on, so it is asked last."""
-    asked = [model for model in estimators if _is_refitted(model)] or estimators
-    stated = {model_facts(model).pos_label for model in asked} & set(np.ravel(y).tolist())
+def _stored_label(estimators: list[Any], y: Any) -> Any:
+    """A frozen model of formats v1 to v3 may name the label of modified sites."""
+    stated = set(map(stated_pos_label, estimators)) & set(np.ravel(y).tolist())
     if len(stated) > 1:
         raise ValueError(f"The models disagree on the modified label, {stated}: pass pos_label=.")
     return stated.pop() if stated else None
@@ -223,7 +225,11 @@ def _weights_among(params: Mapping[str, Any], X: pd.DataFrame) -> dict[str, Any]
 
 
 def _baselines(
-    taken: Mapping[str, Any], proteases: list[str], on_peptides: bool, pos_label: Any, seed: Any
+    taken: Mapping[str, Any],
+    proteases: list[str],
+    on_peptides: bool,
+    modification: str | None,
+    seed: Any,
 ) -> dict[str, Any]:
     # Any other protease goes last, where differences are taken from: trypsin is only the default.
     distinct = sorted(set(proteases) or {"trypsin"}, key=lambda name: (name != "trypsin", name))
@@ -234,6 +240,6 @@ def _baselines(
         while name in taken:
             name += "*"
         baselines[name] = make_detectability_baseline(
-            protease=protease, pos_label=pos_label, random_state=seed
+            protease=protease, modification=modification, random_state=seed
         )
     return baselines

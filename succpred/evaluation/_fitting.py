@@ -15,7 +15,7 @@ from succpred.evaluation._folds import by_repeat
 from succpred.models import scores_and_calls
 from succpred.runtime import run_fits
 from succpred.sites import check_aligned
-from succpred.splitting import Fold, addressed
+from succpred.splitting import Fold, with_step_names
 
 Response = tuple[np.ndarray, np.ndarray | None]  # scores, and calls if there is a threshold
 
@@ -27,18 +27,17 @@ def held_out(
     params: Mapping[str, Mapping[str, Any]],
     data: tuple[pd.DataFrame, np.ndarray, pd.DataFrame],
     repeats: list[list[Fold]],
-    pos_label: Any,
     keep: bool,
     n_jobs: int | None,
 ) -> tuple[dict[str, list[Response]], dict[str, list[Any]]]:
     """Return by name each repeat's responses in the order of the rows, and each fold's model."""
-    folds, label = list(chain(*repeats)), 1 if pos_label is None else pos_label
+    folds = list(chain(*repeats))
     responses: dict[str, list[Response]] = {}
     fitted = {}
     for in_threads in (False, True):
         names = [n for n, m in models.items() if _shares_process(m, len(data[0])) == in_threads]
         fits = [
-            partial(_fit_and_score, models[name], params[name], *data, fold, label, keep)
+            partial(_fit_and_score, models[name], params[name], *data, fold, keep)
             for name, fold in product(names, folds)
         ]
         done = iter(run_fits(fits, "Folds", n_jobs, in_threads=in_threads) if fits else [])
@@ -69,7 +68,6 @@ def _fit_and_score(
     y: np.ndarray,
     X_test: pd.DataFrame,
     fold: Fold,
-    label: Any,
     keep: bool,
 ) -> tuple[np.ndarray, np.ndarray, Any]:
     train, test = fold
@@ -78,6 +76,6 @@ def _fit_and_score(
         if pd.api.types.is_list_like(value) and len(value) == len(X):
             check_aligned(X, value)
             value = np.asarray(value)[train]
-        own |= addressed(model, name, value)
+        own |= with_step_names(model, name, value)
     fitted = clone(model).fit(X.iloc[train], y[train], **own)
-    return *scores_and_calls(fitted, X_test.iloc[test], label), fitted if keep else None
+    return *scores_and_calls(fitted, X_test.iloc[test], 1), fitted if keep else None

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from succpred.models import UNKNOWN_TRAINING, model_facts
-from succpred.sites import as_sites, copies_between, first_few
+from succpred.models import model_facts, training_rows, why_unsure
+from succpred.sites import as_sites, copies_between, first_few, protein_numbers
 
 MAX_SHARED = 0.25  # of the test sites; with more, it is the training set over again
 
@@ -20,7 +20,8 @@ def clear_of_test(X: pd.DataFrame, X_test: pd.DataFrame, notes: list[str]) -> np
         sites, seen = as_sites(X_test), set(as_sites(X).sequences)
         same = np.array([sequence in seen for sequence in sites.sequences])[sites.owner]
     elif "protein" in X and "protein" in X_test:  # other windows of a protein share only its name
-        same = X_test["protein"].isin(X["protein"]).to_numpy()
+        numbers = protein_numbers(pd.concat([X["protein"], X_test["protein"]]))
+        same = np.isin(numbers[len(X) :], numbers[: len(X)])
     else:
         same = np.zeros(len(X_test), dtype=bool)
     if same.any() or shared.mean() > MAX_SHARED or in_test.all():
@@ -43,11 +44,12 @@ def unseen_rows(
     """Return the rows of X whose proteins none of these fitted models knows it was trained on."""
     held = np.zeros(len(X), dtype=bool)
     for name, models in fitted.items():
-        facts = [model_facts(model) for model in models]
-        if not all(each.knows_training for each in facts):
-            tell(notes, f"{name}: its {UNKNOWN_TRAINING} If so, its scores are too high.")
-        for training in (training for each in facts for training in each.training):
-            held |= training.holds(as_sites(X))
+        for facts in map(model_facts, models):
+            own = training_rows(facts, as_sites(X), X.get("protein"))
+            held |= own.to_numpy(bool, na_value=False)
+            note = f"{name} {why_unsure(facts)} If so, its scores are too high."
+            if own.isna().any() and note not in notes:
+                tell(notes, note)
     seen = np.isin(groups, groups[held])
     reason = "a fitted model was trained on their proteins, or on near copies"
     if seen.all():

@@ -1,17 +1,35 @@
 """The metrics that scikit-learn lacks, as functions and as scorers for `scoring=`."""
 
-from typing import Any
+from collections.abc import Callable
+from inspect import signature
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from sklearn.utils import column_or_1d
+from sklearn.utils.metadata_routing import MetadataRequest
 
 from succpred.evaluation._metrics import protein_aurocs
 from succpred.models import positive_column, scores_and_calls
-from succpred.sites import as_frame, carried_groups, check_aligned, is_table, positive_mask
+from succpred.sites import as_frame, check_aligned, checked_weights, is_table, positive_mask
+
+Function = TypeVar("Function", bound=Callable[..., float])
 
 
-def specificity_score(y_true: Any, y_pred: Any, *, pos_label: Any = None) -> float:
+def _scorer(function: Function) -> Function:
+    """Let a function tell scikit-learn whether it takes weights, as `make_scorer`'s objects do."""
+    takes_weights = "sample_weight" in signature(function).parameters
+    request = MetadataRequest(owner=function.__name__)
+    request.score.add_request(param="sample_weight", alias=takes_weights)
+    vars(function)["get_metadata_routing"] = lambda: request
+    # Without routing, a weighted search with several metrics asks each scorer this, or fails.
+    vars(function)["_accept_sample_weight"] = lambda: takes_weights
+    return function
+
+
+def specificity_score(
+    y_true: Any, y_pred: Any, *, pos_label: Any = None, sample_weight: Any = None
+) -> float:
     """Return the share of unmodified sites that are called unmodified.
 
     Parameters
@@ -20,6 +38,8 @@ def specificity_score(y_true: Any, y_pred: Any, *, pos_label: Any = None) -> flo
         The labels and the calls.
     pos_label : label, default=None
         The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
+    sample_weight : array-like, default=None
+        A weight for each site.
 
     Returns
     -------
@@ -33,7 +53,9 @@ def specificity_score(y_true: Any, y_pred: Any, *, pos_label: Any = None) -> flo
     """
     check_aligned(y_true, y_pred)
     negative = ~positive_mask(y_true, pos_label)
-    return float((np.asarray(y_true) == np.asarray(y_pred))[negative].mean())
+    weights = checked_weights(sample_weight, y_true)
+    is_right = (np.asarray(y_true) == np.asarray(y_pred))[negative]
+    return float(np.average(is_right, weights=None if weights is None else weights[negative]))
 
 
 def within_protein_auroc(
@@ -70,6 +92,7 @@ def within_protein_auroc(
     return float(aurocs.mean())
 
 
+@_scorer
 def specificity_scorer(estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
     """Score specificity, as `scoring=` asks. The model says which label is the modified one.
 
@@ -87,12 +110,12 @@ def specificity_scorer(estimator: Any, X: Any, y: Any, sample_weight: Any = None
     float
         From 0 to 1.
     """
+    label = estimator.classes_[positive_column(estimator)]
     check_aligned(X, y)
-    negative = ~positive_mask(y, estimator.classes_[positive_column(estimator)])
-    weights = None if sample_weight is None else np.asarray(sample_weight)[negative]
-    return float(np.average((estimator.predict(X) == np.asarray(y))[negative], weights=weights))
+    return specificity_score(y, estimator.predict(X), pos_label=label, sample_weight=sample_weight)
 
 
+@_scorer
 def within_protein_auroc_scorer(estimator: Any, X: Any, y: Any) -> float:
     """Score within-protein AUROC, as `scoring=` asks. It reads the proteins from X.
 
@@ -108,7 +131,7 @@ def within_protein_auroc_scorer(estimator: Any, X: Any, y: Any) -> float:
     float
         From 0 to 1; chance is 0.5.
     """
-    proteins = as_frame(X).get("protein", carried_groups(X)) if is_table(X) else None
+    proteins = as_frame(X).get("protein") if is_table(X) else None
     if proteins is None:
         raise ValueError("Within-protein AUROC needs X to have a protein column.")
     label = estimator.classes_[1]  # either class gives the same AUROC

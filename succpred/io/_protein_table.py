@@ -6,7 +6,15 @@ import numpy as np
 import pandas as pd
 
 from succpred.sequences import ProteinsLike, lysine_sites
-from succpred.sites import as_frame, as_sites, check_aligned, closest_versions, positive_mask
+from succpred.sites import (
+    as_frame,
+    as_sites,
+    check_aligned,
+    closest_versions,
+    modification_of,
+    positive_mask,
+    with_modification,
+)
 
 
 def label_proteins(
@@ -67,6 +75,7 @@ def label_proteins(
         parts = [part.astype({"sequence": pd.CategoricalDtype(list(texts))}) for part in parts]
         table = pd.concat(parts, ignore_index=True, join="inner")
         labels = np.append(positive[own], np.zeros(len(others)))
-    name = getattr(X, "attrs", {}).get("modification")
-    table.attrs = {"modification": name} if name else {}
+    table.attrs = {}
+    if name := modification_of(X):
+        table = with_modification(table, name)
     return table, labels.astype(int)

@@ -28,7 +28,7 @@ from succpred.sequences import (
     read_records,
     source_name,
 )
-from succpred.sites import first_few
+from succpred.sites import first_few, with_modification
 
 _REPORT_COLUMNS = {
     "protein": str,
@@ -112,7 +112,8 @@ def read_sites(
     Returns
     -------
     X : DataFrame
-        The site table, or peptides. `X.attrs` may hold `modification`, `genes`, `peptide_end`
+        The site table, or peptides. It has a column `modification` if the file or the argument
+        names one. `X.attrs` may hold `genes`, `peptide_end`
         (the sites seen only on a peptide's last residue) and, with a warning, `rows_used`,
         `left_out` (the other rows, by reason), `dropped` (each mismatch) and `lysines_in_doubt`.
     y : ndarray of 0 and 1
@@ -127,7 +128,7 @@ def read_sites(
     >>> import pandas as pd
     >>> table = pd.DataFrame({"Accession": ["P12345"], "Modified sequence": ["VLAK(succ)EK"]})
     >>> X, y = read_sites(table, fasta={"sp|P12345|TEST_HUMAN": "MKVLAKEK"})
-    >>> X["position"].tolist(), y.tolist(), X.attrs["modification"]
+    >>> X["position"].tolist(), y.tolist(), X["modification"][0]
     ([2, 6, 8], [0, 1, 0], 'succinylation')
     """
     options = Options(
@@ -143,7 +144,7 @@ def read_sites(
         dropped = _keep_sure(listing, options)
         X, y, in_doubt = (label_sites if has_sequences else label_windows)(listing)
     if name:
-        X.attrs["modification"] = name
+        X = with_modification(X, name)
     if genes:
         X.attrs["genes"] = _Shared((at, genes[at]) for at in X["protein"].unique() if at in genes)
     if (ends := only_on_peptide_ends(listing)) is not None:

@@ -11,7 +11,14 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 from succpred.encoders import SiteEncoder
 from succpred.known._known_sites import KnownSites, check_known
 from succpred.names import modification_name
-from succpred.sites import Sites, SitesLike, as_sites, check_aligned
+from succpred.sites import (
+    Sites,
+    SitesLike,
+    as_sites,
+    check_aligned,
+    modification_of,
+    modifications_in,
+)
 
 # A modification is taken for the labels if it is reported at this share of one class.
 SHARE_OF_LABELS = 0.9
@@ -38,16 +45,19 @@ class KnownSiteEvidence(SiteEncoder):
     ----------
     known : KnownSites
         The reports. They are stored with the encoder.
-    modification : str or None, default="succinylation"
-        The modification that the model predicts. Another is hidden too if `X.attrs` names it, or
-        if `fit` finds that y follows its reports. None hides nothing, which is right only for
-        labels that are in no way part of `known`, such as those of a later study.
+    modification : str or None, default="auto"
+        The modification that the labels are of. "auto" takes the model's, or X's column
+        `modification`, and is an error where there is neither. Another is hidden too if `fit`
+        finds that y follows its reports. None hides nothing, which is right only for labels that
+        are in no way part of `known`, such as those of a later study.
     modifications : list of str, default=None
         The modifications that get features, whether or not they have reports. By default, all
         those in `known`.
 
     Attributes
     ----------
+    modification_ : str or None
+        The modification of the labels.
     modifications_ : list of str
         The modifications that have features.
     hidden_ : list of str
@@ -60,7 +70,8 @@ class KnownSiteEvidence(SiteEncoder):
     >>> from succpred import KnownSiteEvidence, KnownSites
     >>> site, relative = "FIRADLNVPVKDGKVTSDARI", "LIRADLNVPVKEGKVTSDARL"
     >>> known = KnownSites([site], species="Escherichia coli")
-    >>> KnownSiteEvidence(known).fit_transform([site, relative])[:, 0].round(2)
+    >>> encoder = KnownSiteEvidence(known, modification="succinylation")
+    >>> encoder.fit_transform([site, relative])[:, 0].round(2)
     array([0.  , 0.86], dtype=float32)
     """
 
@@ -68,7 +79,7 @@ class KnownSiteEvidence(SiteEncoder):
         self,
         known: KnownSites,
         *,
-        modification: str | None = "succinylation",
+        modification: str | None = "auto",
         modifications: Sequence[str] | None = None,
     ) -> None:
         self.known = known
@@ -84,14 +95,10 @@ class KnownSiteEvidence(SiteEncoder):
         check_aligned(X, y)
         names = self.known.modifications if self.modifications is None else self.modifications
         self.modifications_ = list(dict.fromkeys(map(modification_name, names)))
-        self.hidden_ = []
-        if self.modification is not None:
+        self.modification_, self.hidden_ = self._modification_of_labels(X), []
+        if self.modification_ is not None:
             copied = [] if y is None else self._behind_labels(sites, y)
-            named = [self.modification, getattr(X, "attrs", {}).get("modification", "")]
-            names = [
-                name for text in named if text for name in modification_name(text).split(" or ")
-            ]
-            self.hidden_ = sorted({*names, *copied})
+            self.hidden_ = sorted({*self.modification_.split(" or "), *copied})
         return super().fit(sites)
 
     def transform(self, X: SitesLike) -> Any:
@@ -107,6 +114,25 @@ class KnownSiteEvidence(SiteEncoder):
     def encode(self, sites: Sites) -> np.ndarray:
         """Return the best identity, and the count elsewhere, for each site and modification."""
         return self.known.matches(sites).evidence(self.modifications_, self.hidden_)
+
+    def _modification_of_labels(self, X: SitesLike) -> str | None:
+        if self.modification is None:
+            return None
+        if self.modification == "auto":
+            if (name := modification_of(X)) is None:
+                raise ValueError(
+                    "KnownSiteEvidence must hide the reports that would leak the labels, so it has "
+                    "to know their modification. Give X a column `modification`, as read_sites "
+                    'does, or pass one to the model, such as modification="succinylation".'
+                )
+            return name
+        name = modification_name(self.modification)
+        if others := set(modifications_in(X)) - {name}:
+            raise ValueError(
+                f"KnownSiteEvidence has modification={self.modification!r}, but the labels are of "
+                f'{", ".join(sorted(others))}. Set it to "auto".'
+            )
+        return name
 
     def _behind_labels(self, sites: Sites, y: Any) -> list[str]:
         """Name the modifications whose reports of these very sites are as good as the labels."""

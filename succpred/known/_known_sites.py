@@ -18,7 +18,15 @@ from succpred.known._table import pubmed_ids, report_table
 from succpred.known._windows import FLANK
 from succpred.names import modification_name
 from succpred.sequences import ProteinsLike, TextSource, read_proteins
-from succpred.sites import MAX_PROTEIN_LENGTH, SitesLike, first_few
+from succpred.sites import (
+    DEFAULT_MODIFICATION,
+    MAX_PROTEIN_LENGTH,
+    SitesLike,
+    as_frame,
+    first_few,
+    modifications_in,
+    with_modification,
+)
 
 
 class KnownSites:
@@ -31,12 +39,13 @@ class KnownSites:
     Parameters
     ----------
     X : site table or peptides
-        The sites. Columns named as the arguments `modification` to `year` take their place.
+        The sites. Columns named as the arguments `species` to `year` take their place.
         A row with no `sequence` needs a `peptide` of 11 residues or more, centred on its lysine.
     y : array-like, default=None
         Labels, as `read_sites` returns them. Given these, only the positive rows are reports.
     modification : str, default=None
-        What was found. By default what `X.attrs` says, as from `read_sites`, or else succinylation.
+        What was found. By default what X's column says, as from `read_sites`, or else
+        succinylation. Where that column names several, this is for the rows that name none.
     species : str, default=None
         Where it was found. By default a name such as `sp|P31327|CPSM_HUMAN` tells.
     pubmed : int, str or list, default=None
@@ -85,7 +94,9 @@ class KnownSites:
         proteomes: Mapping[str, ProteinsLike] | None = None,
         pos_label: Any = None,
     ) -> None:
-        modification = modification or getattr(X, "attrs", {}).get("modification", "succinylation")
+        if len(named := modifications_in(X)) == 1:
+            X = with_modification(as_frame(X), modification or named[0])
+        modification = modification or DEFAULT_MODIFICATION
         facts = {"species": species, "pubmed": pubmed, "source": source, "year": year}
         table = report_table(X, y, pos_label, facts | {"modification": modification})
         others = [

@@ -3,7 +3,15 @@
 from succpred.models._conserved_words import ConservedWords
 from succpred.models._evidence import EvidenceModel
 from succpred.models._explain import Explanation, explain_sites, feature_importances
-from succpred.models._facts import UNKNOWN_TRAINING, ModelFacts, check_unit, model_facts
+from succpred.models._facts import (
+    ModelFacts,
+    check_unit,
+    model_facts,
+    protease_of,
+    stated_pos_label,
+    training_rows,
+    why_unsure,
+)
 from succpred.models._migrations import FormerEvidence
 from succpred.models._model_file import load_model, save_model, save_models
 from succpred.models._predict import predict_sites, scored_chunks
@@ -15,7 +23,6 @@ from succpred.models._scorer import Scorer
 from succpred.stored import publish
 
 __all__ = [
-    "UNKNOWN_TRAINING",
     "ConservedWords",
     "EvidenceModel",
     "Explanation",
@@ -35,11 +42,15 @@ __all__ = [
     "model_facts",
     "positive_column",
     "predict_sites",
+    "protease_of",
     "save_model",
     "save_models",
     "scored_chunks",
     "scores_and_calls",
+    "stated_pos_label",
     "threshold_of",
+    "training_rows",
+    "why_unsure",
 ]
 
 publish(__name__)

@@ -21,6 +21,7 @@ from sklearn.preprocessing import FunctionTransformer
 from succpred.classifiers import StableLGBMClassifier, StoredTrees, checked_booster
 from succpred.encoders import LanguageModelEmbedding
 from succpred.profiles import ESM2Profiles, PinnedESM2Profiles, ProfileFiles, PsiBlast
+from succpred.runtime import output_container
 from succpred.stored import package_of
 
 # Beside our own public classes, a file can name these. They are built from their parameters.
@@ -117,7 +118,7 @@ class Describer:
             }
         if isinstance(value, ColumnTransformer) and hasattr(value, "transformers_"):
             state["fitted"] = _fitted_columns(value)
-        output = vars(value).get("_sklearn_output_config", {}).get("transform")
+        output = output_container(value) if hasattr(value, "set_output") else None
         return {"class": name, "state": self(state), "output": output}
 
 

@@ -1,21 +1,28 @@
 """What a model is, through any wrapper."""
 
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.frozen import FrozenEstimator
 
 from succpred.classifiers import members, parts
 from succpred.encoders import SiteEncoder
 from succpred.names import modification_name
-from succpred.sites import SiteIndexer, SitesLike, TrainingSet, as_sites
-
-UNKNOWN_TRAINING = (
-    "training set is unknown, so it may include these proteins. A Pipeline remembers it if it "
-    "starts with SiteIndexer(), as make_site_pipeline's do."
+from succpred.sites import (
+    DEFAULT_MODIFICATION,
+    SiteIndexer,
+    Sites,
+    SitesLike,
+    TrainingSet,
+    as_frame,
+    as_sites,
+    is_table,
 )
+from succpred.stored import is_ours, stored_pos_label
 
 
 @dataclass(frozen=True)
@@ -27,7 +34,8 @@ class ModelFacts:
     protease : str
         The protease that its digest follows.
     pos_label : label or None
-        The label of modified sites. None if the model does not say.
+        The label of modified sites: 1 for a fitted site model, unless it was stored with other
+        labels by release 0.3.0 or earlier. None if the model does not say.
     modification : str
         What the sites are.
     training : tuple
@@ -48,14 +56,50 @@ class ModelFacts:
     unit: str | None
     cautions: tuple[str, ...]
 
-    def in_training(self, X: SitesLike) -> np.ndarray:
-        """Tell for each site whether its window, or a near copy of its protein, was trained on."""
-        if not self.knows_training:
-            warnings.warn(f"This model's {UNKNOWN_TRAINING}", stacklevel=2)
-        sites = as_sites(X)
-        return np.any(
-            [np.zeros(len(sites), bool), *(t.holds(sites) for t in self.training)], axis=0
+    def in_training(self, X: SitesLike) -> pd.arrays.BooleanArray:
+        """Tell for each site whether its window, its protein or a near-duplicate was trained on.
+
+        Parameters
+        ----------
+        X : site table or peptides
+            The sites. Peptides are also compared by the accession in their column `protein`.
+
+        Returns
+        -------
+        BooleanArray of shape (n_sites,)
+            Missing, with a warning, where the model cannot tell.
+        """
+        names = as_frame(X).get("protein") if is_table(X) else None
+        held = training_rows(self, as_sites(X), names)
+        if held.isna().any():
+            warnings.warn(f"This model {why_unsure(self)}", stacklevel=2)
+        return held
+
+
+def training_rows(
+    facts: ModelFacts, sites: Sites, names: pd.Series | None
+) -> pd.arrays.BooleanArray:
+    """Answer `ModelFacts.in_training` without a warning."""
+    held = pd.array(np.zeros(len(sites), dtype=bool), dtype="boolean")
+    if not facts.knows_training:
+        held[:] = pd.NA
+    for training in facts.training:
+        held |= training.holds(sites, names)
+    return held
+
+
+def why_unsure(facts: ModelFacts) -> str:
+    """Finish a sentence on why a model cannot tell whether it was trained on some sites."""
+    if facts.knows_training:
+        width = 2 * max(training.flank for training in facts.training) + 1
+        return (
+            f"may have been trained on these sites: it needs peptides of {width} residues or more "
+            "to recognise them."
         )
+    return (
+        "may have been trained on these proteins: its training set is unknown. A Pipeline "
+        "remembers it if it starts with SiteIndexer(), as make_site_pipeline's do."
+    )
 
 
 def model_facts(model: Any) -> ModelFacts:
@@ -71,6 +115,11 @@ def model_facts(model: Any) -> ModelFacts:
     ModelFacts
         Where no part of the model says otherwise, trypsin and succinylation.
 
+    Raises
+    ------
+    ValueError
+        If its parts are of different modifications.
+
     Examples
     --------
     >>> from sklearn.model_selection import GridSearchCV
@@ -79,40 +128,108 @@ def model_facts(model: Any) -> ModelFacts:
     'glu-c'
     """
     found = list(parts(model))
-    indexers = [part for part in found if isinstance(part, SiteIndexer)]
-    others = [part for part in found if not isinstance(part, SiteIndexer)]
-
-    def first(name: str, among: list[Any], default: Any) -> Any:
-        stated = (vars(part).get(name) for part in among)
-        return next((value for value in stated if value is not None), default)
-
-    # Without pos_label, an indexer accepts only labels among which 1 is the modified one.
-    implied = 1 if any(hasattr(indexer, "columns_") for indexer in indexers) else None
-    modification = first("modification_", indexers, first("modification", indexers, None))
-    # A product of both kinds of model scores sites. Models of format v2 say only by their encoders.
-    units = {indexer.unit for indexer in indexers if indexer.unit} or {
-        "protein" if part.describes_protein else ""
-        for part in others
-        if isinstance(part, SiteEncoder)
-    }
+    indexers = _indexers(found)
+    label = stated_pos_label(model)
+    if label is None and any(hasattr(indexer, "columns_") for indexer in indexers):
+        label = 1
     return ModelFacts(
-        protease=first("protease", others + indexers, "trypsin").lower(),  # a search tunes encoders
-        pos_label=first("pos_label", indexers + others, implied),
-        modification=modification_name(modification or "succinylation"),
+        protease=protease_of(model),
+        pos_label=label,
+        modification=stated_modification(model) or DEFAULT_MODIFICATION,
         training=tuple(i.training_ for i in indexers if getattr(i, "training_", None) is not None),
         knows_training=bool(found) and _knows_training(found[0]),
-        unit="site" if "site" in units else "protein" if units == {"protein"} else None,
-        cautions=tuple(dict.fromkeys(i.caution for i in indexers if i.caution)),
+        unit=_unit(found),
+        cautions=cautions_of(model),
     )
+
+
+def stated_pos_label(model: Any) -> Any:
+    """Return the label of modified sites if a model names one, as only stored ones do."""
+    found = list(parts(model))
+    indexers = _indexers(found)
+    labels = [stored_pos_label(part) for part in [*indexers, *found]]
+    if not indexers:  # then it is no site model, and `FixedThresholdClassifier` may say
+        labels += [vars(part).get("pos_label") for part in found if not is_ours(part)]
+    return next((label for label in labels if label is not None), None)
+
+
+def stated_modification(model: Any) -> str | None:
+    """Return the modification that a model was given or fitted on, if any."""
+    found = list(parts(model))
+    indexers = _indexers(found)
+    # A protein model may be borrowed from another modification, so the site models decide.
+    for owners in (
+        [indexer for indexer in indexers if indexer.unit != "protein"],
+        indexers,
+        [
+            part
+            for part in found
+            if isinstance(part, SiteEncoder) and hasattr(part, "modification_")
+        ],
+    ):
+        stated = [vars(owner).get("modification_") or owner.modification for owner in owners]
+        names = sorted({modification_name(name) for name in stated if name})
+        if len(names) > 1:
+            raise ValueError(
+                f"The parts of this model are of different modifications ({', '.join(names)}), "
+                "and one name is needed. Combine models of one modification."
+            )
+        if names:
+            return names[0]
+    return None
+
+
+def protease_of(model: Any) -> str:
+    """Return the protease that a model's digest follows."""
+    found = list(parts(model))
+    indexers = _indexers(found)
+    # The encoders inside `PretrainedScores` belong to the shipped network.
+    skipped = indexers + [
+        p for part in found if isinstance(part, SiteEncoder) for p in members(part)
+    ]
+    states = [vars(part) for part in found if not any(part is other for other in skipped)]
+    used = _lower(state.get("protease_", state.get("protease")) for state in states)
+    given = _lower(vars(indexer).get("protease_") for indexer in indexers)
+    if given and used and given[0] not in used:
+        raise ValueError(
+            f"This model's SiteIndexer has protease={given[0]!r}, but its encoders digested with "
+            f"{used[0]}: a plain Pipeline does not pass it on. Build it with make_site_pipeline."
+        )
+    unfitted = _lower(i.protease for i in indexers if not hasattr(i, "columns_"))
+    stored = _lower(indexer.protease for indexer in indexers)
+    return next(iter(given + unfitted + used + stored), "trypsin")
+
+
+def cautions_of(model: Any) -> tuple[str, ...]:
+    """Return what whoever predicts with a model, or with a list of models, should know."""
+    return tuple(dict.fromkeys(i.caution for i in _indexers(parts(model)) if i.caution))
 
 
 def check_unit(model: Any, unit: str, argument: str = "model") -> None:
     """Refuse a model of proteins where one of sites is meant, and the reverse."""
-    if (own := model_facts(model).unit) not in (unit, None):
+    if (own := _unit(list(parts(model)))) not in (unit, None):
         raise ValueError(
             f"{argument}= takes a model of {unit}s, and this one scores {own}s. predict_sites "
             "takes a model of sites as model=, and one of proteins as protein_model=."
         )
+
+
+def _indexers(found: Iterable[Any]) -> list[SiteIndexer]:
+    return [part for part in found if isinstance(part, SiteIndexer)]
+
+
+def _lower(names: Iterable[Any]) -> list[str]:
+    return [name.lower() for name in names if isinstance(name, str)]
+
+
+def _unit(found: list[Any]) -> str | None:
+    # A product of both kinds of model scores sites. Models of format v2 say only by their encoders.
+    units = {indexer.unit for indexer in _indexers(found) if indexer.unit} or {
+        "protein" if part.describes_protein else ""
+        for part in found
+        if isinstance(part, SiteEncoder)
+    }
+    return "site" if "site" in units else "protein" if units == {"protein"} else None
 
 
 def _knows_training(model: Any) -> bool:

@@ -1,4 +1,4 @@
-"""What opens the whole-proteome models of format v2."""
+"""What opens the whole-proteome models of formats v2 and v3."""
 
 from typing import Any
 
@@ -21,9 +21,15 @@ class FormerEvidence:
 
 
 class StoredEvidence:
-    """A `ProteomeModel` held those trees bare."""
+    """A `ProteomeModel` held those trees bare, and until v3 kept evidence that it never read."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"format": 4}  # type: ignore[operator]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        state = dict(state)
         if hasattr(trees := state.get("evidence_model"), "booster_"):
-            state = state | {"evidence_model": FormerEvidence(trees)}
+            state["evidence_model"] = FormerEvidence(trees)
+        if not state.pop("format", None) and trees is None:
+            state |= {"known": None, "abundance": None, "evidence_modifications": ()}
         super().__setstate__(state)  # type: ignore[misc]

@@ -19,7 +19,7 @@ from succpred.models._description import Builder, Describer, ExternalError
 from succpred.models._facts import model_facts
 from succpred.runtime import written_whole
 
-FORMAT = 3  # as tests/stored counts them: format 1 had only pickles
+FORMAT = 4  # as tests/stored counts them: format 1 had only pickles
 MAX_BYTES = 2**30  # unpacked
 _BYTES_PER_VALUE = 200  # what an item of JSON can take once it is parsed and built
 

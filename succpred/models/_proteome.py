@@ -1,22 +1,33 @@
 """The chance that a study reports a lysine of any protein."""
 
 from collections.abc import Mapping
+from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import Tags, column_or_1d
+from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import check_is_fitted
 
 from succpred.classifiers import as_many_as_expected
 from succpred.known import KnownSites
 from succpred.models._evidence import Abundances
-from succpred.models._facts import check_unit, model_facts
+from succpred.models._facts import check_unit, model_facts, stated_modification
 from succpred.models._migrations import StoredEvidence
 from succpred.models._response import positive_column, site_scores
-from succpred.sites import Sites, as_frame, as_sites, check_aligned, checked_weights, positive_mask
-from succpred.splitting import fit_on
+from succpred.sites import (
+    Sites,
+    as_frame,
+    as_sites,
+    check_aligned,
+    checked_weights,
+    modification_of,
+    site_mask,
+    with_modification,
+)
+from succpred.splitting import fit_on, known_groups
 
 UNFITTED_THRESHOLD = 0.2
 _COLUMNS = ["probability", "probability_if_modified"]
@@ -38,7 +49,7 @@ class ProteomeModel(StoredEvidence, ClassifierMixin, BaseEstimator):
         The probability from which `predict` calls a site. By default `fit` takes the one that gives
         as many calls as sites are expected; without `fit` it is 0.2.
     evidence_model : fitted EvidenceModel, default=None
-        Updates both chances from `known` and `abundance`, which have no effect without it. `fit`
+        Updates both chances from `known` and `abundance`, which are an error without it. `fit`
         leaves it as it is.
     evidence_modifications : list of str, default=()
         The modifications whose reports `evidence_model` reads.
@@ -61,6 +72,7 @@ class ProteomeModel(StoredEvidence, ClassifierMixin, BaseEstimator):
     """
 
     __metadata_request__fit: ClassVar = {"groups": True, "sample_weight": True}
+    _parameter_constraints: ClassVar = {"threshold": [Interval(Real, 0, 1, closed="both"), None]}
 
     def __init__(
         self,
@@ -86,8 +98,10 @@ class ProteomeModel(StoredEvidence, ClassifierMixin, BaseEstimator):
         check_aligned(X, y, groups)
         self._check_parts()
         weights, owner = checked_weights(sample_weight, X, y), as_sites(X).owner
-        X, y, label = as_frame(X), column_or_1d(y), model_facts(self.site_model).pos_label
-        positive = positive_mask(y, label)
+        X, y, positive = as_frame(X), column_or_1d(y), site_mask(y)
+        if name := stated_modification(clone(self.site_model)) or modification_of(X):
+            X = with_modification(X, name)  # for the protein model, too
+        groups = known_groups(X) if groups is None else groups
         is_modified = (np.bincount(owner, positive) > 0)[owner]
         if is_modified.all():
             raise ValueError(
@@ -96,11 +110,14 @@ class ProteomeModel(StoredEvidence, ClassifierMixin, BaseEstimator):
             )
         sizes = np.bincount(owner)[owner]
         means = None if weights is None else np.bincount(owner, weights)[owner] / sizes
-        yes = 1 if (stated := model_facts(self.protein_model).pos_label) is None else stated
-        of_protein = np.where(is_modified, yes, f"not {yes}" if isinstance(yes, str) else not yes)
         jobs = [
             (self.site_model, np.flatnonzero(is_modified), y, weights),
-            (self.protein_model, np.unique(owner, return_index=True)[1], of_protein, means),
+            (
+                self.protein_model,
+                np.unique(owner, return_index=True)[1],
+                is_modified.astype(int),
+                means,
+            ),
         ]
         self.estimators_ = [
             fit_on(part, rows, X, labels, groups, sample_weight=own)
@@ -177,6 +194,14 @@ class ProteomeModel(StoredEvidence, ClassifierMixin, BaseEstimator):
         return np.column_stack([site, protein, ppm, reports])
 
     def _check_parts(self) -> None:
+        self._validate_params()
+        is_given = self.known is not None or self.abundance is not None
+        if self.evidence_model is None and (is_given or len(self.evidence_modifications)):
+            raise ValueError(
+                "known=, abundance= and evidence_modifications= need an evidence_model. The "
+                "shipped model of succinylation has one: use predict_sites(known=, abundance=). In "
+                "a model of your own, add the encoder KnownSiteEvidence or a column of abundances."
+            )
         check_unit(self.site_model, "site", "site_model")
         check_unit(self.protein_model, "protein", "protein_model")
 

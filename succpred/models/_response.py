@@ -8,8 +8,8 @@ from sklearn.pipeline import Pipeline
 
 from succpred.classifiers import CalibratedThresholdClassifier, unwrapped
 from succpred.encoders import EncoderUnion
-from succpred.models._facts import model_facts
-from succpred.sites import SiteIndexer, Sites
+from succpred.models._facts import stated_pos_label
+from succpred.sites import SiteIndexer, Sites, has_standard_labels
 
 MAX_ROWS_AT_ONCE = 20_000
 
@@ -27,13 +27,13 @@ def last_step(model: Any, X: Any) -> tuple[Any, Any]:
 def positive_column(model: Any, pos_label: Any = None) -> int:
     """Tell which of a fitted model's two classes is the modified one."""
     classes = np.asarray(model.classes_).tolist()
-    label = model_facts(model).pos_label if pos_label is None else pos_label
-    if label is None and (set(classes) <= {0, 1} or set(classes) <= {-1, 1}):
+    label = stated_pos_label(model) if pos_label is None else pos_label
+    if label is None and has_standard_labels(classes):
         label = 1
     if label not in classes:
         raise ValueError(
             f"This model does not say which of its classes, {classes}, is the modified one. Fit "
-            "it with SiteIndexer(pos_label=...) as its first step, or on 0/1 labels."
+            f"it on 0/1 labels or booleans, such as y == {classes[0]!r}."
         )
     return classes.index(label)
 

@@ -14,7 +14,7 @@ from sklearn.utils import check_scalar
 from succpred.classifiers import unwrapped
 from succpred.known import KnownSites, check_known, species_name
 from succpred.models._evidence import Abundances
-from succpred.models._facts import ModelFacts, check_unit, model_facts
+from succpred.models._facts import ModelFacts, cautions_of, check_unit, model_facts, training_rows
 from succpred.models._peptide_columns import peptide_columns
 from succpred.models._pretrained import (
     MODIFICATIONS,
@@ -64,7 +64,7 @@ class Scorer:
             self.abundance = Abundances(self.abundance)
         if self.abundance and not self.weighs_evidence:
             raise ValueError("Only the shipped models of succinylation can use abundance.")
-        for caution in model_facts(own).cautions:
+        for caution in cautions_of(own):
             warnings.warn(caution, stacklevel=5)
 
     @property
@@ -111,7 +111,8 @@ class Scorer:
         columns = [X[["protein", "position"]].assign(window=window), scores]
         columns.append(peptide_columns(sites, facts.protease))
         if facts.knows_training:
-            columns.append(pd.DataFrame({"in_training": facts.in_training(sites)}))
+            held = training_rows(facts, sites, X["protein"])
+            columns.append(pd.DataFrame({"in_training": held}, dtype=bool))
         if matches is not None:
             columns.append(matches.annotate(facts.modification, species=self.species))
         table = pd.concat(columns, axis=1)
@@ -143,7 +144,7 @@ class Scorer:
             like = self.modification if self.modification in MODIFICATIONS else "succinylation"
             threshold = shipped_once(f"{like}_proteome").threshold_
             return ProteomeModel(_site_model(model), self.protein_model, threshold=threshold)
-        if isinstance(unwrapped(model), ProteomeModel):
+        if getattr(unwrapped(model), "evidence_model", None) is not None:
             given = {"known": self.known, "abundance": self.abundance}
             model = copy.copy(unwrapped(model))
             vars(model).update({name: v for name, v in given.items() if v is not None})

@@ -14,6 +14,7 @@ from succpred.names._proteins import (
     group_members,
     is_contaminant,
     is_decoy,
+    protein_keys,
     repeated_name,
 )
 from succpred.stored import publish
@@ -30,6 +31,7 @@ __all__ = [
     "is_of_other_residues",
     "modification_name",
     "net_names",
+    "protein_keys",
     "repeated_name",
 ]
 

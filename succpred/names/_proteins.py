@@ -14,6 +14,7 @@ _CONTAMINANT = re.compile(r"(?:^|\|)(?:CON__|[Cc]ont(?:am(?:inant)?)?_|cRAP-|#CO
 UNIPROT = r"[A-Z]\d[A-Z\d]{3}\d(?:[A-Z][A-Z\d]{2}\d)?"
 _ACCESSION = re.compile(rf"(?:^|\|)(?:sp|tr|ref|gb|emb|dbj)\|([^|]+)|^({UNIPROT}(?:-\d+)?)\|")
 _ISOFORM = re.compile(rf"(?:^|\|){UNIPROT}-\d+\|")
+_ENTRY_NAME = re.compile(rf"{UNIPROT}(?:-\d+)?\|([A-Z\d]+_[A-Z\d]{{3,5}})\b")
 _VERSION = re.compile(r"\.\d+$")
 
 
@@ -42,6 +43,18 @@ def accession(name: str) -> str:
     """Return the accession in a name such as `sp|P31327|CPSM_HUMAN`, or else the whole name."""
     found = _ACCESSION.search(name)
     return found[1] or found[2] if found else name
+
+
+def protein_keys(name: Any) -> list[str]:
+    """Return what any other name of this protein shares with it: its accession, and entry name.
+
+    It serves the checks for data leakage, so an isoform counts as its protein.
+    """
+    text = str(name).strip().removeprefix(">")
+    own = accession(text)
+    if re.fullmatch(rf"{UNIPROT}(?:-\d+)?", own, re.IGNORECASE):
+        own = own.partition("-")[0].upper()
+    return [own, *_ENTRY_NAME.findall(text)]
 
 
 def repeated_name(name: str, count: int) -> str:

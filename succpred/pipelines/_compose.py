@@ -8,18 +8,16 @@ from sklearn.pipeline import make_pipeline
 from succpred.classifiers import (
     CalibratedThresholdClassifier,
     ProgressBayesSearchCV,
-    parts,
     takes_tables,
 )
 from succpred.encoders import encoder_union
 from succpred.sites import SiteIndexer
-from succpred.splitting import SitePipeline
+from succpred.splitting import SitePipeline, model_settings
 
 
 def make_site_pipeline(
     encoders: Any,
     *steps: Any,
-    pos_label: Any = None,
     protease: str | None = None,
     modification: str | None = None,
 ) -> SitePipeline:
@@ -35,12 +33,10 @@ def make_site_pipeline(
     *steps : estimator or (str, estimator)
         What follows: transformers, samplers and a classifier. Unless all are named, each takes its
         class's name in lower case. They get arrays, until you call `set_output`.
-    pos_label : label, default=None
-        The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
     protease : str, default=None
-        The protease of the study, for every encoder that digests.
+        The protease of the study, which `fit` gives to every encoder that digests.
     modification : str, default=None
-        What the sites are. By default what X says, as `read_sites` makes it, or succinylation.
+        What the sites are. By default what X's column `modification` says, or else succinylation.
 
     Returns
     -------
@@ -56,13 +52,10 @@ def make_site_pipeline(
     """
     if not all(isinstance(step, tuple) for step in steps):
         steps = make_pipeline(*(s[1] if isinstance(s, tuple) else s for s in steps)).steps
-    indexer = SiteIndexer(pos_label=pos_label, protease=protease, modification=modification)
+    indexer = SiteIndexer(protease=protease, modification=modification)
     # Cloned, so that nothing here or in fit changes an object that the caller still holds.
     model = clone(SitePipeline([("sites", indexer), ("features", encoder_union(encoders)), *steps]))
-    model["features"].digest_with(protease)
-    for part in parts(model):
-        if isinstance(part, CalibratedThresholdClassifier) and part.pos_label is None:
-            part.set_params(pos_label=pos_label)
+    model_settings(model["features"], protease, modification)  # to refuse a contradiction early
     return model
 
 

@@ -56,7 +56,6 @@ def make_ifs_lightgbm(
     n_iter: int = 25,
     search_space: dict[str, Any] | None = None,
     scoring: Any = None,
-    pos_label: Any = None,
     modification: str | None = None,
     n_jobs: int | None = None,
     random_state: Any = 0,
@@ -88,8 +87,6 @@ def make_ifs_lightgbm(
         Dimensions by parameter name, as `BayesSearchCV` takes them.
     scoring : str or scorer, default=None
         What the selector and the search maximise. By default the F-measure.
-    pos_label : label, default=None
-        The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
     modification : str, default=None
         As in `make_succpred`.
     n_jobs : int, default=None
@@ -120,7 +117,7 @@ def make_ifs_lightgbm(
             PSSM(flank, source=pssm),
         ]
     shared = {
-        "scoring": FMeasure(pos_label) if scoring is None else scoring,
+        "scoring": FMeasure() if scoring is None else scoring,
         "cv": as_splitter(cv, random_state),
         "n_jobs": n_jobs,
         "random_state": random_state,
@@ -147,7 +144,7 @@ def make_ifs_lightgbm(
             **shared,
         )
     steps = [("select", selector), ("classifier", classifier)]
-    return site_model(encoders, steps, pos_label=pos_label, modification=modification)
+    return site_model(encoders, steps, modification=modification)
 
 
 def _of_wrapped_trees(space: Any) -> Any:

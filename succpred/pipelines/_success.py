@@ -23,7 +23,6 @@ def make_success(
     threshold: Literal["learned", "paper"] = "learned",
     probability: bool = False,
     cv: Any = 2,
-    pos_label: Any = None,
     modification: str | None = None,
     n_jobs: int | None = None,
     random_state: Any = 0,
@@ -50,8 +49,6 @@ def make_success(
         then cuts at a probability of 0.5.
     cv : int or splitter, default=2
         The inner folds. A number means `ProteinKFold`.
-    pos_label : label, default=None
-        The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
     modification : str, default=None
         As in `make_succpred`.
     n_jobs : int, default=None
@@ -84,11 +81,11 @@ def make_success(
         ]
     steps = [
         ("scale", MinMaxScaler()),
-        ("sample", KNNUndersampler(pos_label=pos_label)),
+        ("sample", KNNUndersampler()),
         ("svc", MatrixSVC(C=1, gamma=0.01, tol=1e-3) if classifier is None else classifier),
     ]
     if threshold == "paper" and not probability:
-        return site_model(encoders, steps, pos_label=pos_label, modification=modification)
+        return site_model(encoders, steps, modification=modification)
 
     # The wrapper goes around the sampler: after it, it would learn a prevalence of one half.
     model = CalibratedThresholdClassifier(
@@ -98,6 +95,4 @@ def make_success(
         cv=as_splitter(cv, random_state),
         n_jobs=n_jobs,
     )
-    return site_model(
-        encoders, [("classifier", model)], pos_label=pos_label, modification=modification
-    )
+    return site_model(encoders, [("classifier", model)], modification=modification)

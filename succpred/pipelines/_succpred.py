@@ -27,7 +27,6 @@ def make_succpred(
     encoders: Any = None,
     classifier: Any = None,
     cv: Any = 3,
-    pos_label: Any = None,
     modification: str | None = None,
     n_jobs: int | None = None,
     random_state: Any = 0,
@@ -49,10 +48,8 @@ def make_succpred(
         Takes the place of LightGBM.
     cv : int or splitter, default=3
         The inner folds. A number means `ProteinKFold`.
-    pos_label : label, default=None
-        The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
     modification : str, default=None
-        What the sites are. By default what X says, as `read_sites` makes it, or succinylation.
+        What the sites are. By default what X's column `modification` says, or else succinylation.
     n_jobs : int, default=None
         Workers to share the inner folds.
     random_state : int, RandomState or None, default=0
@@ -81,7 +78,7 @@ def make_succpred(
     last = CalibratedThresholdClassifier(
         classifier, cv=as_splitter(cv, random_state), n_jobs=n_jobs
     )
-    facts = {"pos_label": pos_label, "protease": protease, "modification": modification}
+    facts = {"protease": protease, "modification": modification}
     return site_model(encoders, [("classifier", last)], **facts)
 
 
@@ -90,7 +87,6 @@ def make_protein_model(
     encoders: Any = None,
     classifier: Any = None,
     cv: Any = 5,
-    pos_label: Any = None,
     modification: str | None = None,
     n_jobs: int | None = None,
     random_state: Any = 0,
@@ -106,7 +102,7 @@ def make_protein_model(
     classifier : classifier, default=None
         Takes the place of LightGBM.
     cv : int or splitter, default=5
-    pos_label, modification, n_jobs : default=None
+    modification, n_jobs : default=None
     random_state : int, RandomState or None, default=0
         These are as in `make_succpred`.
 
@@ -128,7 +124,6 @@ def make_protein_model(
         encoders=[ProteinComposition()] if encoders is None else encoders,
         classifier=classifier,
         cv=cv,
-        pos_label=pos_label,
         modification=modification,
         n_jobs=n_jobs,
         random_state=random_state,
@@ -141,7 +136,6 @@ def make_detectability_baseline(
     encoders: Any = None,
     classifier: Any = None,
     cv: Any = 3,
-    pos_label: Any = None,
     modification: str | None = None,
     n_jobs: int | None = None,
     random_state: Any = 0,
@@ -160,7 +154,7 @@ def make_detectability_baseline(
     classifier : classifier, default=None
         Takes the place of LightGBM.
     cv : int or splitter, default=3
-    pos_label, modification, n_jobs : default=None
+    modification, n_jobs : default=None
     random_state : int, RandomState or None, default=0
         These are as in `make_succpred`.
 
@@ -183,7 +177,6 @@ def make_detectability_baseline(
         encoders=[TrypticContext(), ProteinSize()] if encoders is None else encoders,
         classifier=classifier,
         cv=cv,
-        pos_label=pos_label,
         modification=modification,
         n_jobs=n_jobs,
         random_state=random_state,

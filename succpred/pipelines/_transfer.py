@@ -28,7 +28,6 @@ def make_transfer(
     encoders: Any = None,
     classifier: Any = None,
     cv: Any = 3,
-    pos_label: Any = None,
     modification: str | None = None,
     n_jobs: int | None = None,
     random_state: Any = 0,
@@ -47,7 +46,7 @@ def make_transfer(
     classifier : classifier, default=None
         Takes the place of the regression and the trees.
     cv : int or splitter, default=3
-    pos_label, modification, n_jobs : default=None
+    modification, n_jobs : default=None
     random_state : int, RandomState or None, default=0
         These are as in `make_succpred`.
 
@@ -76,7 +75,6 @@ def make_transfer(
         encoders=union.set_params(transformer_list=members),
         classifier=classifier,
         cv=cv,
-        pos_label=pos_label,
         modification=modification,
         n_jobs=n_jobs,
         random_state=random_state,

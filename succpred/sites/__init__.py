@@ -9,13 +9,25 @@ from succpred.sites._alphabet import (
     per_residue,
     to_codes,
 )
-from succpred.sites._carrying import GroupedName, carried_groups, with_groups
 from succpred.sites._digest import PROTEASES, protease_named, site_peptides
 from succpred.sites._enrichment import residue_enrichment
 from succpred.sites._fingerprints import TrainingSet, closest_versions
-from succpred.sites._groups import copies_between, protein_groups
+from succpred.sites._groups import copies_between, protein_groups, protein_numbers
 from succpred.sites._indexer import SiteIndexer
-from succpred.sites._labels import check_aligned, checked_weights, positive_mask
+from succpred.sites._labels import (
+    check_aligned,
+    checked_weights,
+    has_standard_labels,
+    positive_mask,
+    site_mask,
+)
+from succpred.sites._modification import (
+    DEFAULT_MODIFICATION,
+    MODIFICATION_COLUMNS,
+    modification_of,
+    modifications_in,
+    with_modification,
+)
 from succpred.sites._sites import Sites
 from succpred.sites._skipping import (
     MIN_SITES_TO_JUDGE,
@@ -43,12 +55,13 @@ from succpred.stored import publish
 
 __all__ = [
     "AMINO_ACIDS",
+    "DEFAULT_MODIFICATION",
     "LYSINE",
     "MAX_PROTEIN_LENGTH",
     "MIN_SITES_TO_JUDGE",
+    "MODIFICATION_COLUMNS",
     "PROTEASES",
     "UNKNOWN",
-    "GroupedName",
     "SiteIndexer",
     "Sites",
     "SitesLike",
@@ -56,24 +69,28 @@ __all__ = [
     "TrainingSet",
     "as_frame",
     "as_sites",
-    "carried_groups",
     "check_aligned",
     "checked_weights",
     "clean_sequence",
     "closest_versions",
     "copies_between",
     "first_few",
+    "has_standard_labels",
     "is_suspect",
     "is_table",
+    "modification_of",
+    "modifications_in",
     "observable_lysines",
     "peptide_ends",
     "per_residue",
     "positive_mask",
     "protease_named",
     "protein_groups",
+    "protein_numbers",
     "residue_enrichment",
     "row_keys",
     "shares_with_intervals",
+    "site_mask",
     "site_peptides",
     "site_table",
     "skipped_contexts",
@@ -82,7 +99,7 @@ __all__ = [
     "to_codes",
     "too_many_ends",
     "windows",
-    "with_groups",
+    "with_modification",
 ]
 
 publish(__name__)

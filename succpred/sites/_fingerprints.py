@@ -1,11 +1,14 @@
 """Recognising a protein by its residues, whatever its name, form or version."""
 
+from collections.abc import Iterable
 from functools import cached_property
+from hashlib import blake2b
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from succpred.names import protein_keys
 from succpred.sites._alphabet import UNKNOWN
 from succpred.sites._sites import Sites
 
@@ -89,18 +92,38 @@ class TrainingSet:
     """What a model remembers of its training proteins: hashes, which show who is among them.
 
     With `sides=1` it keeps only those before each lysine. That halves it, and serves `hits`.
+    `names` are hashed too, because other peptides of a protein share nothing else with it.
     """
 
-    def __init__(self, sites: Sites, sides: int = 2) -> None:
+    names = np.zeros(0, dtype=np.uint64)  # formats v1 to v3 kept none
+    has_whole_proteins = True
+
+    def __init__(self, sites: Sites, sides: int = 2, names: Iterable[Any] = ()) -> None:
+        self.names = np.unique(_name_hashes(names)[1])
+        self.has_whole_proteins = sites.peptide_flank is None
         self.flank = fingerprint_flank(sites)
         fingerprints = sequence_fingerprints(sites, self.flank)[1].reshape(-1, 2)[:, :sides]
         # The gaps compress; the hashes would not.
         self.gaps = np.diff(np.unique(_short(fingerprints)), prepend=np.uint32(0))
 
-    def holds(self, sites: Sites) -> np.ndarray:
-        """Tell for each site whether its window, or a near copy of its protein, was trained on."""
-        if not len(sites) or fingerprint_flank(sites) < self.flank:
-            return np.zeros(len(sites), dtype=bool)
+    def holds(self, sites: Sites, names: pd.Series | None = None) -> pd.arrays.BooleanArray:
+        """Tell for each site whether its window, its protein or a near-duplicate was trained on.
+
+        The answer is missing for a peptide that is too narrow to compare, unless its name is held.
+        """
+        held = pd.array(np.zeros(len(sites), dtype=bool), dtype="boolean")
+        if fingerprint_flank(sites) < self.flank:
+            held[:] = pd.NA
+        elif len(sites):
+            held |= self._holds_residues(sites)
+        # Whole sequences decide by themselves, whatever they are called.
+        if names is not None and not (self.has_whole_proteins and sites.peptide_flank is None):
+            number, distinct = pd.factorize(names)
+            owner, hashes = _name_hashes(distinct)
+            held |= np.isin(number, owner[np.isin(hashes, self.names)])
+        return held
+
+    def _holds_residues(self, sites: Sites) -> np.ndarray:
         lysines = every_site(sites)
         is_held = self._is_held(lysines)
         size = np.maximum(2 * np.bincount(lysines.owner), 1)
@@ -128,7 +151,14 @@ class TrainingSet:
         return self.gaps.cumsum(dtype=np.uint32)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"flank": self.flank, "gaps": self.gaps}
+        return {name: value for name, value in vars(self).items() if name != "_hashes"}
+
+
+def _name_hashes(names: Iterable[Any]) -> tuple[np.ndarray, np.ndarray]:
+    """Return a name's number and a hash for each of its keys."""
+    keys = [(number, key) for number, name in enumerate(names) for key in protein_keys(name)]
+    digests = b"".join(blake2b(key.encode(), digest_size=8).digest() for _, key in keys)
+    return np.array([number for number, _ in keys], dtype=np.intp), np.frombuffer(digests, "<u8")
 
 
 def _hashed(codes: np.ndarray, seed: int) -> np.ndarray:

@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from succpred.names import protein_keys
 from succpred.sites._fingerprints import fingerprint_flank, near_copies, sequence_fingerprints
 from succpred.sites._sites import Sites
 from succpred.sites._validation import SitesLike, as_frame, as_sites
@@ -31,6 +32,16 @@ def protein_groups(X: SitesLike, sites: Sites, alike: np.ndarray | None = None) 
     return connected_groups(protein.max() + 1, *links.T)[protein[sites.owner]]
 
 
+def protein_numbers(names: pd.Series) -> np.ndarray:
+    """Number these names so that all those of one protein are equal. A missing name is -1."""
+    number, distinct = pd.factorize(names)
+    keys = pd.Series(list(map(protein_keys, distinct)), dtype=object).explode()
+    key, spellings = pd.factorize(keys, sort=True)
+    first_key = key[~keys.index.duplicated()]
+    protein = connected_groups(len(spellings), key, first_key[keys.index])[first_key]
+    return np.append(protein, -1)[number]
+
+
 def copies_between(first: SitesLike, second: SitesLike) -> tuple[np.ndarray, np.ndarray]:
     """Tell which rows of each table have their window, or a near copy of their protein, in the
     other. Either may hold whole proteins, or peptides of any width."""
@@ -55,7 +66,7 @@ def _proteins(X: SitesLike, sites: Sites) -> np.ndarray:
     distinct, texts = pd.factorize(np.array(sites.sequences, dtype=object), sort=True)
     if isinstance(X, Sites) or "protein" not in (X := as_frame(X)):
         return distinct
-    name, sequence = pd.factorize(X["protein"])[0], distinct[sites.owner]
+    name, sequence = protein_numbers(X["protein"]), distinct[sites.owner]
     if (name < 0).any():
         raise ValueError(f"Row {X.index[name.argmin()]} of X: the protein is missing.")
     first_row = np.unique(name, return_index=True)[1]

@@ -1,38 +1,37 @@
 """The first step of every Pipeline."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
+from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_is_fitted
 
-from succpred.sites._carrying import with_groups
 from succpred.sites._digest import protease_named
 from succpred.sites._fingerprints import TrainingSet
-from succpred.sites._groups import protein_groups
-from succpred.sites._labels import check_aligned, positive_mask
+from succpred.sites._labels import check_aligned, site_mask
+from succpred.sites._modification import modification_of, with_modification
 from succpred.sites._sites import Sites
 from succpred.sites._validation import SitesLike, as_frame, as_sites
+from succpred.stored import forget_pos_label
 
 
 class SiteIndexer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
-    """Validate X and y, record what the model is, and tell inner folds each row's protein.
+    """Validate X and y, and record what the model predicts and what it was trained on.
 
-    After the encoders X is only numbers. `fit_transform` therefore sends the proteins along with
-    X's index, whose labels stay your own, and later steps read them there if they get pandas
-    output. Every column passes through.
+    It is the first step of every model. The labels must be 0/1, -1/1 or booleans, with 1 or True
+    for a modified site. Every column of X passes through.
 
     Parameters
     ----------
-    pos_label : label, default=None
-        The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
     protease : str, default=None
-        The protease of the study, for a model in which no encoder names one. None means trypsin.
+        The protease of the study, which a `SitePipeline` gives to every encoder that digests. None
+        leaves each encoder its own, by default trypsin.
     modification : str, default=None
-        What the sites are, such as "acetylation". None means what `X.attrs["modification"]` says,
-        as `read_sites` sets it, or else succinylation.
+        What the sites are, such as "acetylation". It sets X's column `modification`. None keeps
+        that column, as `read_sites` made it. A model that has neither is of succinylation.
     unit : {"site", "protein"}, default=None
         What a label is about, so that one kind of model is not taken for the other.
     caution : str, default=None
@@ -43,7 +42,9 @@ class SiteIndexer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
     Attributes
     ----------
     columns_ : ndarray
-        The columns seen in `fit`.
+        The columns that it returns.
+    protease_ : str or None
+        The protease that was given.
     modification_ : str or None
         The modification that was given, or that X named.
     training_ : TrainingSet
@@ -55,17 +56,24 @@ class SiteIndexer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
     ['AAKAA', 'EEKEE']
     """
 
+    records_protease = True
+    _parameter_constraints: ClassVar = {
+        "protease": [str, None],
+        "modification": [str, None],
+        "unit": [StrOptions({"site", "protein"}), None],
+        "caution": [str, None],
+        "remember": ["boolean"],
+    }
+
     def __init__(
         self,
         *,
-        pos_label: Any = None,
         protease: str | None = None,
         modification: str | None = None,
         unit: str | None = None,
         caution: str | None = None,
         remember: bool = True,
     ) -> None:
-        self.pos_label = pos_label
         self.protease = protease
         self.modification = modification
         self.unit = unit
@@ -73,38 +81,65 @@ class SiteIndexer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         self.remember = remember
 
     def fit(self, X: SitesLike, y: Any = None) -> Self:
-        """Check X and y."""
-        self.fit_transform(X, y)
-        return self
+        """Check X and y, and record the model's facts.
 
-    def fit_transform(self, X: SitesLike, y: Any = None) -> pd.DataFrame:
-        """Check X and y, and return X as a DataFrame whose index also tells the proteins."""
-        sites, table = as_sites(X), as_frame(X)
+        Parameters
+        ----------
+        X : site table or peptides
+            One row for each site.
+        y : array-like of shape (n_sites,), default=None
+            1 or True for a modified site.
+
+        Returns
+        -------
+        self
+            The fitted indexer.
+        """
+        self._validate_params()
+        sites, table = as_sites(X), self._table(X)
         if y is not None:
             check_aligned(X, y)
-            # cross_val_predict turns labels of text into 0 and 1 before it fits.
-            is_renumbered = isinstance(self.pos_label, str) and np.asarray(y).dtype.kind == "i"
-            positive_mask(y, None if is_renumbered else self.pos_label)
+            site_mask(y)
         if self.protease is not None:
             protease_named(self.protease)
+        names = table["protein"].dropna().unique() if "protein" in table else ()
+        forget_pos_label(self)
+        self.protease_, self.modification_ = self.protease, modification_of(table)
         self.columns_ = table.columns.to_numpy(dtype=object)
-        self.training_: Any = TrainingSet(sites) if self.remember else None
-        self.modification_ = self.modification or table.attrs.get("modification")
-        return with_groups(table, protein_groups(table, sites))
+        self.training_: Any = TrainingSet(sites, names=names) if self.remember else None
+        return self
 
     def transform(self, X: SitesLike) -> Any:
-        """Return X as a DataFrame, unless it is validated `Sites` already."""
+        """Return X as a DataFrame, with the model's modification if it was given one.
+
+        Parameters
+        ----------
+        X : site table or peptides
+            One row for each site. Validated `Sites` are returned as they are.
+
+        Returns
+        -------
+        DataFrame of shape (n_sites, n_columns)
+            With X's index. Bare peptides are in the column `peptide`.
+        """
         check_is_fitted(self)
-        return X if isinstance(X, Sites) else as_frame(X)
+        if isinstance(X, Sites):
+            return X
+        # A model of formats v1 to v3 was fitted without that column.
+        return self._table(X) if "modification" in self.columns_ else as_frame(X)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """Return the columns seen in `fit`."""
+        """Return the names of the columns."""
         check_is_fitted(self)
         return self.columns_
 
     def set_output(self, *, transform: str | None = None) -> Self:
-        """Do nothing: the output is always a pandas DataFrame, since its index is the point."""
+        """Do nothing: the output is always a pandas DataFrame, which the encoders read."""
         return self
+
+    def _table(self, X: SitesLike) -> pd.DataFrame:
+        table = as_frame(X)
+        return with_modification(table, self.modification) if self.modification else table
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         added = dict.fromkeys(["protease", "modification", "unit", "caution"])  # since format v1

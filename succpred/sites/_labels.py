@@ -1,5 +1,6 @@
 """Labels and weights: which label is the positive one, and whether they match X."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,8 +8,39 @@ import pandas as pd
 from sklearn.utils import check_array, check_consistent_length, column_or_1d
 
 
+def site_mask(y: Any) -> np.ndarray:
+    """Validate the labels of a site model, and return True for the modified sites.
+
+    Estimators have no `pos_label`, because scikit-learn's wrappers re-encode y before they fit.
+    """
+    values, classes = _binary(y, both_classes=True)
+    if not has_standard_labels(classes):
+        raise ValueError(
+            f"The labels are {classes}, which do not say which class is modified. Use 0/1, -1/1 or "
+            f"booleans: if {classes[0]!r} marks the modified sites, fit on y == {classes[0]!r}."
+        )
+    return np.asarray(values == 1)
+
+
 def positive_mask(y: Any, pos_label: Any = None, *, both_classes: bool = True) -> np.ndarray:
-    """Validate binary labels and return True where they are positive."""
+    """Do the same for a function that takes `pos_label`."""
+    values, classes = _binary(y, both_classes)
+    if pos_label is None and not has_standard_labels(classes):
+        raise ValueError(
+            f"The labels are {classes}. Use 0/1, -1/1 or booleans, or name the label of "
+            "modified sites with pos_label=."
+        )
+    if pos_label is not None and pos_label not in classes:
+        raise ValueError(f"pos_label={pos_label!r} is not one of the labels, {classes}.")
+    return np.asarray(values == (1 if pos_label is None else pos_label))
+
+
+def has_standard_labels(classes: list[Any]) -> bool:
+    """Tell the codings in which 1, or True, is the modified class."""
+    return set(classes) <= {0, 1} or set(classes) <= {-1, 1}
+
+
+def _binary(y: Any, both_classes: bool) -> tuple[np.ndarray, list[Any]]:
     values = column_or_1d(y)
     if (missing := pd.isna(values)).any():
         row = y.index[missing.argmax()] if isinstance(y, pd.Series) else missing.argmax()
@@ -21,18 +53,7 @@ def positive_mask(y: Any, pos_label: Any = None, *, both_classes: bool = True) -
             f"y has only one class: all {len(values)} rows are {classes}. "
             "Both modified and unmodified sites are needed."
         )
-    if pos_label is None:
-        if not (set(classes) <= {0, 1} or set(classes) <= {-1, 1}):
-            raise ValueError(
-                f"The labels are {classes}. Use 0/1, -1/1 or booleans, or name the label of "
-                "modified sites with pos_label=."
-            )
-        pos_label = 1
-    elif pos_label not in classes:
-        is_renumbered = isinstance(pos_label, str) and set(classes) <= {0, 1}
-        why = " A vote and cross_val_predict renumber labels, so give them 0 and 1." * is_renumbered
-        raise ValueError(f"pos_label={pos_label!r} is not one of the labels, {classes}.{why}")
-    return np.asarray(values == pos_label)
+    return values, classes
 
 
 def check_aligned(*arrays: Any) -> None:
@@ -48,11 +69,15 @@ def check_aligned(*arrays: Any) -> None:
 
 
 def checked_weights(sample_weight: Any, *arrays: Any) -> np.ndarray | None:
-    """Validate `sample_weight`, if there is one, against the rows that it weighs."""
+    """Validate `sample_weight`, if there is one, and scale those that are not 0 to a mean of 1.
+
+    Penalties and leaf sizes are in units of weight, so the scale would change the regularisation.
+    """
     if sample_weight is None:
         return None
     weights = column_or_1d(check_array(sample_weight, ensure_2d=False, dtype=float))
     check_aligned(*arrays, sample_weight)
     if weights.min() < 0 or not weights.any():
         raise ValueError("sample_weight must not be negative, and not all weights can be zero.")
-    return weights
+    weights = weights / weights.max()  # first, so that equal weights become exactly 1
+    return weights * (np.count_nonzero(weights) / math.fsum(weights))

@@ -30,6 +30,8 @@ class Sites:
         For peptides, the residues on each side of the lysine. None for whole proteins.
     tracks : dict of ndarray
         The tracks that the encoder asked for, a row per letter of `text`.
+    is_ragged : bool
+        Whether these are peptides of several widths, which were cut to the narrowest.
     """
 
     text: str = field(repr=False)
@@ -39,6 +41,7 @@ class Sites:
     offset: np.ndarray
     peptide_flank: int | None = None
     tracks: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
+    is_ragged: bool = False
 
     @classmethod
     def from_proteins(

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from string import ascii_letters
 from typing import Any, NoReturn, TypeAlias
 
@@ -188,4 +189,6 @@ def _from_peptides(peptides: list[Any], labels: Sequence[Any]) -> Sites:
             "lysine_sites",
         )
     flank = int(widths.min(initial=MAX_PEPTIDE_WIDTH)) // 2
-    return sites.cut(flank) if (widths > 2 * flank + 1).any() else Sites.from_peptides(text, flank)
+    if (widths > 2 * flank + 1).any():
+        return replace(sites.cut(flank), is_ragged=True)
+    return Sites.from_peptides(text, flank)

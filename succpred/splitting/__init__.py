@@ -9,14 +9,9 @@ from succpred.splitting._folds import (
     known_groups,
     row_groups,
 )
-from succpred.splitting._forwarding import (
-    ForwardsGroups,
-    SitePipeline,
-    addressed,
-    fit_on,
-    fit_with_groups,
-    telling,
-)
+from succpred.splitting._forwarding import SitePipeline, fit_on, fit_with_groups
+from succpred.splitting._handover import model_settings
+from succpred.splitting._metadata import ForwardsGroups, with_step_names
 from succpred.stored import publish
 
 __all__ = [
@@ -24,15 +19,15 @@ __all__ = [
     "ForwardsGroups",
     "ProteinKFold",
     "SitePipeline",
-    "addressed",
     "as_splitter",
     "drop_homologues",
     "fit_on",
     "fit_with_groups",
     "inner_folds",
     "known_groups",
+    "model_settings",
     "row_groups",
-    "telling",
+    "with_step_names",
 ]
 
 publish(__name__)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedGroupKFold, check_cv
+from sklearn.utils.metadata_routing import get_routing_for_object
 
 from succpred._mmseqs import homologous_pairs
 from succpred.sequences import ProteinsLike, read_proteins
@@ -15,18 +16,18 @@ from succpred.sites import (
     Sites,
     as_frame,
     as_sites,
-    carried_groups,
     check_aligned,
     is_table,
     protein_groups,
+    protein_numbers,
 )
 
 Fold = tuple[np.ndarray, np.ndarray]
 
-_TELL = (
-    "A matrix of numbers cannot tell its proteins: pass groups=, build the Pipeline with "
-    "make_site_pipeline, or start it with SiteIndexer() and call set_output(transform='pandas'). "
-    "If the rows are independent, pass a splitter such as StratifiedKFold()."
+_HOW_TO_GIVE_GROUPS = (
+    "A matrix of numbers does not say which protein a row is from: pass groups=, or build the "
+    "Pipeline with make_site_pipeline. If the rows are independent, pass a splitter such as "
+    "StratifiedKFold()."
 )
 
 
@@ -34,8 +35,9 @@ class ProteinKFold(StratifiedGroupKFold):
     """Stratified folds that never split a protein, or separate it from its near copies.
 
     Near copies, such as isoforms, tagged constructs and sequence versions, are found by their
-    residues. The groups come from `groups` if it is given, else from X's columns, else from what
-    `SiteIndexer` sends along inside a Pipeline. The folds do not depend on the order of the rows.
+    residues. The groups come from `groups` if it is given, else from X's columns. On a matrix of
+    numbers it needs `groups`, which our Pipelines pass to their steps. The folds do not depend on
+    the order of the rows.
 
     Parameters
     ----------
@@ -102,25 +104,29 @@ def inner_folds(cv: Any, X: Any, y: Any, groups: Any = None) -> tuple[list[Fold]
     check_aligned(X, y, groups)
     known = known_groups(X) if groups is None else np.asarray(groups)
     if isinstance(cv, Integral) and known is None:
-        warnings.warn(f"cv={cv} splits by row, so scores may be optimistic. {_TELL}", stacklevel=3)
+        problem = f"cv={cv} splits by row, so scores may be optimistic."
+        warnings.warn(f"{problem} {_HOW_TO_GIVE_GROUPS}", stacklevel=3)
         known = np.arange(len(y))  # so that the estimators inside have nothing more to say
     elif isinstance(cv, Integral):
         cv, groups = ProteinKFold(int(cv)), known
     splitter = check_cv(cv, y, classifier=True)
     is_theirs = type(splitter).__module__.startswith("sklearn.")
-    if is_theirs and not splitter.get_metadata_routing().consumes("split", ["groups"]):
+    if is_theirs and not uses_groups(splitter):
         groups = None  # or it would warn that it ignores them
     return list(splitter.split(X, y, groups)), known
 
 
+def uses_groups(cv: Any) -> bool:
+    """Tell a splitter that needs `groups`, such as `GroupKFold`."""
+    return hasattr(cv, "split") and bool(get_routing_for_object(cv).consumes("split", ["groups"]))
+
+
 def known_groups(X: Any) -> np.ndarray | None:
     """Number the rows by the protein that they must stay with. None if X is just numbers."""
-    if (carried := carried_groups(X)) is not None:
-        return carried
     columns = _columns(X)
     if {"peptide", "sequence"} & columns:
         return protein_groups(X, as_sites(X))
-    return pd.factorize(as_frame(X)["protein"], sort=True)[0] if "protein" in columns else None
+    return protein_numbers(as_frame(X)["protein"]) if "protein" in columns else None
 
 
 def row_groups(X: Any, identity: float | None = None) -> np.ndarray:
@@ -133,7 +139,7 @@ def row_groups(X: Any, identity: float | None = None) -> np.ndarray:
         proteins = _whole_proteins(sites := as_sites(X))
         return protein_groups(X, sites, homologous_pairs(proteins, proteins, identity))
     if (groups := known_groups(X)) is None:
-        raise ValueError(f"ProteinKFold has no proteins to go by. {_TELL}")
+        raise ValueError(f"ProteinKFold has no proteins to go by. {_HOW_TO_GIVE_GROUPS}")
     if holds_sites and "protein" not in columns:
         warnings.warn(
             "These peptides name no proteins, so only near copies stay in one fold and scores "

@@ -1,95 +1,142 @@
-"""Handing each row's group to the estimators inside a wrapper or a Pipeline."""
+"""Passing each row's group to the estimators inside a wrapper or a Pipeline."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from inspect import signature
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from imblearn.pipeline import Pipeline
-from scipy.sparse import issparse
-from sklearn import config_context, get_config, pipeline
-from sklearn.base import clone
-from sklearn.utils.metadata_routing import MetadataRequest, get_routing_for_object
+from sklearn import config_context, pipeline
+from sklearn.base import clone, is_classifier
+from sklearn.linear_model import LogisticRegression
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_memory, has_fit_parameter
 
-from succpred.sites import (
-    SiteIndexer,
-    as_frame,
-    check_aligned,
-    is_table,
-    row_keys,
-    take_rows,
-    with_groups,
+from succpred.runtime import check_lightgbm_parameters, check_step_names
+from succpred.sites import SiteIndexer, check_aligned, row_keys, take_rows
+from succpred.splitting._folds import known_groups
+from succpred.splitting._handover import changed_parameters, folds_by_protein, model_settings
+from succpred.splitting._metadata import (
+    ByMethod,
+    ForwardsGroups,
+    arguments_by_step,
+    requests_groups,
+    routing_is_on,
+    with_transformed_inputs,
 )
-from succpred.splitting._folds import ProteinKFold, known_groups
+from succpred.stored import is_ours
+
+Settings = tuple[str | None, str | None]  # the model's protease and modification
 
 
-class ForwardsGroups:
-    """Makes a router of metadata ask for `groups` itself, whether or not its parts do."""
-
-    def get_metadata_routing(self) -> Any:
-        """Add `groups` to what the parts ask for."""
-        request = MetadataRequest(owner=type(self).__name__)
-        request.fit.add_request(param="groups", alias=True)
-        return super().get_metadata_routing().add_self_request(request)  # type: ignore[misc]
+def _last_step_has(method: str) -> Callable[[Any], bool]:
+    return lambda self: hasattr(Pipeline(self.steps), method)
 
 
 class SitePipeline(ForwardsGroups, Pipeline):
-    """imbalanced-learn's Pipeline, which also gives `groups` to each step that takes them.
+    """The Pipeline of every model, which keeps each protein's sites together in all inner folds.
 
-    Unless `fit` is given `groups`, they are the proteins of X. They follow the rows through any
-    transformer, and through any sampler that keeps or repeats rows.
+    It is imbalanced-learn's Pipeline, with the same parameters. In `fit` it also
+
+    - finds each row's protein in X, unless it is given `groups`, and follows the rows through any
+      transformer and through any sampler that keeps or repeats rows;
+    - passes them as `groups` to each step that takes them;
+    - turns a number as `cv` into folds by protein, in any library's step;
+    - gives the protease and the modification of its `SiteIndexer` to the encoders.
+
+    `make_site_pipeline` and the other `make_*` functions build one.
     """
 
     def fit(self, X: Any, y: Any = None, groups: Any = None, **params: Any) -> Self:
-        """Fit each step in turn."""
+        """Fit each step in turn.
+
+        Parameters
+        ----------
+        X : site table or peptides
+            One row for each site.
+        y : array-like of shape (n_sites,), default=None
+            1 or True for a modified site.
+        groups : array-like of shape (n_sites,), default=None
+            The rows that inner folds must keep together. By default the proteins of X.
+        **params
+            Further arguments for the steps, such as `sample_weight`.
+
+        Returns
+        -------
+        self
+            The fitted Pipeline.
+        """
         self._fit_steps("fit", X, y, groups, params)
         return self
 
-    @available_if(lambda self: hasattr(Pipeline(self.steps), "fit_transform"))
+    @available_if(_last_step_has("fit_transform"))
     def fit_transform(self, X: Any, y: Any = None, groups: Any = None, **params: Any) -> Any:
-        """Fit each step in turn, and return what the last one makes of the training rows."""
-        return self._fit_steps("fit_transform", X, y, groups, params)
+        """Fit as `fit` does, and return the last step's features of the training rows."""
+        return self._fit_steps("fit_transform", X, y, groups, params)[0]
+
+    @available_if(_last_step_has("fit_resample"))
+    def fit_resample(self, X: Any, y: Any = None, groups: Any = None, **params: Any) -> Any:
+        """Fit as `fit` does, and return the features and labels that the last sampler keeps."""
+        return self._fit_steps("fit_resample", X, y, groups, params)
+
+    @available_if(_last_step_has("fit_predict"))
+    def fit_predict(self, X: Any, y: Any = None, groups: Any = None, **params: Any) -> Any:
+        """Fit as `fit` does, and return what the last step's `fit_predict` returns."""
+        return self._fit_steps("fit_predict", X, y, groups, params)
 
     def set_params(self, **params: Any) -> Self:
-        """Set parameters. Encoders that take the place of their union get its protections."""
+        """Set parameters. Encoders given as `features` are put in a union, as `encoders=` does."""
         union: Any = self.get_params().get("features") if "features" in params else None
         super().set_params(**params)
         if hasattr(union, "replaced_by") and self["features"] not in (None, "passthrough"):
-            protease = getattr(self[0], "protease", None)
-            super().set_params(features=union.replaced_by(self["features"], protease))
+            super().set_params(features=union.replaced_by(self["features"]))
+        check_lightgbm_parameters(self, params)
         return self
 
     def _fit_steps(self, method: str, X: Any, y: Any, groups: Any, params: dict[str, Any]) -> Any:
         self.steps: list[tuple[str, Any]] = list(self.steps)
-        nested = [(n, "passthrough" if hasattr(s, "steps") else s) for n, s in self.steps]
-        Pipeline(nested)._validate_steps()  # which would refuse a Pipeline as a middle step
+        self._check_steps()
         if groups is not None:
             check_aligned(X, y, groups)
-        params = {k: v for item in params.items() for k, v in addressed(self, *item).items()}
-        routed, is_resampled = self._check_method_params(method=method, props=params), False
+        by_step = arguments_by_step(self, method, params)
         fit_middle = check_memory(self.memory).cache(_fit_middle)
+        settings: Settings = None, None
+        is_resampled = False
         for number, (name, step) in enumerate(self.steps):
-            if step is None or isinstance(step, str):
+            if step in (None, "passthrough"):
                 continue
             if self.verbose:
-                print(f"[Pipeline] {self._log_message(number)}")
-            if groups is None and not isinstance(step, SiteIndexer):  # which finds them itself
+                print(f"[Pipeline] (step {number + 1} of {len(self.steps)}) Processing {name}")
+            if groups is None and not isinstance(step, SiteIndexer):  # which validates X first
                 groups = known_groups(X)
-            own = self._get_metadata_for_step(
-                step_idx=number, step_params=routed[name], all_params=params
-            )
+            own = with_transformed_inputs(self, number, by_step[name])
             if is_resampled and any(p.get("sample_weight") is not None for p in own.values()):
                 raise ValueError(f"sample_weight cannot reach {name}: a sampler moves the rows.")
             is_resampled = is_resampled or _is_sampler(step)
-            if method == "fit" and number == len(self.steps) - 1:
-                return fit_with_groups(step, X, y, groups, own["fit"])
+            if method in ("fit", "fit_predict") and number == len(self.steps) - 1:
+                with changed_parameters(model_settings(step, *settings)):
+                    return fit_with_groups(step, X, y, groups, own[method], method)
             step = step if self.memory is None else clone(step)
-            step, X, y, groups = fit_middle(step, X, y, groups, own)
+            step, X, y, groups = fit_middle(step, X, y, groups, dict(own), settings)
             self.steps[number] = name, step
-        return X
+            if isinstance(step, SiteIndexer):
+                settings = step.protease_, step.modification_
+        return X, y
+
+    def _check_steps(self) -> None:
+        check_step_names(self, self.steps)
+        for number, (name, step) in enumerate(self.steps, 1):
+            if step in (None, "passthrough"):
+                continue
+            if not hasattr(step, "fit"):
+                raise TypeError(f"The step {name!r} must be an estimator; got {step!r}.")
+            if number < len(self.steps) and not (hasattr(step, "transform") or _is_sampler(step)):
+                raise TypeError(
+                    f"Each step before the last needs transform or fit_resample, and {name!r} "
+                    "has neither."
+                )
 
 
 def fit_with_groups(
@@ -100,7 +147,7 @@ def fit_with_groups(
     params: dict[str, Any],
     method: str | Callable[..., Any] = "fit",
 ) -> Any:
-    """Call `fit` or `fit_transform`, with `groups` if the estimator or a part of it takes them."""
+    """Call `fit` or `fit_transform`, so that all inner folds keep each group's rows together."""
     if type(estimator) in (Pipeline, pipeline.Pipeline):
         ours = SitePipeline(**estimator.get_params(deep=False))
         result = fit_with_groups(ours, X, y, groups, params, method)
@@ -111,21 +158,23 @@ def fit_with_groups(
     call = getattr(estimator, method) if isinstance(method, str) else method
     if groups is None or "groups" in params:
         return call(X, y, **params)
-    if has_fit_parameter(estimator, "groups") or "groups" in signature(call).parameters:
+    takes_groups = has_fit_parameter(estimator, "groups") or "groups" in signature(call).parameters
+    if takes_groups and is_ours(estimator):
         return call(X, y, groups=groups, **params)
-    # Routing would also change where the other parameters go, so with any it is left as it is.
-    if _asks_for_groups(estimator) and (get_config()["enable_metadata_routing"] or not params):
-        with config_context(enable_metadata_routing=True):
-            return call(X, y, groups=groups, **params)
-    has_our_folds = isinstance(getattr(estimator, "cv", None), ProteinKFold)
-    return call(telling(X, groups) if has_our_folds else X, y, **params)
-
-
-def telling(X: Any, groups: Any) -> Any:
-    """Put the groups on X's index, for a wrapper that would not hand `groups=` on."""
-    if groups is None or issparse(X) or not np.size(X):
-        return X
-    return with_groups(as_frame(X) if is_table(X) else pd.DataFrame(X, copy=False), groups)
+    with changed_parameters(folds_by_protein(estimator, X, y, groups)):
+        if not requests_groups(estimator):
+            return call(X, y, **params | ({"groups": groups} if takes_groups else {}))
+        if routing_is_on() or not params:
+            with config_context(enable_metadata_routing=True), _ready_for_groups(estimator):
+                return call(X, y, groups=groups, **params)
+        # Switching routing on would change where the other arguments go.
+        if known_groups(X) is None:
+            raise ValueError(
+                f"A part of {type(estimator).__name__} needs each row's protein, and only metadata "
+                f"routing can bring it both that and {', '.join(params)}. Call "
+                "sklearn.set_config(enable_metadata_routing=True)."
+            )
+        return call(X, y, **params)
 
 
 def fit_on(estimator: Any, rows: Any, X: Any, y: Any, groups: Any, **params: Any) -> Any:
@@ -136,34 +185,32 @@ def fit_on(estimator: Any, rows: Any, X: Any, y: Any, groups: Any, **params: Any
     return fit_with_groups(clone(estimator), X, y, groups, params)
 
 
-def addressed(model: Any, name: str, value: Any) -> dict[str, Any]:
-    """Name a fit parameter as a Pipeline needs it: for the last step, and any other that asks."""
-    model = model.estimator if hasattr(model, "refit") else model  # a search hands it on
-    is_routed = "__" in name or get_config()["enable_metadata_routing"]
-    if is_routed or not hasattr(model, "steps") or has_fit_parameter(model, name):
-        return {name: value}
-    *middle, (last, final) = model.steps
-    asking = {f"{step}__{name}": value for step, part in middle if has_fit_parameter(part, name)}
-    return asking | {f"{last}__{inner}": value for inner in addressed(final, name, value)}
-
-
-def _asks_for_groups(estimator: Any) -> bool:
-    try:
-        return bool(get_routing_for_object(estimator).consumes("fit", ["groups"]))
-    except NotImplementedError:  # as AdaBoost says that it routes nothing
-        return False
+@contextmanager
+def _ready_for_groups(estimator: Any) -> Iterator[None]:
+    """A stack gives `groups` to its final estimator unasked, so a `SitePipeline` takes them."""
+    if not hasattr(estimator, "final_estimator") or not is_classifier(estimator):
+        yield
+        return
+    given = estimator.final_estimator
+    final = SitePipeline([("final", LogisticRegression() if given is None else given)])
+    with changed_parameters([(estimator, "final_estimator", final)]):
+        yield
+    estimator.final_estimator_ = estimator.final_estimator_["final"]
 
 
 def _is_sampler(step: Any) -> bool:
     return hasattr(step, "fit_resample") and not hasattr(step, "transform")
 
 
-def _fit_middle(step: Any, X: Any, y: Any, groups: Any, routed: Any) -> tuple[Any, Any, Any, Any]:
+def _fit_middle(
+    step: Any, X: Any, y: Any, groups: Any, arguments: ByMethod, settings: Settings
+) -> tuple[Any, Any, Any, Any]:
     """Return the fitted step, and the X, y and groups of the next."""
     if not _is_sampler(step):
-        params = routed.get("fit_transform" if hasattr(step, "fit_transform") else "fit", {})
-        return step, fit_with_groups(step, X, y, groups, params, "fit_transform"), y, groups
-    kept, labels = step.fit_resample(X, y, **routed.get("fit_resample", {}))
+        params = arguments.get("fit_transform" if hasattr(step, "fit_transform") else "fit", {})
+        with changed_parameters(model_settings(step, *settings)):
+            return step, fit_with_groups(step, X, y, groups, params, "fit_transform"), y, groups
+    kept, labels = step.fit_resample(X, y, **arguments.get("fit_resample", {}))
     if groups is not None:
         rows = step.sample_indices_ if hasattr(step, "sample_indices_") else _places(kept, X)
         groups = np.asarray(groups)[rows] if np.min(rows) >= 0 else None

@@ -20,12 +20,15 @@ from succpred.names import modification_name
 from succpred.pipelines import make_detectability_baseline, make_succpred
 from succpred.runtime import progress, written_whole
 from succpred.sites import (
+    DEFAULT_MODIFICATION,
     SitesLike,
     as_frame,
     as_sites,
     check_aligned,
+    modification_of,
     positive_mask,
     protein_groups,
+    with_modification,
 )
 from succpred.study._check import StudyCheck, check_study
 from succpred.study._missed import rank_missed_sites
@@ -200,7 +203,8 @@ def study_report(
     check_aligned(X, y)
     sites, positive = as_sites(X), positive_mask(y, pos_label, both_classes=False)
     X = as_frame(X).reset_index(drop=True)
-    modification = modification_name(modification or X.attrs.get("modification", "succinylation"))
+    modification = modification_name(modification or modification_of(X) or DEFAULT_MODIFICATION)
+    X = with_modification(X, modification)
     if known is not None:
         check_known(known)
     elif species is not None:

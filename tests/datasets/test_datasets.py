@@ -4,6 +4,7 @@ from helpers import real_data
 
 import succpred as sp
 from succpred.datasets._download import _is_intact, origins
+from succpred.sites import modification_of
 
 
 @pytest.mark.parametrize(
@@ -19,7 +20,7 @@ def test_real_counts(name, arguments, counts):
     real_data(name)
     X, y = getattr(sp.datasets, f"fetch_{name}")(*arguments, return_X_y=True)
     assert (X.protein.nunique(), len(X), y.sum()) == counts
-    assert X.attrs["modification"] == "succinylation"
+    assert modification_of(X) == "succinylation"
 
 
 def test_make_sites_plants_its_motif():
@@ -61,7 +62,7 @@ def test_benchmarks_of_other_modifications(name, subset, counts):
     real_data("benchmarks")
     X, y = getattr(sp.datasets, f"fetch_{name}")(subset, return_X_y=True)
     assert (len(X), y.sum(), sp.sites.as_sites(X).peptide_flank) == counts
-    assert X.attrs["modification"] == name.replace("hydroxy", "beta-hydroxy")
+    assert modification_of(X) == name.replace("hydroxy", "beta-hydroxy")
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from sklearn.decomposition import PCA
 from sklearn.feature_selection import SelectFromModel, SelectKBest, chi2
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
-from sklearn.model_selection import ShuffleSplit, cross_val_score
+from sklearn.model_selection import KFold, ShuffleSplit, cross_val_score
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import TargetEncoder
 from sklearn.random_projection import GaussianRandomProjection
@@ -150,7 +150,7 @@ def test_a_member_that_is_declared_unsupervised_is_fitted_once(monkeypatch):
     [
         SelectKBest(chi2, k=40),
         SelectFromModel(few_trees()),
-        sp.IncrementalFeatureSelector(few_trees(), ranker=chi2, search=[40], cv=2),
+        sp.IncrementalFeatureSelector(few_trees(), ranker=chi2, search=[40], cv=KFold(2)),
     ],
 )
 def test_a_selector_gives_what_it_gives_in_a_plain_pipeline(step):
@@ -204,10 +204,13 @@ def test_labels_and_inputs_of_any_kind(encoder, sites):
     order = np.random.default_rng(0).permutation(len(y))
     np.testing.assert_allclose(encoder.fit_transform(X.iloc[order], y[order]), expected[order])
     words = pd.Series(np.where(y, "modified", "unmodified"))
-    named = clone(encoder).set_params(pos_label="modified").fit(X, words)
-    assert np.array_equal(named.transform(X), encoder.transform(X))
-    model = sp.make_succpred(encoders=encoder, classifier=few_trees(), pos_label="modified", cv=2)
-    assert model.fit(X, words).score(X, words) > 0.8
+    with pytest.raises(ValueError, match="do not say which class is modified"):
+        clone(encoder).fit(X, words)
+    assert np.array_equal(
+        clone(encoder).fit(X, words == "modified").transform(X), encoder.transform(X)
+    )
+    model = sp.make_succpred(encoders=encoder, classifier=few_trees(), cv=2)
+    assert model.fit(X, 2 * y - 1).score(X, 2 * y - 1) > 0.8
     peptides = sp.sites.as_sites(X).peptides(10)
     assert roc_auc_score(y, encoder.fit_transform(peptides, list(y))[:, -1]) > 0.8
     assert encoder.fit_transform(X[:30], y[:30]).shape == (30, expected.shape[1])

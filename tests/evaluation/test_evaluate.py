@@ -112,7 +112,7 @@ def test_a_test_set_with_a_frozen_model_and_string_labels(sites):
         np.array(["unmodified", "succinylated"]),
         FrozenEstimator(small_succpred().fit(X, y)),
     )
-    models = {"frozen": frozen, "new": small_succpred(pos_label="succinylated")}
+    models = {"frozen": frozen, "new": small_succpred()}
     result = sp.evaluate(
         models, X, words[y], test=(X_new, words[y_new]), pos_label="succinylated", n_bootstrap=0
     )

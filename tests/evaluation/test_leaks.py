@@ -87,3 +87,44 @@ def test_a_model_recognises_near_copies_and_windows_of_its_training_proteins():
         assert facts.in_training(sp.lysine_sites({"copy": copy})).all()
     assert facts.in_training(windows(15)).all()
     assert not facts.in_training(X_new).any()
+
+
+def test_peptides_too_narrow_to_compare_are_not_called_new():
+    model = small_succpred(encoders=sp.OneHotWindow(4)).fit(windows(), y)
+    with pytest.warns(UserWarning, match="needs peptides of 21 residues or more"):
+        assert sp.model_facts(model).in_training(windows(9)).isna().all()
+    with pytest.warns(UserWarning, match="may have been trained on these sites") as told:
+        result = sp.evaluate(FrozenEstimator(model), windows(9), y, **QUICK)
+    assert result.notes == (str(told[0].message),)
+
+
+NUMBERS = pd.factorize(X.protein)[0]
+ACCESSIONS = pd.Series([f"P{10000 + number}" for number in NUMBERS])
+SPELLINGS = {
+    "accession": ACCESSIONS,
+    "isoform": ACCESSIONS + "-2",
+    "entry name": pd.Series([f"X{number}_HUMAN" for number in NUMBERS]),
+}
+
+
+@pytest.mark.parametrize("names", SPELLINGS.values(), ids=SPELLINGS)
+def test_other_peptides_of_a_protein_are_known_by_any_of_its_names(names):
+    full_names = "sp|" + ACCESSIONS + "|" + SPELLINGS["entry name"]
+    is_first = (X.groupby("protein").cumcount() < 3).to_numpy()
+    train = windows().assign(protein=full_names)[is_first]
+    test = windows(9).assign(protein=names)[~is_first]
+    model = small_succpred(encoders=sp.OneHotWindow(4))
+    with pytest.raises(ValueError, match="both the training and the test set"):
+        sp.evaluate(model, train, y[is_first], test=(test, y[~is_first]), **QUICK)
+    assert sp.model_facts(model.fit(train, y[is_first])).in_training(test).all(skipna=False)
+    with pytest.raises(ValueError, match="None of these sites is a test"):
+        sp.evaluate(FrozenEstimator(model), test, y[~is_first], **QUICK)
+
+    both = windows().assign(protein=np.where(is_first, full_names, names))
+    for rows, others in sp.ProteinKFold(3).split(both, y):
+        assert not set(NUMBERS[rows]) & set(NUMBERS[others])
+
+
+def test_whole_proteins_are_judged_by_their_sequences_and_not_their_names():
+    facts = sp.model_facts(small_succpred(encoders=sp.AAC()).fit(X, y))
+    assert not facts.in_training(X_new.assign(protein=X_new.protein.str[4:])).any()

@@ -293,7 +293,7 @@ def test_every_format_gives_the_same_sites(layout, seed, container):
         for at in range(1, 80, 13)
         if chance.get((name, at), 1) > 0.5
     ]
-    assert X.attrs.get("modification", "succinylation") == "succinylation"
+    assert set(X.get("modification", ())) <= {"succinylation"}
 
 
 @every_format

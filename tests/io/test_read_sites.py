@@ -225,8 +225,8 @@ def test_real_file_marked_in_the_sequence():
 def test_the_modification_is_told_if_the_file_or_the_caller_names_it():
     assert "modification" not in sp.read_sites(io.StringIO(CSV), FASTA)[0].attrs
     X, y = sp.read_sites(io.StringIO(CSV), FASTA, modification="Kglu")
-    assert (X.attrs["modification"], y.sum()) == ("glutarylation", 3)
-    assert sp.label_proteins(FASTA, X, y)[0].attrs == {"modification": "glutarylation"}
+    assert (set(X["modification"]), y.sum()) == ({"glutarylation"}, 3)
+    assert set(sp.label_proteins(FASTA, X, y)[0]["modification"]) == {"glutarylation"}
 
 
 def test_slices_share_the_long_attrs():

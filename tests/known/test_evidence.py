@@ -5,13 +5,15 @@ import pandas as pd
 import pytest
 from helpers import few_trees, mutated, random_protein
 from sklearn.base import clone
+from sklearn.compose import ColumnTransformer
 from sklearn.model_selection import cross_val_score
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import make_pipeline, make_union
 
 import succpred as sp
 
 PROTEINS = {f"P{seed}": random_protein(400, seed) for seed in range(16)}
-X = sp.lysine_sites(PROTEINS)
+COLUMNS = ["protein", "position", "sequence"]
+X = sp.lysine_sites(PROTEINS).assign(modification="succinylation")
 y = (np.random.default_rng(0).random(len(X)) < 0.3).astype(int)  # only a leak can predict these
 OWN = sp.KnownSites(X, y, species="human", pubmed=1)
 
@@ -32,7 +34,9 @@ def diverged(sequence):
 
 
 def windows():
-    return pd.DataFrame({"peptide": sp.sites.as_sites(X).peptides(10)})
+    return pd.DataFrame(
+        {"peptide": sp.sites.as_sites(X).peptides(10), "modification": X.modification}
+    )
 
 
 LEAKS = {
@@ -76,10 +80,57 @@ def test_the_modification_that_the_table_names_is_hidden():
     # Too few of the sites are published for y to give them away.
     known = sp.KnownSites(X, y * (X.index % 2), modification="malonylation")
     assert sp.KnownSiteEvidence(known).fit_transform(X, y).any()
-    named = X.copy()
-    named.attrs["modification"] = "malonylation"
+    named = X.assign(modification="malonylation")
     model = sp.make_succpred(encoders=[sp.KnownSiteEvidence(known)])
     assert not np.asarray(model[:-1].fit_transform(named, y)).any()
+
+
+PLACES = {
+    "member": lambda encoder: [sp.TrypticContext(), encoder],
+    "nested": lambda encoder: make_pipeline(make_union(sp.AAC(), encoder), "passthrough"),
+    "columns": lambda encoder: ColumnTransformer(
+        [("aac", sp.AAC(), COLUMNS), ("known", encoder, COLUMNS)]
+    ),
+    "nested columns": lambda encoder: [sp.AAC(), ColumnTransformer([("known", encoder, COLUMNS)])],
+}
+
+
+@pytest.mark.parametrize("place", PLACES.values(), ids=PLACES)
+@pytest.mark.parametrize("told_by", ["argument", "column", "argument over column"])
+@pytest.mark.filterwarnings("ignore:There is too little data")
+def test_the_models_modification_reaches_the_encoder_at_any_depth(place, told_by):
+    # Four fifths of the sites are published: too few for y to give them away.
+    known = sp.KnownSites(X, y * (X.index % 5 > 0), modification="acetylation")
+    options = {
+        "encoders": place(sp.KnownSiteEvidence(known)),
+        "classifier": few_trees(),
+        "cv": 2,
+    }
+    model = sp.make_succpred(**options, modification=None if told_by == "column" else "Kac")
+    tables = {"argument": X[COLUMNS], "column": X.assign(modification="acetylation")}
+    sites = tables.get(told_by, X)
+    scores = cross_val_score(model, sites, y, cv=sp.ProteinKFold(2), scoring="roc_auc")
+    assert scores.mean() == pytest.approx(0.5, abs=0.08)
+    before = repr(model)
+    assert sp.model_facts(model.fit(sites, y)).modification == "acetylation"
+    assert repr(model) == before
+
+
+def test_it_never_assumes_succinylation():
+    for unfitted in (
+        sp.KnownSiteEvidence(OWN),
+        sp.make_succpred(encoders=sp.KnownSiteEvidence(OWN)),
+    ):
+        with pytest.raises(ValueError, match="has to know their modification"):
+            unfitted.fit(X[COLUMNS], y)
+
+
+def test_its_own_modification_must_be_that_of_the_labels():
+    encoder = sp.KnownSiteEvidence(OWN, modification="acetylation")
+    with pytest.raises(ValueError, match="the labels are of succinylation"):
+        encoder.fit(X, y)
+    model = sp.make_site_pipeline(encoder, few_trees()).fit(X[COLUMNS], y)
+    assert sp.model_facts(model).modification == "acetylation"
 
 
 def test_labels_in_another_order_are_refused():

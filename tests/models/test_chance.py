@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import few_trees
-from imblearn.pipeline import make_pipeline
 from sklearn.model_selection import GroupKFold, StratifiedKFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_union
@@ -25,15 +24,15 @@ def selector(cv):
 
 
 FIRST_STEPS = {
-    "usual": lambda: [sp.SiteIndexer(), make_union(sp.ProteinComposition()), MinMaxScaler()],
-    "sampler": lambda: [sp.SiteIndexer(), sp.ProteinComposition(), sp.KNNUndersampler(ratio=1.2)],
+    "usual": lambda: [make_union(sp.ProteinComposition()), MinMaxScaler()],
+    "sampler": lambda: [sp.ProteinComposition(), sp.KNNUndersampler(ratio=1.2)],
 }
 
 
 @pytest.mark.parametrize("steps", FIRST_STEPS.values(), ids=FIRST_STEPS)
 def test_a_number_of_inner_folds_means_by_protein(steps):
     def inner_auroc(cv):
-        model = make_pipeline(*steps(), selector(cv)).set_output(transform="pandas").fit(X, y)
+        model = sp.make_site_pipeline(*steps(), selector(cv)).fit(X, y)
         return model[-1].cv_results_["mean_test_score"].item()
 
     assert inner_auroc(3) < 0.7 < 0.9 < inner_auroc(StratifiedKFold(3))
@@ -42,7 +41,7 @@ def test_a_number_of_inner_folds_means_by_protein(steps):
 def test_calibration_does_not_trust_a_memoriser():
     def confidence(cv):
         last = sp.CalibratedThresholdClassifier(MEMORISER, cv=cv)
-        model = make_pipeline(*FIRST_STEPS["usual"](), last).set_output(transform="pandas")
+        model = sp.make_site_pipeline(*FIRST_STEPS["usual"](), last)
         return model.fit(X, y).predict_proba(X)[y == 1, 1].mean()
 
     assert confidence(5) < 0.6 < 0.85 < confidence(StratifiedKFold(5))

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import few_trees, small_success, small_succpred
+from helpers import few_trees, small_succpred
 from imblearn.under_sampling import RandomUnderSampler
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.calibration import CalibratedClassifierCV
@@ -11,8 +11,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.ensemble import StackingClassifier, VotingClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, cross_val_predict
-from sklearn.naive_bayes import GaussianNB
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import StandardScaler, TargetEncoder
 
@@ -21,7 +20,6 @@ from succpred.classifiers import parts
 
 X, y = sp.datasets.make_sites(40, signal=0.5)
 X_new, y_new = sp.datasets.make_sites(25, signal=0.5, random_state=1)
-WORDS = np.where(y, "modified", "unmodified")  # of which the sites' sorts first
 CV = sp.ProteinKFold(2)
 
 
@@ -89,30 +87,11 @@ def test_a_frozen_part_is_found_in_a_grid():
 
 
 def test_a_number_as_the_rule_is_a_score_of_the_modified_class():
-    model = small_succpred(pos_label="modified").set_params(classifier__rule=0.2).fit(X, WORDS)
+    model = small_succpred().set_params(classifier__rule=0.2).fit(X, y)
     table = sp.predict_sites(X_new, model=model)
     assert table.attrs["threshold"] == pytest.approx(0.2)
     assert np.array_equal(table.predicted, table.probability >= 0.2)
-    assert np.array_equal(table.predicted, model.predict(X_new) == "modified")
-
-
-@pytest.mark.parametrize("label", [0, "modified"])
-def test_the_protein_model_of_a_product_may_name_its_label(label):
-    sites = y * (pd.factorize(X.protein)[0] % 3 == 0)
-    labels = np.where(sites, label, 1 if label == 0 else "unmodified")
-
-    def scores(labels, **stated):
-        both = {"classifier": GaussianNB(), "cv": 2, **stated}
-        model = sp.ProteomeModel(
-            sp.make_succpred(encoders=sp.OneHotWindow(2), **both),
-            sp.make_protein_model(**both),
-        )
-        model.set_params(protein_model__classifier__cv=None)  # folds depend on the labels' order
-        return model.fit(X, labels).probabilities(X_new)
-
-    plain, named = scores(sites), scores(labels, pos_label=label)
-    of_protein = [t.probability / t.probability_if_modified for t in (plain, named)]
-    assert of_protein[1].to_numpy() == pytest.approx(of_protein[0].to_numpy(), abs=1e-5)
+    assert np.array_equal(table.predicted, model.predict(X_new) == 1)
 
 
 def test_the_parts_of_a_product_cannot_be_swapped():
@@ -142,11 +121,6 @@ def test_weights_never_reach_other_rows():
 def test_weights_pass_through_any_wrapper(model):
     weighted = model.fit(X, y, sample_weight=1 + 9 * y).predict_proba(X_new)[:, 1].mean()
     assert weighted > 1.5 * model.fit(X, y).predict_proba(X_new)[:, 1].mean()
-
-
-def test_renumbered_labels_are_named_as_the_cause():
-    with pytest.raises(ValueError, match="renumber labels"):
-        cross_val_predict(small_success(pos_label="modified"), X, WORDS, method="decision_function")
 
 
 @pytest.mark.parametrize("make", [sp.make_success, sp.make_ifs_lightgbm, sp.make_transfer])

@@ -8,7 +8,7 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import VotingClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import recall_score, roc_auc_score
-from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV, cross_val_predict
+from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -36,11 +36,11 @@ WRAPPERS = {
 }
 
 
-@pytest.mark.parametrize("classes", [(1, 0), ("unmodified", "acetylated")])
+@pytest.mark.parametrize("classes", [(-1, 1), (False, True)])
 @pytest.mark.parametrize("wrap", WRAPPERS.values(), ids=WRAPPERS)
 def test_through_a_wrapper(wrap, classes, sites):
     (X, y), labels = sites, np.array(classes)
-    inner = small_succpred(pos_label=classes[1], protease="Glu-C", modification="acetylation")
+    inner = small_succpred(protease="Glu-C", modification="acetylation")
     model = wrap(inner, X, labels[y])
     facts = sp.model_facts(model)
     assert (facts.protease, facts.pos_label) == ("glu-c", classes[1])
@@ -62,9 +62,9 @@ def test_a_vote_has_the_facts_of_its_members(sites):
     assert sp.model_facts(vote).in_training(sites[0]).all()
 
 
-def test_evaluate_takes_the_positive_label_from_the_models(sites):
+def test_evaluate_converts_the_labels_for_its_models(sites):
     (X, y), quick = sites, {"baseline": False, "n_bootstrap": 0, "cv": 2}
-    result = sp.evaluate(search(small_succpred(pos_label=0)), X, 1 - y, **quick | {"cv": 3})
+    result = sp.evaluate(search(small_succpred()), X, 1 - y, pos_label=0, **quick | {"cv": 3})
     assert np.array_equal(result.y, y)
     assert result.table.auroc.item() > 0.8
     frozen = FrozenEstimator(small_succpred().fit(X, y))
@@ -77,29 +77,6 @@ def test_the_baseline_follows_the_protease():
     y = visible & (np.random.default_rng(0).random(len(X)) < 0.4)
     auroc = sp.evaluate(small_succpred(protease="glu-c"), X, y, cv=2, n_bootstrap=0).table.auroc
     assert auroc["detectability baseline"] > max(auroc["model"] - 0.04, 0.7)
-
-
-def test_protease_reaches_given_encoders(sites):
-    mine = sp.TrypticContext()
-    model = small_succpred(encoders=[mine], protease="asp-n")
-    assert model.get_params()["features__trypticcontext__protease"] == "asp-n"
-    assert mine.protease == "trypsin"
-    assert (
-        sp.model_facts(small_succpred(encoders=sp.PseAAC(), protease="asp-n")).protease == "asp-n"
-    )
-    with pytest.raises(ValueError, match="contradicts"):
-        small_succpred(encoders=[sp.TrypticContext("glu-c")], protease="asp-n")
-    tuned = GridSearchCV(model, {"features__trypticcontext__protease": ["arg-c"]}, cv=CV)
-    assert sp.model_facts(tuned.fit(*sites)).protease == "arg-c"
-
-
-def test_cross_val_predict_with_labels_of_text(sites):
-    (X, y), model = sites, small_succpred(pos_label="acetylated")
-    labels = np.array(["unmodified", "acetylated"])[y]
-    assert (
-        roc_auc_score(y, cross_val_predict(model, X, labels, cv=CV, method="predict_proba")[:, 0])
-        > 0.8
-    )
 
 
 def test_the_modification_is_that_of_the_training_table():
@@ -140,12 +117,12 @@ def test_a_caution_is_given_whenever_the_model_predicts(sites, tmp_path):
 )
 def test_an_unknown_training_set_is_said(hold, sites):
     plain, quick = make_pipeline(sp.AAC(), few_trees()).fit(*sites), {"cv": 2, "baseline": False}
-    with pytest.warns(UserWarning, match="mine: its training set is unknown"):
+    with pytest.warns(UserWarning, match="mine .* its training set is unknown"):
         result = sp.evaluate({"mine": hold(plain)}, *sites, **quick)
     assert "training set is unknown" in repr(result)
     assert "training set is unknown" in result._repr_html_()
     with pytest.warns(UserWarning, match="training set is unknown"):
-        sp.model_facts(plain).in_training(X_new)
+        assert sp.model_facts(plain).in_training(X_new).isna().all()
     known = FrozenEstimator(small_succpred().fit(*sites))
     assert not sp.evaluate(known, X_new, y_new, **quick).notes
 
@@ -158,7 +135,6 @@ def test_an_unknown_training_set_is_said(hold, sites):
         CalibratedClassifierCV(small_succpred(), method="temperature", cv=CV, ensemble=False),
         small_succpred(classifier=make_pipeline(StandardScaler(), few_trees())),
         small_succpred(classifier=CalibratedClassifierCV(few_trees(), ensemble=False)),
-        small_succpred(pos_label=0),
     ],
 )
 def test_contributions_add_up_to_the_models_own_log_odds(model, sites):

@@ -27,7 +27,12 @@ MODELS = {
     "protein": lambda: sp.make_protein_model(classifier=few_trees(), cv=KFold(2)),
     "tracks": lambda: small_succpred(encoders=[sp.PSSM(2), sp.StructureWindow(2), sp.PseAAC()]),
     "learning": lambda: small_succpred(
-        encoders=[sp.EAAC(), sp.AAIndex(), sp.PositionPropensity(), sp.KnownSiteEvidence(KNOWN)]
+        encoders=[
+            sp.EAAC(),
+            sp.AAIndex(),
+            sp.PositionPropensity(),
+            sp.KnownSiteEvidence(KNOWN, modification="succinylation"),
+        ]
     ),
     "search": lambda: GridSearchCV(
         small_succpred(), {"features__windowproperties__flank": np.array([3])}, cv=2
@@ -73,10 +78,10 @@ def test_a_loaded_model_scores_and_saves_as_the_original(make, sites, path):
 
 def test_the_file_keeps_the_facts(sites, path):
     X, y = sites
-    facts = {"modification": "acetylation", "protease": "lys-c", "pos_label": "ac"}
+    facts = {"modification": "acetylation", "protease": "lys-c"}
     model = small_succpred(**facts, cv=GroupKFold(2))
-    sp.save_model(model.fit(X, np.array(["no", "ac"])[y], classifier__groups=X.protein), path)
-    assert json.loads(zipfile.ZipFile(path).read("model.json"))["facts"] == facts
+    sp.save_model(model.fit(X, y, classifier__groups=X.protein), path)
+    assert json.loads(zipfile.ZipFile(path).read("model.json"))["facts"] == facts | {"pos_label": 1}
     found = sp.model_facts(sp.load_model(path))
     assert {name: getattr(found, name) for name in facts} == facts
     assert found.in_training(X).all()
@@ -108,7 +113,7 @@ def test_a_damaged_file_is_refused(spoil, saved):
 
 
 def test_a_newer_or_huge_file_is_refused(saved, monkeypatch):
-    rewrite(saved, lambda text: text.replace('"format": 3', '"format": 99', 1))
+    rewrite(saved, lambda text: text.replace(f'"format": {_model_file.FORMAT}', '"format": 99', 1))
     with pytest.raises(ValueError, match=r"format 99.*Upgrade succpred"):
         sp.load_model(saved)
     monkeypatch.setattr(_model_file, "MAX_BYTES", 1000)

@@ -139,11 +139,10 @@ def test_inner_folds_keep_proteins_together(make, sites, monkeypatch):
 
 
 @each_model
-@pytest.mark.parametrize("classes", [(-1, 1), (False, True), ("unmodified", "succinylated")])
+@pytest.mark.parametrize("classes", [(-1, 1), (False, True)])
 def test_every_kind_of_label(make, classes, sites):
     X, y = sites
-    options = {"pos_label": classes[1]} if isinstance(classes[1], str) else {}
-    model = make(**options).fit(X, np.array(classes)[y])
+    model = make().fit(X, np.array(classes)[y])
     assert np.mean(model.predict(X) == np.array(classes)[y]) > 0.75
     assert auroc(model, sites) > 0.8
 
@@ -161,9 +160,9 @@ def test_fitted_on_peptides_it_cuts_proteins(make, sites):
 @pytest.mark.parametrize("threshold", ["learned", "paper"])
 def test_success_probabilities_have_the_datas_prevalence(threshold):
     X, y = sp.datasets.make_sites(80, prevalence=0.15, signal=0.3)
-    model = small_success(probability=True, threshold=threshold, pos_label=1).fit(X, 2 - y)
-    assert model["classifier"].classes_.tolist() == [1, 2]
-    assert model.predict_proba(X)[:, 0].mean() == pytest.approx(y.mean(), abs=0.04)
+    model = small_success(probability=True, threshold=threshold).fit(X, 2 * y - 1)
+    assert model["classifier"].classes_.tolist() == [-1, 1]
+    assert model.predict_proba(X)[:, 1].mean() == pytest.approx(y.mean(), abs=0.04)
     assert not hasattr(small_success(threshold=threshold), "predict_proba")
 
 

@@ -182,8 +182,7 @@ def test_own_models_leave_out_what_does_not_apply(sites):
     both = sp.predict_sites(PROTEINS, model=own, protein_model=of_proteins)
     assert np.array_equal(both.probability_if_modified, alone.probability)
     assert (both.probability < alone.probability).all()
-    labels = np.array(["unmodified", "succinylated"])[y]
-    svm = small_success(pos_label="succinylated").fit(X, labels)
+    svm = small_success().fit(X, y == 1)
     assert (
         roc_auc_score(
             y, sp.predict_sites(dict(X[["protein", "sequence"]].to_numpy()), model=svm).score

@@ -146,11 +146,11 @@ def proteome(seed):
     return sites.assign(sequence=sites.sequence.astype(str) + tails), y * is_modified
 
 
-@pytest.mark.parametrize("classes", [(0, 1), ("unmodified", "modified")])
+@pytest.mark.parametrize("classes", [(0, 1), (-1, 1)])
 def test_a_whole_proteome_model_is_fitted_validated_and_saved(classes, tmp_path):
     (sites, y), (new, y_new), labels = proteome(0), proteome(1), np.array(classes)
     model = sp.ProteomeModel(
-        small_succpred(encoders=sp.OneHotWindow(2), pos_label=classes[1]),
+        small_succpred(encoders=sp.OneHotWindow(2)),
         sp.make_protein_model(classifier=few_trees(30), cv=2),
     )
     assert cross_val_score(model, sites, labels[y], cv=sp.ProteinKFold(2)).min() > 0.9

@@ -20,7 +20,6 @@ def test_the_trees_have_no_threshold_of_their_own():
     assert np.array_equal(trees.predict(features), trees.predict(features, num_iteration=None))
 
 
-@pytest.mark.parametrize("pos_label", [1, 0])
 @pytest.mark.parametrize(
     ("make", "options"),
     [
@@ -32,11 +31,11 @@ def test_the_trees_have_no_threshold_of_their_own():
         (small_success, {"probability": True, "threshold": "paper"}),
     ],
 )
-def test_the_table_gives_the_threshold_of_its_calls(make, options, pos_label):
-    model = make(**options, pos_label=pos_label).fit(X, (y == pos_label).astype(int))
+def test_the_table_gives_the_threshold_of_its_calls(make, options):
+    model = make(**options).fit(X, y)
     table = sp.predict_sites(PROTEINS, model=model)
     assert np.array_equal(table.predicted, table.iloc[:, 3] >= table.attrs["threshold"])
-    assert np.array_equal(table.predicted, model.predict(NEW) == pos_label)
+    assert np.array_equal(table.predicted, model.predict(NEW) == 1)
 
 
 @pytest.mark.parametrize("estimator", [LogisticRegression(), LinearSVC(), few_trees()])

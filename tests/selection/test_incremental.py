@@ -81,8 +81,11 @@ def test_bad_options():
         selector(search="all").fit(X, y)
     with pytest.raises(TypeError, match="neither feature_importances_ nor coef_"):
         selector(ranker=GaussianNB()).fit(X, y)
-    with pytest.raises(ValueError, match="pos_label"):
-        selector().fit(X, np.array(["no", "yes"])[y])
+
+
+def test_the_second_class_is_the_positive_one():
+    words, numbers = selector().fit(X, np.array(["no", "yes"])[y]), selector().fit(X, y)
+    assert np.array_equal(*(fitted.cv_results_["mean_test_score"] for fitted in (words, numbers)))
 
 
 def test_reusing_the_rankings_trees_changes_no_score():

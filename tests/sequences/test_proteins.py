@@ -175,17 +175,18 @@ def test_label_proteins_refuses_labels_in_another_order():
 @pytest.mark.parametrize("dtype", ["category", object, str])
 def test_every_lysine_keeps_out_what_the_study_left_out(dtype):
     X = sp.lysine_sites({"mine": "MKAKEK", "foreign": "KWW"}).drop(index=1)
-    X = X.astype({"sequence": dtype})
-    X.attrs = {"modification": "acetylation", "rows_used": 2}
+    X = X.astype({"sequence": dtype}).assign(modification="Kac")
+    X.attrs = {"rows_used": 2}
     proteome = {"A": "MKEK", "B": "MKAKEK", "copy": "MKEK"}
     table, y = sp.label_proteins(proteome, X, [1, 0, 1], every_lysine=True)
+    assert set(table.pop("modification")) == {"acetylation"}
     assert table.assign(y=y).to_numpy().tolist() == [
         ["mine", 2, "MKAKEK", 1],
         ["mine", 6, "MKAKEK", 0],
         ["A", 2, "MKEK", 0],
         ["A", 4, "MKEK", 0],
     ]
-    assert (table.attrs, table["sequence"].dtype) == ({"modification": "acetylation"}, "category")
+    assert (table.attrs, table["sequence"].dtype) == ({}, "category")
 
 
 @pytest.mark.parametrize("damaged", ["MKAA>", "MKAA>\nGGKG", "MKAA> ", "MK>AAGGKGLLEE\nGG", "MK>>"])

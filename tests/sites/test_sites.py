@@ -4,7 +4,8 @@ import pytest
 from helpers import ALPHABET, mutated, random_protein
 
 import succpred as sp
-from succpred.sites import carried_groups, positive_mask
+from succpred.sites import positive_mask
+from succpred.splitting import known_groups
 
 
 def table(**changes):
@@ -80,8 +81,8 @@ def test_usual_labels(y):
         ([1, 1, 1], "only one class"),
         ([1, None, 0], "Row 1 of y"),
         ([0, 1, 2], "two classes"),
-        ([1, 2, 2], "pos_label"),
-        (["succinylated", "unmodified", "unmodified"], "pos_label"),
+        ([1, 2, 2], "fit on y == 1"),
+        (["succinylated", "unmodified", "unmodified"], "fit on y == 'succinylated'"),
     ],
 )
 def test_bad_labels(y, message):
@@ -92,9 +93,9 @@ def test_bad_labels(y, message):
 def test_indexer_joins_copies_and_keeps_columns():
     X = sp.lysine_sites({"A": "MKAK", "B": "MKE", "copy": "MKAK"}).assign(extra=1.0)
     indexed = sp.SiteIndexer().fit_transform(X)
-    groups = carried_groups(indexed)
+    groups = known_groups(indexed)
     assert groups[0] == groups[1] == groups[3] != groups[2]
-    pd.testing.assert_frame_equal(indexed.reset_index(drop=True), X)
+    pd.testing.assert_frame_equal(indexed, X)
 
 
 def test_label_proteins_finds_other_versions_but_not_relatives():

@@ -77,7 +77,10 @@ def write(folder):
     space = {"num_leaves": (3, 9)}
     known = sp.KnownSites(X, y, modification="acetylation", species="human", year=2020)
     further = [sp.AAIndex(1), sp.CTD(), sp.PositionPropensity(2), sp.KNNScore(2)]
-    further += [sp.KnownSiteEvidence(known), sp.PSSM(1, source=source)]
+    further += [
+        sp.KnownSiteEvidence(known, modification="succinylation"),
+        sp.PSSM(1, source=source),
+    ]
     models = {
         "success": sp.make_success(flank=2, pssm=source, structure=source, probability=True, cv=2),
         "ifs_lightgbm": sp.make_ifs_lightgbm(

@@ -1,0 +1,30 @@
+"""The names of LightGBM's parameters. It ignores a misspelt one, and has no public list of them."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+_OF_THE_WRAPPER = ["class_weight", "importance_type"]  # which LightGBM itself never sees
+
+
+@cache
+def lightgbm_main_names() -> dict[str, str]:
+    """Map every name and alias of a LightGBM parameter to its main name."""
+    table = (files("succpred.runtime") / "lightgbm_parameters.txt").read_text(encoding="utf-8")
+    rows = [line.split() for line in table.splitlines()]  # the main name, then its aliases
+    return {name: row[0] for row in rows for name in row}
+
+
+def check_lightgbm_parameters(model: Any, names: Iterable[str]) -> None:
+    """Refuse those of these parameters of `model` that go to LightGBM and are unknown to it."""
+    params = model.get_params()
+    for full_name in names:
+        path, _, name = full_name.rpartition("__")
+        owner = params.get(path) if path else model
+        if not any(kind.__module__.startswith("lightgbm.") for kind in type(owner).__mro__):
+            continue
+        if name not in (known := [*lightgbm_main_names(), *_OF_THE_WRAPPER]):
+            hint = "".join(f" Did you mean {near!r}?" for near in get_close_matches(name, known, 1))
+            raise ValueError(f"LightGBM has no parameter {name!r}.{hint}")
