@@ -147,7 +147,8 @@ def stated_pos_label(model: Any) -> Any:
     """Return the label of modified sites if a model names one, as only stored ones do."""
     found = list(parts(model))
     indexers = _indexers(found)
-    labels = [stored_pos_label(part) for part in [*indexers, *found]]
+    fitted = [part for part in found if any(name.endswith("_") for name in vars(part))]
+    labels = [stored_pos_label(part) for part in [*_indexers(fitted), *fitted]]
     if not indexers:  # then it is no site model, and `FixedThresholdClassifier` may say
         labels += [vars(part).get("pos_label") for part in found if not is_ours(part)]
     return next((label for label in labels if label is not None), None)
