@@ -87,10 +87,6 @@ INHERITED = {
     "ProgressBayesSearchCV": ["check_do_not_raise_errors_in_init_or_set_params"],
     "SitePipeline": _IN_PLACE,
 }
-SAMPLER_EXEMPTIONS = {
-    "check_samplers_multiclass_ova": "one-hot targets mean several classes; it is binary",
-    "check_samplers_sampling_strategy_fit_resample": "ratio= takes sampling_strategy's place",
-}
 
 
 def exemptions(estimator):
@@ -144,11 +140,8 @@ def test_an_inherited_failure_is_the_parents_too(name, check):
 
 
 @pytest.mark.filterwarnings("ignore")
-@each_check(imblearn_checks, SAMPLERS, expected_failed_checks=lambda _: SAMPLER_EXEMPTIONS)
-def test_imblearn_checks(estimator, check, monkeypatch):
-    # Their data has three classes and the sampler is binary, so their minority stays positive.
-    X, y = imblearn_checks.sample_dataset_generator()
-    monkeypatch.setattr(imblearn_checks, "sample_dataset_generator", lambda: (X, (y == 0) * 1))
+@each_check(imblearn_checks, SAMPLERS)
+def test_imblearn_checks(estimator, check):
     check(estimator)
 
 

@@ -29,6 +29,9 @@ def make_success(
 ) -> Pipeline:
     """Make Success: 657 structure and profile features, kNN undersampling and an SVM.
 
+    The sampler reduces the larger class, which is usually the unmodified lysines. The manual's page
+    on Success explains the method, and where the defaults differ from the paper.
+
     `sample_weight` is not supported, because the sampler would drop rows and not their weights.
 
     Parameters
