@@ -1,8 +1,8 @@
 """Proteins from UniProt's REST service.
 
 Its help page `api_retrieve_entries` gives the addresses and statuses, and the service's source
-(ebi-uniprot/uniprot-rest-api) the rest: an entry name or a merged accession is redirected, and a
-deleted or split one gets an empty reply.
+(ebi-uniprot/uniprot-rest-api) the rest: an entry name or a merged accession is redirected, a
+deleted or split one gets an empty reply, and `X-1` gets `X` where no such isoform is held.
 """
 
 import gzip
@@ -28,7 +28,8 @@ def fetch_proteins(accessions: str | Iterable[str]) -> dict[str, str]:
     """Get proteins from UniProt (CC BY 4.0), and keep them in the cache.
 
     An accession that UniProt lacks is an error. One that was merged into another entry gives that
-    entry, with a warning. Each new protein takes a request, so for thousands use `fetch_proteome`.
+    entry's sequence, with a warning. Each new protein takes a request, so for thousands use
+    `fetch_proteome`.
 
     Parameters
     ----------
@@ -38,7 +39,8 @@ def fetch_proteins(accessions: str | Iterable[str]) -> dict[str, str]:
     Returns
     -------
     dict
-        Sequences in the order given, by UniProt's name, such as `sp|P31040|SDHA_HUMAN`.
+        Sequences in the order given, by UniProt's name, such as `sp|P31040|SDHA_HUMAN`. The name
+        always holds the accession or entry name that you gave, so that your sites find it.
 
     Examples
     --------
@@ -59,10 +61,24 @@ def fetch_proteins(accessions: str | Iterable[str]) -> dict[str, str]:
             f"UniProt has no sequence for {first_few(missing, 20)}. An entry may have been deleted "
             "or split, which its page at uniprot.org tells."
         )
-    names = [(text, name) for text, entry in entries.items() for name in entry]
-    if merged := [f"{text} is now {name}" for text, name in names if text not in name.split("|")]:
+    proteins, merged = {}, []
+    for text, entry in entries.items():
+        for name, sequence in entry.items():
+            proteins[_name_with(text, name)] = sequence
+            # The canonical isoform, X-1, is the entry X itself.
+            if not {text, text.removesuffix("-1")} & set(name.split("|")):
+                merged.append(f"{text} is now {name}")
+    if merged:
         warnings.warn(f"{first_few(merged, 20)}. Positions may have changed.", stacklevel=2)
-    return {name: sequence for entry in entries.values() for name, sequence in entry.items()}
+    return proteins
+
+
+def _name_with(asked: str, name: str) -> str:
+    """Put the accession or entry name that was asked for in its place in UniProt's name."""
+    if len(fields := name.split("|")) != 3:
+        return asked
+    fields[2 if "_" in asked else 1] = asked
+    return "|".join(fields)
 
 
 def _entry(text: str) -> dict[str, str]:

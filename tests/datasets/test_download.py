@@ -1,8 +1,10 @@
 import gzip
 import hashlib
+import io
 import socket
 import threading
 import time
+from contextlib import nullcontext
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from urllib.parse import unquote
@@ -189,9 +191,23 @@ def test_a_merged_accession_is_told_each_time_and_an_entry_name_is_not(uniprot):
     uniprot.replies = [(303, {"Location": "/P31040.fasta?from=Q16395"})]
     for _ in range(2):
         with pytest.warns(UserWarning, match=r"Q16395 is now sp\|P31040\|"):
-            assert sp.datasets.fetch_proteins(["Q16395"]) == {"sp|P31040|SDHA_HUMAN": "MKLE"}
+            assert sp.datasets.fetch_proteins(["Q16395"]) == {"sp|Q16395|SDHA_HUMAN": "MKLE"}
     uniprot.replies = [(303, {"Location": "/P31040.fasta?from=SDHA_HUMAN"})]
     assert list(sp.datasets.fetch_proteins("SDHA_HUMAN")) == ["sp|P31040|SDHA_HUMAN"]
+
+
+@pytest.mark.parametrize(
+    ("asked", "has_moved"),
+    [("P31040-1", False), ("Q16395", True), ("Q16395-1", True), ("DHSA_HUMAN", True)],
+)
+def test_sites_find_their_protein_when_uniprot_answers_with_another_name(uniprot, asked, has_moved):
+    uniprot.replies = [(303, {"Location": "/P31040.fasta"})]
+    with pytest.warns(UserWarning, match="may have changed") if has_moved else nullcontext():
+        proteins = sp.datasets.fetch_proteins([asked, "P31040"])
+    X, y = sp.read_sites(io.StringIO(f"protein,position\n{asked},2\n"), proteins)
+    assert (X["sequence"].tolist(), y.tolist()) == (["MKLE"], [1])
+    assert asked in X["protein"][0].split("|")
+    assert proteins["sp|P31040|SDHA_HUMAN"] == "MKLE"
 
 
 @pytest.mark.parametrize(
