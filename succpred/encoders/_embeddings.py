@@ -11,7 +11,7 @@ from sklearn.utils._param_validation import StrOptions
 from succpred.encoders._base import FLANK, SiteEncoder, window_names
 from succpred.encoders._counting import running_total
 from succpred.encoders._migrations import StoredEmbedding
-from succpred.profiles import DEFAULT_MODEL, language_model
+from succpred.profiles import DEFAULT_MODEL, check_device, language_model
 from succpred.sites import LYSINE, Sites
 
 
@@ -35,7 +35,8 @@ class LanguageModelEmbedding(StoredEmbedding, SiteEncoder):
     pooling : {"mean", "max"}, default=None
         Reduce the window to one embedding. Places past a terminus do not count.
     device : str, default=None
-        A torch device. None takes a GPU if there is one.
+        A torch device. None takes a GPU if there is one. So does a fitted model, on a machine
+        that lacks the device that it was fitted with.
 
     Attributes
     ----------
@@ -80,6 +81,7 @@ class LanguageModelEmbedding(StoredEmbedding, SiteEncoder):
         self.device = device
 
     def _set_up(self) -> None:
+        check_device(self.device)
         model = language_model(self.model, self.device)
         if not -model.n_layers - 1 <= self.layer <= model.n_layers:
             raise ValueError(f"layer={self.layer}, but {self.model} has {model.n_layers} layers.")

@@ -9,6 +9,7 @@ from succpred.profiles._predicted import PinnedPredictedProfiles, PredictedProfi
 from succpred.profiles._profile_file import read_profile_file
 from succpred.profiles._psiblast import PsiBlast
 from succpred.profiles._pssm import BACKGROUND
+from succpred.profiles._torch_settings import check_device
 from succpred.stored import publish
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "ProfileFiles",
     "PsiBlast",
     "Source",
+    "check_device",
     "checked_track",
     "language_model",
     "load_network",

@@ -11,6 +11,7 @@ from succpred.profiles._base import checked_request
 from succpred.profiles._language_model import DEFAULT_MODEL, language_model
 from succpred.profiles._migrations import PUBLISHED
 from succpred.profiles._network import Network, shipped_network
+from succpred.profiles._torch_settings import check_device
 
 
 class ESM2Profiles(BaseEstimator):
@@ -24,7 +25,8 @@ class ESM2Profiles(BaseEstimator):
         The model's name on the Hugging Face hub, or a folder with a copy. The heads fit this one
         model only.
     device : str, default=None
-        A torch device. None takes a GPU if there is one.
+        A torch device. None takes a GPU if there is one. So does a fitted model, on a machine
+        that lacks the device that it was fitted with.
 
     References
     ----------
@@ -52,6 +54,7 @@ class ESM2Profiles(BaseEstimator):
     def pinned(self) -> "PinnedESM2Profiles":
         """Return this source bound to today's heads, for a fitted encoder to keep."""
         self._validate_params()
+        check_device(self.device)
         return PinnedESM2Profiles(os.fspath(self.model), self.device, shipped_network("esm2_heads"))
 
 

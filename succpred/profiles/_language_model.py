@@ -13,6 +13,7 @@ import numpy as np
 from succpred.profiles._cache import UNCOMPRESSED, Found, Tracks, file_stamp, stored
 from succpred.profiles._migrations import v1_digest, v1_lysines, v1_tracks
 from succpred.profiles._network import Network
+from succpred.profiles._torch_settings import default_settings, usable_device
 from succpred.runtime import import_extra
 from succpred.sites import AMINO_ACIDS, LYSINE, to_codes
 
@@ -60,8 +61,7 @@ class LanguageModel:
         for values in weights.values():
             whole.update(values)
         self.digest, self.v1_digest = whole.hexdigest(), v1_digest(weights)
-        device = device or torch.accelerator.current_accelerator(check_available=True) or "cpu"
-        self.encoder = encoder.to(device).eval()
+        self.encoder = encoder.to(usable_device(device)).eval()
 
     def has_digest(self, digest: str) -> bool:
         """Tell whether a stored digest is this model's."""
@@ -106,7 +106,7 @@ class LanguageModel:
     def _embed_piece(self, piece: str, layer: int) -> np.ndarray:
         tokens = [*self._before, *(self._tokens[residue] for residue in piece), *self._after]
         is_inner, first = layer not in (-1, self.n_layers), len(self._before)
-        with self._torch.inference_mode():
+        with default_settings(self.encoder.device.type), self._torch.inference_mode():
             batch = self._torch.tensor([tokens], device=self.encoder.device)
             states = self.encoder(batch, output_hidden_states=is_inner)
         rows = states.hidden_states[layer] if is_inner else states.last_hidden_state
@@ -165,4 +165,5 @@ def language_model(name: str | os.PathLike[str], device: str | None = None) -> L
 
 @lru_cache(maxsize=2)
 def _load(name: str, device: str | None, stamps: tuple[object, ...]) -> LanguageModel:
-    return LanguageModel(name, device)
+    with default_settings():
+        return LanguageModel(name, device)

@@ -3,6 +3,7 @@
 import importlib.util
 import json
 import pickle
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from helpers import random_protein, require
 
 import succpred as sp
 from succpred.encoders import LanguageModelEmbedding
-from succpred.profiles import language_model
+from succpred.profiles import _cache, _language_model, language_model
 
 LETTERS = "ALGVSREDTIPKFQNYMHWCXBOUZ"
 PROTEIN = "KMUAZKOBJWK"
@@ -136,3 +137,73 @@ def test_what_would_give_meaningless_numbers_is_refused(transformers, tmp_path):
     refused("not one of single amino acids")
     (tmp_path / "config.json").write_text('{"model_type": "gpt2"}')
     refused("esm, bert or t5, not gpt2")
+
+
+@contextmanager
+def changed(read, write, value):
+    """Change a setting, and check at the end that it was left as the caller had it."""
+    before = read()
+    write(value)
+    try:
+        yield
+        assert read() == value
+    finally:
+        write(before)
+
+
+def callers_settings(torch):
+    matmul = torch.backends.mkldnn.matmul
+    return {
+        "autocast": torch.autocast("cpu"),
+        "device context": torch.device("meta"),
+        "default device": default_device(torch, "meta"),
+        "default dtype": changed(torch.get_default_dtype, torch.set_default_dtype, torch.bfloat16),
+        "precision": changed(
+            lambda: matmul.fp32_precision,
+            lambda value: setattr(matmul, "fp32_precision", value),
+            "bf16",
+        ),
+    }
+
+
+@contextmanager
+def default_device(torch, device):
+    torch.set_default_device(device)
+    try:
+        yield
+    finally:
+        torch.set_default_device(None)
+
+
+@pytest.mark.parametrize(
+    "setting", ["autocast", "device context", "default device", "default dtype", "precision"]
+)
+def test_the_callers_torch_settings_change_no_result(setting, transformers, tmp_path, monkeypatch):
+    import torch
+
+    (tmp_path / "model").mkdir()
+    tiny_esm(transformers, tmp_path / "model")
+    sites = sp.lysine_sites({"A": random_protein(300)})
+
+    def embedded_afresh(cache):
+        monkeypatch.setenv("SUCCPRED_CACHE", str(tmp_path / cache))
+        _cache.memory.entries.clear()
+        _language_model._load.cache_clear()
+        return sp.ESM2Embedding(tmp_path / "model").fit_transform(sites)
+
+    expected = embedded_afresh("plain")
+    with callers_settings(torch)[setting]:
+        found = embedded_afresh("changed")
+    assert np.array_equal(found, expected)
+
+
+@pytest.mark.parametrize("device", ["cuda:99", "meta", "gpu"])
+def test_a_device_that_is_absent_stops_a_fit_but_not_a_stored_model(device, transformers, tmp_path):
+    tiny_esm(transformers, tmp_path)
+    fitted = sp.ESM2Embedding(tmp_path, device="cpu").fit(X)
+    expected = language_model(tmp_path, "cpu").embed(PROTEIN)[LYSINES]
+    stored = pickle.loads(pickle.dumps(fitted.set_params(device=device)))
+    np.testing.assert_allclose(stored.transform(X), expected, atol=1e-5)
+    for encoder in (stored, sp.PSSM(source=sp.ESM2Profiles(device=device))):
+        with pytest.raises(ValueError, match=f"device='{device}' cannot be used here.*device=None"):
+            encoder.fit(X)
