@@ -76,7 +76,7 @@ def test_a_late_error_leaves_nothing(output, capsys, monkeypatch):
     [
         (["absent.fa"], "absent.fa: No such file"),
         (["in.fa", "-o", "./in.fa"], "is the input file"),
-        (["in.fa", "-o", "absent/o.tsv"], "absent/o.tsv: There is no folder"),
+        (["in.fa", "-o", "absent/o.tsv"], f"absent{os.sep}o.tsv: There is no folder"),
         (["in.fa", "-o", "."], "succpred: .: "),
         (["in.fa", "--top", "0"], "top"),
         (["in.fa", "-o", "o.parquet"], "cannot write .parquet"),
@@ -171,20 +171,26 @@ sys.exit("numpy" in sys.modules)
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
 
 
-@posix_only
 def test_workers_end_when_the_command_is_killed():
-    with subprocess.Popen([*COMMAND, "-", "--jobs", "2"], stdin=subprocess.PIPE) as command:
+    # Not through the installed launcher, which on Windows would end the workers itself.
+    script = "import os, succpred.cli; print(os.getpid(), flush=True); succpred.cli.main()"
+    arguments = [sys.executable, "-c", script, "predict", "-", "--jobs", "2"]
+    with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as command:
+        parent = psutil.Process(int(command.stdout.readline()))
         record = f"{random_protein(10_000)}\n"
-        for number in range(10_000):  # until the workers are up; the input never ends
+        for number in range(10_000):  # until the workers have started; the input never ends
             command.stdin.write(f">{number}\n{record}".encode())
             command.stdin.flush()
-            children = psutil.Process(command.pid).children()
-            if sum("LokyProcess" in " ".join(child.cmdline()) for child in children) == 2:
+            children = parent.children(recursive=True)
+            if sum(child.cpu_times().user > 1 for child in children) >= 2:
                 break
-        command.kill()
+        parent.kill()
     _, left = psutil.wait_procs(children, timeout=60)
+    running = [child for child in left if child.status() != psutil.STATUS_ZOMBIE]
+    for child in running:
+        child.kill()
     assert len(children) >= 2
-    assert [child for child in left if child.status() != psutil.STATUS_ZOMBIE] == []
+    assert running == []
 
 
 def test_names_with_separators_and_quotes_stay_one_cell():
@@ -243,6 +249,7 @@ def test_a_closed_stream_or_a_full_disk_takes_one_line(line, said):
     assert sorted(path.name for path in Path().iterdir()) == ["in.fa", "other"]
 
 
+@posix_only
 @pytest.mark.parametrize("closed", [">&-", "2>&-"])
 def test_workers_need_no_standard_streams(closed):
     line = f'"$@" in.fa -o o.tsv --jobs 2 {closed}'

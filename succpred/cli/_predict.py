@@ -1,15 +1,11 @@
 """`succpred predict`."""
 
 import argparse
-import io
-import os
 import re
-import threading
-import time
-from contextlib import redirect_stdout
 from typing import Any
 
 from succpred.cli._output import path_or_stream, whole_output
+from succpred.cli._workers import attached_workers
 
 
 def add_parser(commands: Any) -> argparse.ArgumentParser:
@@ -39,8 +35,6 @@ def add_parser(commands: Any) -> argparse.ArgumentParser:
 def run(options: argparse.Namespace) -> None:
     """Score the proteins as they are read, and write the table."""
     with whole_output(options.output, options.fasta, options.model, options.abundance) as file:
-        from joblib import parallel_config
-
         from succpred.cli._tables import table_format, write_table
         from succpred.datasets import fetch_known_sites, fetch_proteins
         from succpred.io import read_abundance
@@ -60,20 +54,6 @@ def run(options: argparse.Namespace) -> None:
             "known": fetch_known_sites() if options.known else None,
             **{name: getattr(options, name) for name in ("top", "modification", "species")},
         }
-        with (
-            parallel_config("loky", initializer=_end_with, initargs=(os.getpid(),)),
-            redirect_stdout(io.StringIO()),  # which loky flushes, even if it is closed
-        ):
+        with attached_workers():
             pieces = scored_chunks(source, n_jobs=options.jobs, **given)
             write_table(pieces, options.output, file)
-
-
-def _end_with(parent: int) -> None:
-    """End this worker when the command has gone: `kill -9` leaves it no time to say so."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()

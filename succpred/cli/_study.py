@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from succpred.cli._output import whole_output
+from succpred.cli._workers import attached_workers
 
 # Options that go to `read_sites` under their own names.
 _READING = [
@@ -85,6 +86,7 @@ def run(options: argparse.Namespace) -> None:
         X, y = _read(options)
         if {"missed", "model"} & set(files) and (reason := why_no_model(X, y)):
             raise ValueError(f"{reason} Leave out --missed and --save-model to get the rest.")
+        stack.enter_context(attached_workers())
         report: Any = study_report(
             X,
             y,

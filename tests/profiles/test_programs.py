@@ -13,7 +13,7 @@ def test_blast_never_reports_to_ncbi(program, tmp_path, monkeypatch):
     else:
         (tmp_path / program).write_text("#!/bin/sh\necho $BLAST_USAGE_REPORT $BLASTDB\n")
         (tmp_path / program).chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)  # Windows finds its DLLs there
     monkeypatch.setenv("BLAST_USAGE_REPORT", "true")
     monkeypatch.setenv("BLASTDB", "kept")
     assert run_program(program, folder=tmp_path).split() == ["false", "kept"]

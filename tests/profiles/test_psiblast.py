@@ -19,6 +19,8 @@ FAMILY = "".join(f">p{seed}\n{mutated(QUERY, 0.3, seed)}\n" for seed in range(1,
 def runs(tmp_path, monkeypatch):
     """Put a counter before the real psiblast, and start with empty caches."""
     require_program("psiblast")
+    if os.name != "posix":
+        pytest.skip("the counter is a shell script")
     log, wrapper = tmp_path / "runs", tmp_path / "bin/psiblast"
     log.touch()
     wrapper.parent.mkdir()
