@@ -8,7 +8,7 @@ from functools import lru_cache
 # Name, monoisotopic mass, accessions in Unimod and in PSI-MOD, and other spellings.
 # A spelling that two modifications share stands under both.
 _MODIFICATIONS = [
-    ("succinylation", 100.016044, [64, 65, 66], [1029, 1314, 1315, 1316, 1819],
+    ("succinylation", 100.016044, [64], [1029, 1314, 1819],
      "succinyl succ suc su sc"),
     ("acetylation", 42.010565, [1, 834, 835, 836], [64, 394, 408, 2078], "acetyl ace ac"),
     ("malonylation", 86.000394, [747], [1893], "malonyl mal ma"),
@@ -27,7 +27,7 @@ _MODIFICATIONS = [
     ("methylation", 14.01565, [34], [85, 599], "methyl monomethyl me me1 m1"),
     ("dimethylation", 28.0313, [36, 986, 987], [84, 429], "dimethyl me2 m2"),
     ("trimethylation", 42.04695, [37], [83, 430], "trimethyl me3 m3"),
-    ("ubiquitination", 114.042927, [121, 535, 799, 864, 923], [492, 1148, 1240],
+    ("ubiquitination", 114.042927, [121, 535, 799, 853, 864, 923], [492, 1148, 1240],
      "ubiquitin ubiquityl ubiquitinyl glygly diglycine digly gg gl ubi ub ggubiquitinationsite"),
     ("sumoylation", 599.266339, [877], [1149], "sumo sumoyl sumo1 sumo2 sumo3 sm"),
     ("neddylation", None, [], [1150], "neddyl nedd8"),
@@ -42,18 +42,38 @@ _SPELLINGS = {
     name: {*words.split(), *(f"unimod{n}" for n in unimod), *(f"mod{n}" for n in psi_mod)}
     for name, _, unimod, psi_mod, words in _MODIFICATIONS
 }
+# Users cut names short, as in MaxQuant's `Crot (K)`. "Succin" may also mean succination.
+_SHORTENED = re.compile(r"[a-z]{4,}(?<!succin)")
+_FULL_WORDS = (
+    "succinyl acetyl malonyl glutaryl crotonyl lactyl propionyl butyryl formyl benzoyl methyl "
+    "dimethyl trimethyl ubiquitin biotinyl phospho"
+)
 
 LABEL = "label"
 """What a lysine carries that makes no site: isotopes, a quantitation tag, a terminal group."""
 
 _LABEL_WORDS = re.compile(
     r"label:?(?:\d+[chno]\(\d+\))*|(?:silac|mtraq|dimethyl)-[kn]-\w|silac|heavy|medium|light|(?:dimeth)?lys\d+[nc]?"
-    r"|(?:sh)?(?:tmt|itraq|mtraq)(?:pro)?[-_ ]?(?:zero|\d*-?(?:plex)?)[-\d]*(?::[\dchn()]+)?"
-    r"|^(?:dimethyl:?2h|13c).*?(?=\+|$)|^[nc]-?term.*"
-    r"|unimod:? ?(?:188|199|214|259|330|481|510|53[23]|73[01789]|88[89]|1302|201[5-7]|2050)\b"
+    r"|(?:sh)?(?:tmt|itraq|mtraq|dileu|diart|icpl)(?:pro)?[-_ ]?(?:zero|\d*-?(?:plex)?)[-\d]*"
+    r"(?::[\dchn()]+)?|^(?:dimethyl:?2h|13c).*?(?=\+|$)|^[nc]-?term.*"
 )
-# PSI-MOD's heavy lysines, and its runs of terms for iTRAQ, TMT and mTRAQ.
-_LABEL_TERMS = {544, 582, 1334, *range(1485, 1602), *range(1709, 1768), *range(1863, 1867), 2028}
+# The accessions of labels on lysine, in Unimod and in PSI-MOD.
+_LABEL_TERMS = {
+    "unimod": {
+        188, 259, 481, 696, 944, 995, 1787, 2146,  # heavy lysines
+        199, 330, 510, 1291,  # heavy dimethyl labels
+        737, 738, 739, 1341, 1342, 2015, 2016, 2017, 2050, 2122, 2123,  # TMT
+        214, 532, 533, 730, 731, 888, 889, 1302, 525, 536, 537,  # iTRAQ, mTRAQ and CLIP-TRAQ
+        *range(1321, 1325), *range(1392, 1397), 741,  # DiLeu, DiART and ExacTag
+        364, 365, 687, 697, 698, 866,  # ICPL
+    },
+    "mod": {
+        544, 582, 1334, 1603,  # heavy lysines
+        552, 927, 1254, 1357,  # heavy dimethyl labels
+        *range(1485, 1602), *range(1709, 1768), *range(1863, 1867), 2028,  # iTRAQ, TMT and mTRAQ
+    },
+}  # fmt: skip
+_ACCESSION = re.compile(r"\b(unimod|mod):? ?(\d{1,5})\b")
 _OF_OTHER_RESIDUES = re.compile(
     r"^(?:[nocs]-(?:linked|glyc|nitros|palmit|acyl|sulf|myrist|manno|fuco)|o-|glycosyl|oxidation)"
     r"|phospho(?!glyc)|glcnac|galnac|nitros?yl|nitrat|sul(?:f|ph)|citrullin|deamid|glutathion"
@@ -61,9 +81,14 @@ _OF_OTHER_RESIDUES = re.compile(
     r"|serine|threonine|tyrosine|cysteine|arginine|histidine|methionine|proline|asparagine"
 )
 _TERMINAL = re.compile(r"\((?:protein |peptide |any )?[nc][- ]?term[a-z]*\)")
-_HEAVY_LYSINE = [4.025107, 6.020129, 8.014199]
+_HEAVY_LYSINE = [4.025107, 6.007489, 6.020129, 8.014199]
 _TAGS = [229.162932, 304.207146, 224.152478, 225.155833, 144.102063, 140.094963, 148.109162]
 _RARE_TAGS = [32.056407, 34.063117, 36.07567, 235.176741, 295.189592, 304.19904, 313.231019]
+_RARE_TAGS += [34.068961, 105.021464, 109.046571, 111.041593, 115.0667, 145.132163, 217.162932]
+_RARE_TAGS += [144.099599, 144.105918]
+# Heavy succinic anhydride (2H4 or 13C4) is put on the lysines that were free, to measure occupancy.
+# The first has exactly the mass of succinyl on Lys4.
+_HEAVY_SUCCINYL = [104.041151, 104.029463]
 _LYSINE_MASS = 128.094963
 _MASS = re.compile(r"(?:chemmod:|k[:_ ]?)?([+-]?)(\d{1,5}(?:\.(\d+))?)(?: ?da)?")
 
@@ -75,7 +100,15 @@ _LABELLED_MASSES = [
     for name, mass in [*_PLAIN_MASSES, (LABEL, 0)]
     for label in _HEAVY_LYSINE + _TAGS * (name != LABEL or not mass)
     for sign in (1, -1)
+    if not any(abs(mass + sign * label - heavy) < 1e-4 for heavy in _HEAVY_SUCCINYL)
 ]
+# What each modification weighs with a label. A tag may be added or replaced, but not an isotope.
+_MASSES_WITH_LABEL = {
+    name: [mass + label for label in _HEAVY_LYSINE + _TAGS + [-tag for tag in _TAGS]]
+    for name, mass, *_ in _MODIFICATIONS
+    if mass
+}
+_MASSES_WITH_LABEL["succinylation"] += _HEAVY_SUCCINYL
 
 
 @lru_cache(maxsize=4096)
@@ -114,26 +147,44 @@ def modification_name(text: str) -> str:
     text = re.sub(r";\s*(?:alternate|by |partial|in ).*", "", text)
     if link := re.search(r"\(lys-gly\) \(interchain with g-cter in (\w+)", text):
         text = link[1]
-    if (term := re.fullmatch(r"mod:?(\d{1,5})", text)) and int(term[1]) in _LABEL_TERMS:
-        return LABEL
     # A label beside a modification, as in `TMT6plex+GG`, does not hide it.
-    rest, labels = _LABEL_WORDS.subn("", text)
-    if labels and not re.sub(r"\b(?:k|lys(?:ine)?|on|[nc]-?ter)\b|[\W_]", "", rest):
+    rest = _LABEL_WORDS.sub("", _ACCESSION.sub(_without_label, text))
+    if rest != text and not re.sub(r"\b(?:k|lys(?:ine)?|on|[nc]-?ter)\b|[\W_]", "", rest):
         return LABEL
     # A heavy acetyl is put on the lysines that had none, to measure occupancy.
     return text if re.search("heavy|medium", text) else _by_spelling(rest) or text
 
 
-def net_names(texts: Sequence[str]) -> list[str]:
-    """Name all that one lysine carries. Masses that mean nothing alone may do so in sum."""
-    names = list(map(modification_name, texts))
+def _without_label(accession: re.Match[str]) -> str:
+    return "" if int(accession[2]) in _LABEL_TERMS[accession[1]] else accession[0]
+
+
+def net_names(texts: Sequence[str], chosen: str = "") -> list[str]:
+    """Name all that one lysine carries. Masses that mean nothing alone may do so in sum.
+
+    A mass that fits something else, but could also be the `chosen` modification with a label,
+    is left unknown: `+104` is benzoyl, or succinyl on a heavy lysine.
+    """
+    names = [_name_beside(text, chosen) for text in texts]
     masses = [_MASS.fullmatch(text) for text in texts]
     if len(texts) > 1 and all(masses) and not all(map(is_known, set(names) - {LABEL})):
         decimals = min(len(mass[3] or "") for mass in masses if mass)
         total = sum(float(mass[1] + mass[2]) for mass in masses if mass)
-        if is_known(net := modification_name(f"{total:+.{decimals}f}")):
+        if is_known(net := _name_beside(f"{total:+.{decimals}f}", chosen)):
             return [net] * len(names)
     return names
+
+
+@lru_cache(maxsize=4096)
+def _name_beside(text: str, chosen: str) -> str:
+    name, wanted = modification_name(text), chosen.split(" or ")
+    mass = _MASS.fullmatch(text.strip().casefold())
+    if not mass or set(wanted) & set(name.split(" or ")):
+        return name
+    labelled = [("", own) for part in wanted for own in _MASSES_WITH_LABEL.get(part, [])]
+    sign, number, decimals = mass.groups("")
+    could_be = any(_fitting(labelled, shift, decimals) for shift in _shifts(sign, number))
+    return _unknown_mass(sign, number) if could_be else name
 
 
 @lru_cache(maxsize=4096)
@@ -153,15 +204,30 @@ def _by_spelling(text: str) -> str:
     key = re.sub("[^a-z0-9]", "", text)
     stem = re.sub(r"^(?:n6)+|^lysine|(?:at(?:ion|ed))?(?:lysine)?$", "", key)
     stems = {key, stem, stem.removeprefix("k"), stem.removesuffix("k")}
+    for short in filter(_SHORTENED.fullmatch, {key, key.removeprefix("k"), key.removesuffix("k")}):
+        stems.update(word for word in _FULL_WORDS.split() if word.startswith(short))
     names = [name for name, spellings in _SPELLINGS.items() if stems & spellings]
     return " or ".join(names)
 
 
 def _by_mass(sign: str, number: str, decimals: str) -> str:
-    mass, tolerance = float(sign + number), 0.5 * 10 ** -len(decimals) + 0.002
-    # Without a sign, the number may be the mass of the whole residue, as in `K[228]`.
-    for shift in [mass] if sign else [mass, mass - _LYSINE_MASS]:
+    for shift in _shifts(sign, number):
         for choices in (_PLAIN_MASSES, _LABELLED_MASSES if len(decimals) > 1 else []):
-            if names := [name for name, known in choices if abs(known - shift) <= tolerance]:
+            if names := _fitting(choices, shift, decimals):
                 return " or ".join(dict.fromkeys(names))
-    return f"{mass:+.2f}"
+    return _unknown_mass(sign, number)
+
+
+def _shifts(sign: str, number: str) -> list[float]:
+    """Without a sign, the number may be the mass of the whole residue, as in `K[228]`."""
+    mass = float(sign + number)
+    return [mass] if sign else [mass, mass - _LYSINE_MASS]
+
+
+def _fitting(choices: Sequence[tuple[str, float]], shift: float, decimals: str) -> list[str]:
+    tolerance = 0.5 * 10 ** -len(decimals) + 0.002
+    return [name for name, mass in choices if abs(mass - shift) <= tolerance]
+
+
+def _unknown_mass(sign: str, number: str) -> str:
+    return f"{float(sign + number):+.2f}"

@@ -1,6 +1,6 @@
 import pytest
 
-from succpred.names import is_of_other_residues, modification_name
+from succpred.names import is_of_other_residues, modification_name, net_names
 
 SPELLINGS = {
     "succinylation": [
@@ -27,7 +27,17 @@ SPELLINGS = {
         "TMT6plex", "+229.163", "Lys8", "UniMod:259", "Acetyl (Protein N-term)", "357", "MOD:01499",
         "TMT6-plex", "TMTpro_zero", "TMT10plex-Lys127N", "iTRAQ8plex:13C(6)15N(2)", "TMT (K)",
         "Label:13C(6)15N(2)", "Dimethyl:2H(4)", "DimethLys4", "Lys8.TMT6", "+237.177", "-229.163",
+        "UNIMOD:2122", "UniMod:2123", "Label:13C(6)15N(2)+TMTpro", "+312.221", "UniMod:2146",
+        "ICPL:13C(6)", "DiLeu4plex115", "UniMod:1392", "MOD:01603",
     ],
+    "crotonylation": ["Crot(K)", "Croton (K)", "Kcrot", "CrotK"],
+    "malonylation": ["Malon (K)", "malo"],
+    "unimod:65": [],
+    "mod:01316": [],
+    "succinyl:2h(4)": [],
+    "+104.04": ["+104.0412"],
+    "succination": [],
+    "formation": [],
     "tmt-oddyl": [],
     "heavy acetyl": [],
     "acetyl:2h(3)": [],
@@ -48,3 +58,22 @@ def test_modifications_of_other_residues():
     others += ["N-linked glycosylation", "citrullination", "Oxidation (M)", "arginine methylation"]
     of_lysine = ["succ", "isonicotinylation", "glycation", "5-hydroxylysine", "my adduct", "+77.7"]
     assert list(filter(is_of_other_residues, others + of_lysine)) == others
+
+
+@pytest.mark.parametrize(
+    ("mass", "chosen", "name"),
+    [
+        ("+104", "succinylation", "+104.00"),  # benzoyl, or succinyl on Lys4
+        ("232", "succinylation", "+232.00"),  # the same, with the residue's mass
+        ("+104.03", "succinylation", "+104.03"),  # benzoyl, or heavy succinic anhydride
+        ("+72", "crotonylation", "+72.00"),  # lactyl, or crotonyl on Lys4
+        ("+32.056", "dimethylation", "+32.06"),  # a dimethyl label, or dimethyl on Lys4
+        ("+104.026", "succinylation", "benzoylation"),
+        ("+104", "benzoylation", "benzoylation"),
+        ("+104", "acetylation", "benzoylation"),
+        ("+8", "methylation", "label"),
+        ("+108.030", "succinylation", "succinylation"),
+    ],
+)
+def test_a_mass_that_could_be_the_chosen_modification_with_a_label_is_unknown(mass, chosen, name):
+    assert net_names([mass], chosen) == [name]
