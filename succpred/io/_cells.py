@@ -7,10 +7,17 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from succpred.names import modification_name
-
 MAX_PARSED_LENGTH = 5_000
 MISSING = {"", "na", "nan", "n/a", "#n/a", "null", "none", "-", "filtered"}
+# Excel saves its booleans in the language of its user.
+TRUE_WORDS = {
+    "true", "wahr", "vrai", "verdadero", "vero", "verdadeiro", "waar", "sant", "sand", "sann",
+    "tosi", "prawda", "pravda", "igaz", "doğru", "истина",
+}  # fmt: skip
+FALSE_WORDS = {
+    "false", "falsch", "faux", "falso", "onwaar", "falskt", "falsk", "usann", "epätosi", "fałsz",
+    "nepravda", "hamis", "yanliş", "ложь",
+}  # fmt: skip
 
 _LYSINE = re.compile(r"^(?:K|Lys)[\s-]?", re.IGNORECASE)
 # Not 1.000 or 1,000, where the mark may separate thousands.
@@ -28,6 +35,10 @@ _LETTERED = re.compile(
     r"(\S+?)[_:|-]\(?((?:[KSTY]\d{1,9}[_.]?(?=[KSTY]))*+[A-Z]\d{1,9})\)?(?:_M\d\w*)?"
 )
 _NUMBERED = re.compile(rf"(?:[_:|][1-9]\d{{0,8}}(?:\.[A-Z]{_MASS})?)+")
+# Where one whole id ends and the next begins, as in P1_8.K+42.01_P1_10.K+42.01.
+_JOINT = re.compile(
+    rf"([_:][KSTY]?\d{{1,9}}(?:\.[A-Z]{_MASS})?)[_|/+&](?![KSTYM]\d{{1,4}}(?:\b|_|[KSTY]\d))(?=[A-Za-z])"
+)
 _PLACE = re.compile(rf"([A-Z]?)(\d+)(?:\.([A-Z])({_MASS}))?")
 
 
@@ -37,7 +48,7 @@ class Position(NamedTuple):
     number: int
     residue: str = "K"
     protein: str = ""
-    modification: str = ""
+    modification: str = ""  # as it is written
 
 
 def check_length(text: str) -> None:
@@ -47,12 +58,20 @@ def check_length(text: str) -> None:
 
 
 def site_id(text: str, is_protein: Callable[[str], Any]) -> list[Position]:
-    """Read a protein and its positions from one word, if it is such a word.
+    """Read proteins and their positions from one word, if it is such a word.
 
     Only `is_protein` can tell a site `P1_27` from a protein of that name.
     """
     if len(text) > 300:
         return []
+    if _JOINT.search(text):
+        ids = [_one_id(piece, is_protein) for piece in _JOINT.sub("\\1\n", text).split("\n")]
+        if all(sites and is_protein(sites[0].protein) for sites in ids):
+            return [site for sites in ids for site in sites]
+    return _one_id(text, is_protein)
+
+
+def _one_id(text: str, is_protein: Callable[[str], Any]) -> list[Position]:
     if found := _LETTERED.fullmatch(text):
         name, places = found.groups()
     else:
@@ -62,7 +81,7 @@ def site_id(text: str, is_protein: Callable[[str], Any]) -> list[Position]:
             return []
         name, places = text[:cut], text[cut:]
     return [
-        Position(int(at), before or after or "K", name, modification_name(mass))
+        Position(int(at), before or after or "K", name, mass)
         for before, at, after, mass in _PLACE.findall(places)
     ]
 
@@ -77,7 +96,7 @@ def parse_positions(cell: str, is_protein: Callable[[str], Any]) -> list[Positio
         elif sites := site_id(text, is_protein):
             positions += sites
         elif found := _WITH_MODIFICATION.fullmatch(text):
-            positions.append(Position(int(found[2]), found[1], "", modification_name(found[3])))
+            positions.append(Position(int(found[2]), found[1], "", found[3]))
         elif re.fullmatch(r"[A-Z]\d{1,4}", text):
             raise ValueError(f"{text!r} is not a position of a lysine, but of {text[0]}")
         elif _NUMBERED.search(text):
@@ -139,4 +158,5 @@ def label_value(cell: str) -> int | str:
     text = re.sub(r"\.0+$", "", cell.replace("\N{MINUS SIGN}", "-"))
     if (whole := _whole_number(text)) is not None:
         return whole
-    return {"true": 1, "false": 0}.get(cell.casefold(), cell.casefold())
+    word = cell.casefold()
+    return int(word in TRUE_WORDS) if word in TRUE_WORDS | FALSE_WORDS else word

@@ -39,6 +39,8 @@ def choose_modification(listing: Listing, options: Options, takes_all: bool) -> 
     codes, distinct = pd.factorize(kinds)
     verdicts = np.array([_verdict(kind, name) for kind in distinct], dtype=object)[codes]
     if any(counts) and not (is_named & (verdicts == "")).any():
+        if len(listed) == 1 and not is_known(listed[0]):
+            advice = f'If that means {name}, also pass columns={{"modification": None}}'
         raise ValueError(f"it lists no {name}, only {listed}. {advice}")
     verdicts[~is_named & (~is_sound | ~is_positive | (not any(counts)))] = ""
     listing.leave_out(verdicts == _UNKNOWN, _UNKNOWN)

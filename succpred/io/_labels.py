@@ -10,9 +10,11 @@ import pandas as pd
 from succpred.io._filter import OTHER_MODIFICATIONS
 from succpred.io._report import UNPLACED, Listing, Report
 from succpred.io._search import Text, isobaric
+from succpred.names import LABEL, is_known
 from succpred.sites import site_table
 
-_NUMBERED = re.compile(r"(.+?)[_|:-]K?(\d{1,9})")
+# A protein and a position. An accession such as NP_000537 has more digits.
+_NUMBERED = re.compile(r"(.+?)[_|:-]K?(\d{1,5})")
 _SHARED_FLANK = 3
 
 
@@ -46,6 +48,11 @@ def _named(
     is_named[at[counts]] = True
     grouped = counts & listing.has("others") & (listing.has("evidence") | ~listing.has("peptide"))
     others = [site for r in listing.each(grouped) for site in _in_others(r, sequences)]
+    shown = np.flatnonzero(counts & listing.has("evidence") & listing.has("peptide"))
+    has_more = np.zeros(len(reports), dtype=bool)
+    has_more[shown] = [any(marks[1:] for _, marks in own) for own in reports["evidence"][shown]]
+    for report in listing.each(has_more):
+        others += _also_marked(report, listing.min_localization)
     names, positions = np.array(others, dtype=object).reshape(-1, 2).T
     is_named[text.offsets(names, positions.astype(int))] = True
 
@@ -65,6 +72,17 @@ def _named(
         np.add.at(edges, np.searchsorted(lysines, starts), 1)
         np.add.at(edges, np.searchsorted(lysines, starts + inner[found]), -1)
     return is_named[lysines] | (edges.cumsum()[:-1] > 0)
+
+
+def _also_marked(report: Report, min_localization: float) -> Iterator[tuple[str, int]]:
+    """Yield the lysines on which a listed site's peptide could have the same modification."""
+    start = report.position - report.position_in_peptide
+    for residues, marks in report.evidence:
+        for place, name, probability in marks if residues == report.peptide else ():
+            is_same = report.modification in name.split(" or ") or not report.modification
+            is_other = name == LABEL or (is_known(name) and not is_same)
+            if not (is_other or probability <= 1 - min_localization):
+                yield report.protein, start + place
 
 
 def _in_others(report: Report, sequences: Mapping[str, str]) -> Iterator[tuple[str, int]]:
@@ -101,10 +119,13 @@ def only_on_peptide_ends(listing: Listing) -> list[tuple[str, int]] | None:
 
 
 def label_windows(listing: Listing) -> tuple[pd.DataFrame, np.ndarray, int]:
-    """Make X of peptides, in which repeats count once."""
-    rows = {(r.protein, r.window): r.label for r in listing.each(listing.passing)}
-    X = pd.DataFrame(list(rows), columns=["protein", "peptide"])
-    y = np.array(list(rows.values()), dtype=int)
+    """Make X of peptides, and count the repeats among the rows that are left out."""
+    reports = listing.reports
+    table = pd.DataFrame({"protein": reports["protein"], "peptide": reports["window"]})
+    is_repeat = table[listing.passing].duplicated().reindex(table.index, fill_value=False)
+    listing.leave_out(is_repeat.to_numpy(), "repeated windows")
+    X = table[listing.passing].reset_index(drop=True)
+    y = reports["label"][listing.passing].astype(int)
     return X if X["protein"].ne("").all() else X[["peptide"]], y, 0
 
 
@@ -120,14 +141,20 @@ def name_proteins(listing: Listing) -> None:
 
 def _protein_names(names: np.ndarray, windows: np.ndarray) -> list[str]:
     """Read `NAME_123` as a protein and a position, unless the number only counts peptides."""
-    numbered = [match for name in names if (match := _NUMBERED.fullmatch(name))]
-    if len(numbered) < len(names):
-        return list(names) if all(names) else [""] * len(names)
-    sites = sorted((m[1], int(m[2]), text) for m, text in zip(numbered, windows, strict=True))
+    matches = list(map(_NUMBERED.fullmatch, names))
+    sites = sorted({(m[1], int(m[2]), text) for m, text in zip(matches, windows, strict=True) if m})
+    if not all(names):
+        return [""] * len(names)
+    # A position has one window, so a name with several is a protein's, such as P12345-2.
+    is_protein = 2 * len({site[:2] for site in sites}) <= len(sites)
+    if is_protein or 2 * sum(map(bool, matches)) <= len(names):
+        return list(names)
     # Windows of one protein that overlap agree on the residues that they share.
     agree = [
         first[later - at :] == second[: at - later]
         for (name, at, first), (other, later, second) in pairwise(sites)
         if name == other and 0 < later - at < len(first) == len(second)
     ]
-    return [match[1] for match in numbered] if 2 * sum(agree) >= len(agree) else [""] * len(names)
+    if 2 * sum(agree) < len(agree):
+        return [""] * len(names)
+    return [match[1] if match else name for match, name in zip(matches, names, strict=True)]

@@ -30,8 +30,11 @@ _ITEM = re.compile(
 )
 
 
-def parse_peptide(text: str, default: str = "") -> Peptide:
-    """Read a peptide with its modifications inline. Marks that have no name get `default`."""
+def parse_peptide(text: str, default: str = "", chosen: str = "") -> Peptide:
+    """Read a peptide with its modifications inline.
+
+    Marks that have no name get `default`. `chosen` is the modification that the user asked for.
+    """
     if text.isalpha() and text.isupper() and text.isascii():
         return text, ()
     check_length(text)
@@ -50,14 +53,14 @@ def parse_peptide(text: str, default: str = "") -> Peptide:
         if (place := place + len(parts[at - 1])) > 0 and residues[place - 1 : place] == "K":
             tags[place] = parts[at]
         elif place > 1 and residues[place - 1 : place + 1] in _NEVER_MODIFIED_THEN_K:
-            names = [name for name, _ in _meanings(parts[at], "")]
+            names = [name for name, _ in _meanings(parts[at], "", "")]
             if any(not name or is_known(name) for name in names):
                 raise ValueError(f"{text[:60]!r} has its mark before the K; write it after")
     marks = []
     for place, own in tags.items():
         # Without its probability, which seldom repeats, the rest has been seen before.
         last = _LAST_PROBABILITY.fullmatch(own)
-        for name, chance in _meanings(last[1] if last else own, default):
+        for name, chance in _meanings(last[1] if last else own, default, chosen):
             marks.append((place, name, float(last[2]) if last else chance))
     return residues, tuple(marks)
 
@@ -67,7 +70,7 @@ def _on_each_lysine(stretch: re.Match[str]) -> str:
 
 
 @lru_cache(maxsize=1 << 16)
-def _meanings(tags: str, default: str) -> list[tuple[str, float]]:
+def _meanings(tags: str, default: str, chosen: str) -> list[tuple[str, float]]:
     """Return the name and probability of each thing that one lysine carries."""
     named: dict[str, float] = {}
     shared = math.nan
@@ -81,12 +84,13 @@ def _meanings(tags: str, default: str) -> list[tuple[str, float]]:
             named[group[1]] = number(group[2] or "0")
         else:
             named[text] = math.nan
-    chances = dict(zip(net_names(list(named)), named.values(), strict=True)) or {"": math.nan}
+    names = net_names(list(named), chosen)
+    chances = dict(zip(names, named.values(), strict=True)) or {"": math.nan}
     return [(name or default, shared if math.isnan(own) else own) for name, own in chances.items()]
 
 
 def parse_list(
-    rewrite: Callable[[str], str], text: str, default: str
+    rewrite: Callable[[str], str], chosen: str, text: str, default: str
 ) -> list[tuple[str, Mark]] | None:
     """Return each item's residue ("" at a terminus) and mark, or None if it is no such list."""
     check_length(text)
@@ -99,7 +103,9 @@ def parse_list(
     return [
         (residue, (place, name or default, probability))
         for (residue, place), items in places.items()
-        for name, (_, probability) in zip(net_names([n for n, _ in items]), items, strict=True)
+        for name, (_, probability) in zip(
+            net_names([n for n, _ in items], chosen), items, strict=True
+        )
     ]
 
 

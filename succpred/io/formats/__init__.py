@@ -14,22 +14,24 @@ from succpred.io._report import Listing, Options
 from succpred.io._table import (
     Start,
     Table,
+    column_key,
     delimited_table,
     frame_table,
     parquet_table,
     workbook_table,
 )
+from succpred.io.formats._advice import column_advice
 from succpred.io.formats._cplm import CPLM
 from succpred.io.formats._dbptm import DbPTM
 from succpred.io.formats._diann import DiaNN
 from succpred.io.formats._discoverer import Discoverer
-from succpred.io.formats._fasta import read_site_fasta, read_windows
+from succpred.io.formats._fasta import read_site_fasta, read_window_files
 from succpred.io.formats._fragpipe import FragPipe
 from succpred.io.formats._headers import headerless, is_position, start_of
 from succpred.io.formats._layout import USUAL_NAMES
 from succpred.io.formats._maxquant import MaxQuant
 from succpred.io.formats._metamorpheus import MetaMorpheus
-from succpred.io.formats._mztab import mztab_table
+from succpred.io.formats._mztab import read_mztab
 from succpred.io.formats._peaks import Peaks
 from succpred.io.formats._phosphositeplus import PhosphoSitePlus
 from succpred.io.formats._plain import Plain
@@ -85,7 +87,7 @@ def read_listing(
         raise ValueError(f"columns= takes the keys {list(USUAL_NAMES)}; got {sorted(unknown)}.")
     if negatives is not None:
         options.refuse("two files of peptides", "format", "sheet", *_TABLE_OPTIONS)
-        return Listing(chain(read_windows(source, True), read_windows(negatives, False)), True)
+        return read_window_files(source, negatives)
     with errors_name(source):
         listing = _from_source(source, options, sequences)
     for pattern in (reader.file_name for reader in TABLES.values() if reader.file_name):
@@ -96,7 +98,13 @@ def read_listing(
 
 
 def _from_source(source: Any, options: Options, sequences: Mapping[str, str]) -> Listing:
-    judge, read = partial(_start, options), partial(_from_table, options, sequences)
+    tried: list[list[str]] = []  # the rows that were tried as the header, for the error message
+
+    def judge(cells: list[str], is_first: bool) -> Start | None:
+        tried.append(cells)
+        return _start(options, cells, is_first)
+
+    read = partial(_from_table, options, sequences, tried)
     if isinstance(source, pd.DataFrame):
         options.refuse("a DataFrame", "sheet")
         return read(frame_table(source, judge), ",".join(map(str, source.columns)))
@@ -119,7 +127,7 @@ def _from_source(source: Any, options: Options, sequences: Mapping[str, str]) ->
         if format not in _STARTS:
             return read(delimited_table(lines, judge), "".join(filled))
         if format == "mztab":
-            return _from_table(Options(), sequences, mztab_table(lines, options), "")
+            return read_mztab(lines, options, sequences)
         options.refuse("a file that is no table", *_TABLE_OPTIONS)
         if format in ("uniprot", "gff"):
             return Listing((read_uniprot if format == "uniprot" else read_gff)(lines))
@@ -149,7 +157,11 @@ def _guess(cells: list[str]) -> type[Reader]:
 
 
 def _from_table(
-    options: Options, sequences: Mapping[str, str], table: Table | None, seen: str
+    options: Options,
+    sequences: Mapping[str, str],
+    tried: list[list[str]],
+    table: Table | None,
+    seen: str,
 ) -> Listing:
     if options.format in _STARTS:
         raise ValueError(f"it is a table, so format={options.format!r} does not apply")
@@ -158,10 +170,12 @@ def _from_table(
     for sign, what in _UNREAD_TEXT.items():
         if re.search(sign, seen[:10_000], re.MULTILINE):
             raise ValueError(f"it seems to be {what}")
-    wanted = [name for name in options.columns.values() if name is not None]
+    keys = {column_key(cell) for cells in tried for cell in cells}
+    names = [name for name in options.columns.values() if isinstance(name, str)]
+    absent = [name for name in names if column_key(name) not in keys]
     start = f" It starts with {seen.splitlines()[0][:150]!r}." if seen else ""
     raise ValueError(
-        f"found no header with {wanted or 'a protein and a position, or modified peptides'}"
+        f"found no header with {absent or 'the columns of a table of sites'}"
         f"{f' in the format {options.format!r}' if options.format else ''}.{start} "
-        'Name the columns with columns={"protein": …, "position": …}'
+        + column_advice(tried, sequences)
     )

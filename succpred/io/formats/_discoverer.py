@@ -33,7 +33,6 @@ class Discoverer(Reader):
     lists_details = True
     rejects: ClassVar = {"psmambiguity": ("Rejected", "rejected matches"), "rank": LOWER_RANK}
     q_values: ClassVar = {"confidence": 0.01}
-    q_words: ClassVar = {"High": 0.01, "Medium": 0.05, "Low": 1}
     understood = "^checked$|^modifications|binomial|isoformgroup|^foundin"
     measures = Reader.measures + "|proteins$|groups$|psms$|interference|matched|nodeno"
 

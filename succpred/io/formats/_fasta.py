@@ -20,7 +20,15 @@ from succpred.sequences import (
 _IN_HEADER = re.compile(r"#K?\d{1,9}\b(?: ?[,;] ?K?\d{1,9}\b)*")
 _ONLY_NUMBERS = re.compile(r"(?:[\s,;]*+#?K?\d{1,9}+)+[\s,;]*")
 _WITH_LENGTH = re.compile(r"(.+)\|(\d{1,9}(?:,\d{1,9})*)\|(\d{1,9})")  # PlantPTM
-_LABELLED = re.compile(r"(?:(.+?)\|)?(-1|[01])(?:\|(?i:training|testing).*)?")  # iLearn
+# iLearn's name|label|training, of which only the label is always there.
+_LABELLED = re.compile(
+    r"(?i)(?:(.+?)(?:\||_(?=pos|neg)))?(-1|[01]|pos(?:itive)?|neg(?:ative)?)"
+    r"(?:\|(?:train|test|valid|indep).*)?"
+)
+# A running number, such as 17, seq17 or Positive_17.
+_COUNTER = re.compile(
+    r"(?i)(?:(?:pos|positive|neg|negative|seq|sequence|pep|peptide|sample|site|train|test)[_-]?)*\d+"
+)
 
 
 def read_site_fasta(lines: Iterable[str], format: str | None) -> Listing:
@@ -30,12 +38,9 @@ def read_site_fasta(lines: Iterable[str], format: str | None) -> Listing:
         if fault := record_fault(number, title, body and [line.replace("#", "") for line in body]):
             raise ValueError(fault)
         records.append((title, "".join("".join(body or []).split())))
-    labelled = [found for title, _ in records if (found := _LABELLED.fullmatch(title.split()[0]))]
     is_marked = any("#" in title + text for title, text in records)
-    if format != "marked_fasta" and len(labelled) == len(records) and not is_marked:
-        pairs = zip(labelled, records, strict=True)
-        rows = ([Report(at[1] or "", label=at[2] == "1", window=text)] for at, (_, text) in pairs)
-        return Listing(rows, has_labels=True)
+    if format != "marked_fasta" and not is_marked and (windows := _labelled_windows(records)):
+        return _window_listing(windows)
     if format == "ilearn":
         raise ValueError("not every header reads name|label|training, with a label of 0 or 1")
     if not len((listing := Listing(_marked(records))).reports):
@@ -62,11 +67,50 @@ def _marked(records: list[tuple[str, str]]) -> Iterator[Outcome]:
         yield reports or "proteins with no marked site"
 
 
-def read_windows(source: TextSource, label: bool) -> Iterator[Outcome]:
+def read_window_files(positives: TextSource, negatives: TextSource) -> Listing:
+    """Read a file of positive windows and one of negative windows."""
+    return _window_listing(_windows_of(positives, True) + _windows_of(negatives, False))
+
+
+def _windows_of(source: TextSource, label: bool) -> list[Report]:
     """Read windows that all have one label, as FASTA or one a line."""
     with errors_name(source):
         if not (filled := [text for line in text_lines(source) if (text := line.strip())]):
             raise ValueError("the file is empty")
         is_fasta = any(line.startswith(">") for line in filled)
-        for title, text in fasta_records(filled) if is_fasta else (("", line) for line in filled):
-            yield [Report("".join(title.split()[:1]), label=label, window=text)]
+        records = list(fasta_records(filled)) if is_fasta else [("", line) for line in filled]
+        if not (windows := _labelled_windows(records)):
+            return [Report(_first_word(title), label=label, window=text) for title, text in records]
+        for (title, _), window in zip(records, windows, strict=True):
+            if window.label != label:
+                given, found = ("positive", "negative") if label else ("negative", "positive")
+                raise ValueError(
+                    f"it was given as the {given} peptides, but the header {title[:60]!r} labels "
+                    f"its peptide {found}"
+                )
+        return windows
+
+
+def _first_word(title: str) -> str:
+    return "".join(title.split(maxsplit=1)[:1])
+
+
+def _labelled_windows(records: list[tuple[str, str]]) -> list[Report] | None:
+    """Split each header into a name and a label, or return None if one has no label."""
+    windows = []
+    for title, text in records:
+        if not (found := _LABELLED.fullmatch(_first_word(title))):
+            return None
+        is_positive = found[2] == "1" or found[2].lower().startswith("pos")
+        windows.append(Report(found[1] or "", label=is_positive, window=text))
+    return windows
+
+
+def _window_listing(windows: list[Report]) -> Listing:
+    """List windows, without their names if these only number the records."""
+    is_numbered = all(_COUNTER.fullmatch(window.protein) for window in windows)
+    # A number that comes back with another window of its class is a protein's id.
+    distinct = {(window.protein, window.label, window.window) for window in windows}
+    if is_numbered and len({key[:2] for key in distinct}) == len(distinct):
+        windows = [window._replace(protein="") for window in windows]
+    return Listing(([window] for window in windows), has_labels=True)

@@ -4,21 +4,36 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
-from succpred.io._cells import MISSING, label_value, number
+from succpred.io._cells import FALSE_WORDS, MISSING, TRUE_WORDS, label_value, number
 from succpred.io._table import Block, column_key
-from succpred.io.formats._layout import UNSURE, Layout
+from succpred.io.formats._layout import CONFIDENCE_WORDS, UNSURE, Layout
 from succpred.names import is_known, is_of_other_residues, modification_name
 
 _ENOUGH_VALUES = 1000  # to tell what a column is
 _LABEL_WORDS = [
     {"yes", "no"}, {"y", "n"}, {"t", "f"}, {"+", "-"}, {"positive", "negative"}, {"pos", "neg"},
     {"modified", "unmodified"}, {"succinylated", "non-succinylated"}, {"site", "non-site"},
-    {"succinylated", "unmodified"}, {"target", "decoy"}, {"✓", "✗"},
+    {"succinylated", "unmodified"}, {"target", "decoy"}, {"✓", "✗"}, {"ja", "nein"},
+    {"ja", "nee"}, {"ja", "nej"}, {"oui", "non"}, {"sí", "no"}, {"sì", "no"}, {"si", "no"},
+    {"sim", "não"}, {"да", "нет"}, {"是", "否"}, {"positiv", "negativ"}, {"positif", "négatif"},
+    {"positivo", "negativo"},
 ]  # fmt: skip
+_BOOLEANS = TRUE_WORDS | FALSE_WORDS
+_TICKS = {"x", "+", "✓", "✔"}
 _LABEL_NAMES = re.compile(
-    "status|outcome|result|verdict|truth|issite|label$|confirmed|valid(?:ated)?$"
+    "status|outcome|result|verdict|truth|issite|label$|confirmed|valid(?:ated)?$|verified|accepted"
 )
-_NEGATED = re.compile(r"(?:not? |non-?|un)(?:modif|detect|identif|observ|confirm|valid|\w+ylated)")
+_REJECTED = r"reject(?:ed)?|discard(?:ed)?|excluded?|removed|invalid|fail(?:ed)?|false ?positive"
+_NEGATED = re.compile(
+    r"(?:not? |non-?|un)(?:modif|detect|identif|observ|confirm|valid|verif|\w+ylated)"
+    rf"|(?:{_REJECTED})$"
+)
+# A column that flags the rows to leave out, whatever its cells say.
+_REJECTION_NAMES = re.compile(f"(?:is)?(?:{_REJECTED})")
+ERROR_RATE = re.compile("flr(?:percent)?$|falselocali")
+_CONFIDENCE = re.compile(
+    r"(?:site|ptm|mod\w*|peptide|psm|id|identification|localization)?confidence(?:score|level)?"
+)
 _UNSURE_WORDS = re.compile("class ?i{2,3}|ambiguous|(?:not |un)locali[sz]ed")
 _HARMLESS_NAMES = re.compile(
     "^unnamed0|missed|unique|proteotypic|count$|errorprob|prophet|^gene|genes?$|signific|regulat|imputed"
@@ -48,9 +63,10 @@ class Guard:
         self._layout, self._over, header = layout, over, layout.header
         if "label" not in layout.places:
             layout.options.refuse('a table with no labels (see columns={"label": …})', "pos_label")
-        for name in (header[at[0]] for role, at in layout.places.items() if role != "localization"):
-            if name and header.count(name) > 1:
-                raise ValueError(f"two columns are named {name}")
+        _refuse_repeated_names(layout)
+        needed = ["label", "position"]
+        needed += ["localization"] * (not layout.about and layout.options.min_localization != 0)
+        self._empty = {role: layout.places[role] for role in needed if role in layout.places}
         read = {*layout.about, *layout.group_places.values()}
         read.update(*layout.places.values(), *(places for places, *_ in layout.filters))
         self._values: dict[int, set[str]] = {
@@ -63,11 +79,22 @@ class Guard:
 
     def watch(self, block: Block) -> None:
         """Note the values in some rows, until it is clear what each column is."""
+        for role, places in list(self._empty.items()):
+            if any("".join(block.column(place)).strip() for place in places):
+                del self._empty[role]
         for place in self._open[: bisect_left(self._open, block.width)]:
             (seen := self._values[place]).update(cells := block.column(place))
             value = abs(number(cells[0]))
             if len(seen) > _ENOUGH_VALUES or (value > 0 and value != 1):
                 self._open.remove(place)
+
+    def refuse_empty_columns(self) -> None:
+        """Refuse a column that every row needs, but that none has filled in."""
+        for role, (place, *_) in self._empty.items():
+            raise ValueError(
+                f"the column {self._layout.header[place] or place} is empty. Fill it in, or if it "
+                f'should be ignored, pass columns={{"{role}": None}}'
+            )
 
     def check(self, is_named: bool) -> None:
         """Refuse a column that looks like a role for which none is read, given or needed."""
@@ -78,6 +105,12 @@ class Guard:
         settled |= {"modification"} if is_named and "position" not in layout.places else set()
         for place, seen in self._values.items():
             name, cells = layout.header[place], {cell.strip().casefold() for cell in seen}
+            if "localization" not in settled and _is_error_rate(column_key(name), cells):
+                raise ValueError(
+                    f"the column {name} looks like the confidence of each site. To leave out the "
+                    f'unsure ones, pass max_q_value={{"{name}": 0.01}}; if it should be ignored, '
+                    'pass columns={"localization": None}'
+                )
             over = "".join(self._over[place : place + 1] if place else "")  # the first is a title
             for role in (role for role in self._roles(name, over, cells) if role not in settled):
                 use = f'"{name}"' if name else place
@@ -93,6 +126,7 @@ class Guard:
         has_numbers = any(re.search(r"(?:^|[ (:k])\d[\d.,]*(?:$|[%;)e])", cell) for cell in filled)
         is_unsure = any(UNSURE.search(cell) or _UNSURE_WORDS.fullmatch(cell) for cell in filled)
         is_score = any(map(_LOCALIZATION_NAMES.search, [key, column_key(over)]))
+        is_score = is_score or bool(_CONFIDENCE.fullmatch(key))
         if is_unsure or (has_numbers and is_score) or (key == "ambiguous" and filled):
             yield "localization"
             return
@@ -106,14 +140,49 @@ class Guard:
             yield from ["modification"] * (
                 len(names | {modification_name(wanted or min(names))}) > 1
             )
-        numbers = {label_value(cell) for cell in filled if re.match(r"\W?\d|true$|false$", cell)}
-        is_blank, is_named = bool(cells & MISSING), _LABEL_NAMES.search(key)
-        is_measure = re.search(self._layout.measures, key) and not is_named
-        if (
-            (numbers in ({0, 1}, {-1, 1}) and not (is_measure and not filled & {"true", "false"}))
-            or (is_named and (numbers in ({0}, {-1}, {-1, 0, 1}) or (numbers == {1} and is_blank)))
-            or any(pair <= cells for pair in _LABEL_WORDS if len(filled) < 5 or len(min(pair)) > 1)
-            or (len(filled) < 5 and any(map(_NEGATED.match, filled)))
-            or (is_blank and filled in ({"yes"}, {"y"}, {"true"}))
-        ):
+        if self._has_labels(key, cells):
             yield "label"
+
+    def _has_labels(self, key: str, cells: set[str]) -> bool:
+        filled = cells - MISSING
+        booleans = filled & _BOOLEANS
+        numbers = {label_value(cell) for cell in filled if re.match(r"\W?\d", cell)}
+        numbers |= set(map(label_value, booleans))
+        is_blank, is_named = bool(cells & MISSING), bool(_LABEL_NAMES.search(key))
+        is_measure = re.search(self._layout.measures, key) and not is_named
+        if numbers in ({0, 1}, {-1, 1}) and (booleans or not is_measure):
+            return True
+        if is_named and (numbers in ({0}, {-1}, {-1, 0, 1}) or (numbers == {1} and is_blank)):
+            return True
+        if _REJECTION_NAMES.fullmatch(key):
+            return bool(filled - FALSE_WORDS - {"0", "no", "n"})
+        words = {"yes", "y", "ja", "oui", *TRUE_WORDS, *(_TICKS if is_named else ())}
+        return (
+            any(pair <= cells for pair in _LABEL_WORDS if len(filled) < 5 or len(min(pair)) > 1)
+            or (len(filled) < 5 and any(map(_NEGATED.match, filled)))
+            or (is_blank and len(filled) == 1 and filled <= words)
+        )
+
+
+def _is_error_rate(key: str, cells: set[str]) -> bool:
+    """Tell false localisation rates, and words of confidence that are not all High."""
+    if ERROR_RATE.search(key):
+        return bool(cells - MISSING)
+    return bool(_CONFIDENCE.fullmatch(key) and cells & set(CONFIDENCE_WORDS) - {"high"})
+
+
+def _refuse_repeated_names(layout: Layout) -> None:
+    """Refuse to choose between two columns of one name, unless the user has."""
+    folded = [name.casefold() for name in layout.header]
+    for role, (place, *_) in layout.places.items():
+        name, given = layout.header[place], layout.options.columns.get(role, "")
+        choices = given if isinstance(given, list | tuple) else [given]
+        is_by_place = not any(isinstance(choice, str) for choice in choices)
+        is_exact = name in choices and layout.header.count(name) == 1
+        if role == "localization" or not name or is_by_place or is_exact:
+            continue
+        if len(places := [at for at, own in enumerate(folded) if own == folded[place]]) > 1:
+            raise ValueError(
+                f"two columns are named {name}. Choose one by its place, counted from 0, as in "
+                f'columns={{"{role}": {places[0]}}} or columns={{"{role}": {places[1]}}}'
+            )

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from itertools import chain, repeat
 from typing import Any, ClassVar, NamedTuple
 
-from succpred.io._cells import label_value, number
+from succpred.io._cells import FALSE_WORDS, TRUE_WORDS, label_value, number
 from succpred.io._report import Options
 from succpred.io._table import UNCOMPUTED, Block, column_key
 from succpred.names import is_known, modification_name
@@ -38,7 +38,10 @@ USUAL_NAMES = {
 }
 DECOYS, CONTAMINANTS = "reverse hits", "contaminants"
 LOWER_RANK = r"(?:[2-9]|\d\d+)(?:\.0)?", "matches of a lower rank"
-_FLAGGED = r"(?i)\+|1(?:[.,]0*)?|true|yes|y|t|x|decoy"
+FLAGGED = r"(?i)\+|1(?:[.,]0*)?|yes|y|t|x|decoy|" + "|".join(sorted(TRUE_WORDS))
+UNSET = r"(?i)0(?:[.,]0*)?|" + "|".join(sorted(FALSE_WORDS))
+# The q-values for which words of confidence stand, as in Proteome Discoverer.
+CONFIDENCE_WORDS = {"high": 0.01, "medium": 0.05, "low": 1}
 UNSURE = re.compile(r"(?i)[a-z]k[({]0\.\d+[)}]")  # a lysine with its probability, in a peptide
 # Columns of one run's localisation, where the table has no column of the best.
 _RUN_LOCALIZATION = re.compile("localizationprob|siteprobability")
@@ -46,6 +49,11 @@ _RUN_LOCALIZATION = re.compile("localizationprob|siteprobability")
 _PROBABILITIES = re.compile(
     r"(.+?)[ ._]+(?i:probabilities)|(?:[A-Znc]*K[A-Znc]*|k)[:_. ](-?\d+\.\d+)"
 )
+
+
+def _is_above(cut: float, cell: str) -> bool:
+    """Tell whether a q-value is past a cut-off, or missing."""
+    return not (cut >= 1 or number(cell) <= cut or CONFIDENCE_WORDS.get(cell.lower(), 1) <= cut)
 
 
 class Row(NamedTuple):
@@ -79,9 +87,8 @@ class Layout:
     groups = details = ""
     # For a column, the cells that leave a row out, and why.
     rejects: ClassVar[Mapping[str, tuple[str, str]]] = {}
-    # The highest q-value of a match that is kept, and words that stand for q-values.
+    # For a column, the highest q-value of a match that is kept.
     q_values: ClassVar[Mapping[str, float]] = {}
-    q_words: ClassVar[Mapping[str, float]] = {}
     # The program's own columns that change no label, and those whose numbers may be just 0 and 1.
     understood = "(?!)"
     measures = (
@@ -92,6 +99,7 @@ class Layout:
 
     def __init__(self, header: list[str], options: Options) -> None:
         self.header, self.options = header, options
+        self.reject_rules, self.q_cuts = dict(self.rejects), dict(self.q_values)
         self.by_key = defaultdict(list)
         for place, name in enumerate(header):
             self.by_key[self.key(name)].append(place)
@@ -139,13 +147,13 @@ class Layout:
     @cached_property
     def filters(self) -> list[tuple[list[int], Callable[[str], Any], str]]:
         """What leaves a row out: some columns, the test that all of them fail, and the reason."""
-        flags = [(self.places.get("decoy"), _FLAGGED, DECOYS)]
-        flags += [(self.places.get("contaminant"), _FLAGGED, CONTAMINANTS)]
-        flags += [(self.by_key.get(key), *rule) for key, rule in self.rejects.items()]
+        flags = [(self.places.get("decoy"), FLAGGED, DECOYS)]
+        flags += [(self.places.get("contaminant"), FLAGGED, CONTAMINANTS)]
+        flags += [(self.by_key.get(key), *rule) for key, rule in self.reject_rules.items()]
         filters: Any = [(at, re.compile(cells).fullmatch, why) for at, cells, why in flags if at]
 
         given = self.options.max_q_value
-        cuts = {key: cut for key, cut in self.q_values.items() if key in self.by_key}
+        cuts = {key: cut for key, cut in self.q_cuts.items() if key in self.by_key}
         if isinstance(given, Mapping):
             if missing := [name for name in given if self.key(name) not in self.by_key]:
                 raise ValueError(f"max_q_value= names {missing}, which the table does not have")
@@ -155,13 +163,14 @@ class Layout:
         elif given is not None:
             cuts = dict.fromkeys(cuts, given)
 
-        def above(cut: float) -> Callable[[str], bool]:
-            return lambda cell: cut < 1 and not (self.q_words.get(cell) or number(cell)) <= cut
-
         for key, cut in cuts.items():
             name = self.header[self.by_key[key][0]] if len(self.by_key[key]) == 1 else "q-value"
             filters.append(
-                (self.by_key[key], above(cut), f"rows with {name} past {cut} or missing")
+                (
+                    self.by_key[key],
+                    partial(_is_above, cut),
+                    f"rows with {name} past {cut} or missing",
+                )
             )
         return filters
 

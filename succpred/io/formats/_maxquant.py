@@ -7,7 +7,7 @@ MaxQuant filters them by its false discovery rates itself.
 import re
 from typing import ClassVar
 
-from succpred.io._report import Outcome
+from succpred.io._report import Options, Outcome
 from succpred.io.formats._layout import Layout, Row
 from succpred.io.formats._reader import Reader
 
@@ -31,6 +31,13 @@ class MaxQuant(Reader):
     # It counts each modification in a column that is named after it.
     measures = Reader.measures + r"|term|(?:yl|ation|gly|pho)[a-z]{0,4}$|(?:lys|arg)\d|occupancy"
     file_name = r"([^_]+?)[ _]?\(K\)Sites"
+
+    def __init__(self, header: list[str], options: Options) -> None:
+        super().__init__(header, options)
+        # Whatever its user has called a modification, its count and scores are under that name.
+        for place in self.about:
+            name = self.key(header[place]).removesuffix("probabilities")
+            self.understood += f"|^(?:numberof)?{name}(?:scorediffs|siteids)?$"
 
     def listed_sites(self, row: Row) -> Outcome:
         """Give each protein of the group its position, with the leading one first."""

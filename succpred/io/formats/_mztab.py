@@ -1,25 +1,64 @@
 """The PSMs and peptides of mzTab 1.0.
 
-Checked against the specification and examples in github.com/HUPO-PSI/mzTab.
+Checked against the specification and examples in github.com/HUPO-PSI/mzTab, the scores in
+github.com/HUPO-PSI/psi-ms-CV, and the columns that Crux (MatchColumns.cpp), OpenMS and quantms
+write. A file may hold decoys, and matches of any rank and q-value.
 """
 
+import math
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 
-from succpred.io._cells import number
-from succpred.io._report import Options
-from succpred.io._table import Cells, Start, Table, table_from
+from succpred.io._cells import MAX_PARSED_LENGTH, number
+from succpred.io._report import Listing, Options
+from succpred.io._table import Cells, Start, table_from
+from succpred.io.formats._layout import DECOYS, FLAGGED, LOWER_RANK, UNSET
 from succpred.io.formats._reader import Reader
 from succpred.names import is_known, modification_name
+
+Record = dict[str, str]  # a row's cells by column, without those that are null
 
 # 3[MS, MS:1001876, modification probability, 0.8]|4-UNIMOD:64
 _PLACE = r"(\d+|null)(\[[^\]]*\])?"
 _ITEM = re.compile(rf"(?<![^, ])((?:{_PLACE}\|)*{_PLACE})[- ]([A-Za-z]+:[^,|\s]+)(?:\|\[[^\]]*\])?")
-_COLUMNS = ["sequence", "accession", "modifications", "decoy"]
+_COLUMNS = ["sequence", "accession", "modifications"]
+_NULL = {"", "null", "NULL"}
+_SUMMARY = "summary"  # our own column, which marks a peptide row that has PSMs
+_SCORE_NAME = re.compile(r"(psm|peptide)_(search_engine_score\[\d+\])")
+_FURTHER_COLUMNS = re.compile(r"opt_.*|reliability|(?:best_)?search_engine_score\[\d+\]")
+
+# These are searched for in a score's metadata, and in the name of an optional column.
+_Q_VALUE = re.compile(
+    r"(?i)q[-_ ]?value|global[_ ]FDR|FDRScore|^opt_global_fdr$"
+    r"|MS:100(?:1364|1491|1868|1874|205[45]|2125|235[0456]|236[01]|272[34]|311[56])"
+)
+_REJECTS = {
+    r"decoy(?:_peptide|_hit)?$|MS:1002217": (FLAGGED, DECOYS),
+    r"pass(?:es)?_?threshold": (UNSET, "matches that fail the file's threshold"),
+    r"^reliability$": ("3", "matches of poor reliability"),
+    f"^{_SUMMARY}$": (".+", "peptide rows that summarise PSMs"),
+}
+_RANK = re.compile(r"(?i)[ _:]rank *(?:,[^,]*\])?$")
 
 
 class MzTab(Reader):
     repeats_peptides = True
+    understood = "searchenginescore|decoyindex$"
+
+    def __init__(self, header: list[str], options: Options, meanings: Mapping[str, str]) -> None:
+        """`meanings` has, for each column, its name or else what the metadata say that it is."""
+        super().__init__(header, options)
+        for name in header:
+            if _Q_VALUE.search(meanings[name]):
+                self.q_cuts[self.key(name)] = 0.01
+            for pattern, (cells, reason) in _REJECTS.items():
+                is_overridden = reason == DECOYS and "decoy" in options.columns
+                if re.search(pattern, name, re.IGNORECASE) and not is_overridden:
+                    self.reject_rules[self.key(name)] = cells, reason
+        # Where several scores rank a match, it is enough to be first by one.
+        if ranks := [at for at, name in enumerate(header) if _RANK.search(meanings[name])]:
+            self.by_key["rank"], self.reject_rules["rank"] = ranks, LOWER_RANK
 
     @staticmethod
     def common_list(text: str) -> str:
@@ -39,24 +78,116 @@ def _items(item: re.Match[str]) -> str:
     return "; ".join(items)
 
 
-def mztab_table(lines: Iterator[str], options: Options) -> Table:
-    """Make one table of the sections of peptides and of PSMs."""
+def read_mztab(lines: Iterator[str], options: Options, sequences: Mapping[str, str]) -> Listing:
+    """Read the sections of peptides and of PSMs as one table."""
     rows = ((at, [c.strip(' "\r\n') for c in line.split("\t")]) for at, line in enumerate(lines, 1))
-    header = next((cells for _, cells in rows if cells[0] in ("PEH", "PSH")), [])
-    names = _COLUMNS + [name for name in map(_name, header) if name.startswith("opt_")]
+    scores, columns, peptides = {}, [], []
+    psms: Iterator[tuple[int, Record]] = iter(())
+    header: list[str] = []
+    for at, cells in rows:  # up to the PSMs, which are the last section and the longest
+        if cells[0] == "MTD" and cells[2:] and (found := _SCORE_NAME.fullmatch(cells[1])):
+            scores[found[2] if found[1] == "psm" else f"best_{found[2]}"] = cells[2]
+        elif cells[0] == "PEP":
+            peptides.append((at, _record(header, cells)))
+        elif cells[0] in ("PEH", "PSH"):
+            columns += (header := cells)
+            if cells[0] == "PSH":
+                psms = _later_records(header, rows, set(columns))
+                break
 
-    def body(header: list[str]) -> Iterator[Cells]:
-        for at, cells in rows:
-            if cells[0] in ("PEH", "PSH"):
-                header = list(map(_name, cells))
-            elif cells[0] in ("PEP", "PSM"):
-                row = dict(zip(header, cells, strict=False))
-                yield at, ["" if row.get(name) == "null" else row.get(name, "") for name in names]
+    further = dict.fromkeys(filter(_FURTHER_COLUMNS.fullmatch, columns))
+    names = [*_COLUMNS, _SUMMARY, *further]
+    reader = MzTab(names, options, {name: scores.get(name, name) for name in names})
+    if not reader.is_whole:
+        raise ValueError(f"columns= names a column that is not among {[*_COLUMNS, *further]}")
+    q_columns = [name for name in names if reader.key(name) in reader.q_cuts]
 
-    return table_from(
-        Start(0, names, reader=MzTab(names, options)), [], body([*map(_name, header)])
-    )
+    def body() -> Iterator[Cells]:
+        for at, record in _joined(peptides, psms, q_columns):
+            # A match is judged by the q-values that it has: each section or engine has its own.
+            if not record.keys().isdisjoint(q_columns):
+                record = dict.fromkeys(q_columns, "0") | record
+            yield at, [record.get(name, "") for name in names]
+
+    listing = reader.read(table_from(Start(0, names), [], body()), sequences)
+    if listing is None:
+        raise ValueError("columns= leaves it with no column of modified peptides")
+    return listing
 
 
-def _name(column: str) -> str:
-    return "decoy" if column.endswith(("decoy_peptide", "target_decoy")) else column
+def _record(header: list[str], cells: list[str]) -> Record:
+    return {name: cell for name, cell in zip(header, cells, strict=False) if cell not in _NULL}
+
+
+def _later_records(
+    header: list[str], rows: Iterator[Cells], known: set[str]
+) -> Iterator[tuple[int, Record]]:
+    for at, cells in rows:
+        if cells[0] in ("PEP", "PSM"):
+            yield at, _record(header, cells)
+        elif cells[0] in ("PEH", "PSH"):  # as in files that were joined
+            header = cells
+            if new := [name for name in set(header) - known if _FURTHER_COLUMNS.fullmatch(name)]:
+                raise ValueError(
+                    f"row {at} starts a section after the PSMs, with the further columns "
+                    f"{sorted(new)}. If these are several files, read each on its own"
+                )
+
+
+def _joined(
+    peptides: list[tuple[int, Record]], psms: Iterator[tuple[int, Record]], q_columns: list[str]
+) -> Iterator[tuple[int, Record]]:
+    """Yield the PSMs, with what their peptide's row adds, and then the peptides.
+
+    A peptide's row that has PSMs only summarises them, so it is marked and makes no site itself.
+    """
+
+    def worst_q_value(record: Record) -> float:
+        return max((number(record[name]) for name in q_columns if name in record), default=math.inf)
+
+    summaries = defaultdict(list)
+    for record in sorted((record for _, record in peptides), key=worst_q_value):
+        summaries[_peptidoform(*_spelt(record))].append(record)
+    matched = set()
+    for at, record in psms:
+        if "PEH" in record:  # a peptide's row below the PSMs
+            peptides.append((at, record))
+            continue
+        matched.add(spelt := _spelt(record))
+        if summaries and (own := summaries.get(_peptidoform(*spelt))):
+            record = _with_summary(record, own, q_columns)
+        yield at, record
+    has_psms = {_peptidoform(*spelt) for spelt in matched} if peptides else set()
+    for at, record in peptides:
+        is_summary = _peptidoform(*_spelt(record)) in has_psms
+        yield at, record | {_SUMMARY: "yes"} if is_summary else record
+
+
+def _with_summary(psm: Record, summaries: list[Record], q_columns: list[str]) -> Record:
+    """Give a PSM its peptide's best q-values and, if it has none itself, its localisation."""
+    psm = {name: summaries[0][name] for name in q_columns if name in summaries[0]} | psm
+    listed = psm.get("modifications", "")
+    if not _is_localized(listed):
+        for cell in filter(_is_localized, (row.get("modifications", "") for row in summaries)):
+            if _places(listed) <= _places(cell):
+                return psm | {"modifications": cell}
+    return psm
+
+
+def _spelt(record: Record) -> tuple[str, str]:
+    return record.get("sequence", ""), record.get("modifications", "")
+
+
+def _peptidoform(residues: str, modifications: str) -> tuple[str, ...]:
+    """Return a peptide's residues and its modifications, wherever these are placed."""
+    items = _ITEM.finditer(modifications[:MAX_PARSED_LENGTH])
+    return residues, *sorted(modification_name(item[6]) for item in items)
+
+
+def _is_localized(modifications: str) -> bool:
+    return bool(re.search(r"\d\[|\d\|\d", modifications))
+
+
+def _places(modifications: str) -> set[str]:
+    items = _ITEM.finditer(modifications[:MAX_PARSED_LENGTH])
+    return {place for item in items for place, _ in re.findall(_PLACE, item[1])}

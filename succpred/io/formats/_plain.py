@@ -46,6 +46,7 @@ class Plain(Reader):
             # P1_27 may also number a peptide, or a window where there are no proteins to check.
             is_named = roles.get("protein") == [place]
             is_bare = self.sequences if "label" in roles else is_named or "peptide" not in roles
+            is_bare = is_bare or self._are_on_lysines(top(place))
             if _mostly(partial(self._is_site_id, bool(is_bare)), top(place)):
                 roles["position"], cells["position"] = [place], []
                 roles.pop("protein" if is_named else "", None)
@@ -59,6 +60,12 @@ class Plain(Reader):
                 if (is_even and _mostly(_is_centred, own)) if "position" in roles else is_plain:
                     roles["window"] = roles.pop(role)
                     break
+
+    def _are_on_lysines(self, cells: list[str]) -> bool:
+        """Tell the ids of sites from those that number peptides, of which half may end in K."""
+        sites = [site for cell in cells for site in site_id(cell, self.is_protein)]
+        residues = [self.sequence_of(at.protein)[at.number - 1 : at.number] for at in sites]
+        return residues.count("K") > 0.75 * len(list(filter(None, residues)))
 
     def _is_site_id(self, may_be_bare: bool, cell: str) -> bool:
         sites = site_id(cell, lambda name: may_be_bare and self.is_protein(name))

@@ -11,18 +11,20 @@ import pandas as pd
 import succpred.io._cells as cells
 from succpred.io._notation import TAG, Mark, lysine_marks, merged, parse_list, parse_peptide
 from succpred.io._report import OTHER_RESIDUES, UNPLACED, Listing, Outcome, Report
-from succpred.io._table import Table
-from succpred.io.formats._guard import Guard, modification_in_header
+from succpred.io._table import Table, column_key
+from succpred.io.formats._guard import ERROR_RATE, Guard, modification_in_header
 from succpred.io.formats._layout import CONTAMINANTS, DECOYS, UNSURE, Layout, Row
 from succpred.names import (
     LABEL,
     UNIPROT,
     NameIndex,
+    accession,
     group_members,
     is_contaminant,
     is_decoy,
     is_of_other_residues,
     modification_name,
+    net_names,
 )
 from succpred.runtime import progress
 from succpred.sites import positive_mask
@@ -66,7 +68,8 @@ class Reader(Layout):
         self._labels: set[int | str] = set()
         self._has_percent, self._symbols = False, set[str]()
         self.is_protein, self._facts = cache(self._is_protein), lru_cache(1 << 18)(self._read_facts)
-        self._list = lru_cache(1 << 16)(partial(parse_list, self.common_list))
+        self._chosen = modification_name(self.options.modification or "")
+        self._list = lru_cache(1 << 16)(partial(parse_list, self.common_list, self._chosen))
         self.settle(top := table.first_cells())
         roles = self.places
         if any(UNSURE.search(cell) for at in roles.get("localization", []) for cell in top(at)):
@@ -84,6 +87,7 @@ class Reader(Layout):
         listing = Listing(self._outcomes(table, guard), "label" in roles)
         if not (len(listing.reports) or listing.without_reports):
             raise ValueError("the table is empty below its header")
+        guard.refuse_empty_columns()
         if len(self._symbols) > 1:
             raise ValueError(
                 f"it marks lysines with {sorted(self._symbols)}; replace each symbol by what it "
@@ -123,6 +127,11 @@ class Reader(Layout):
         highest = np.nanmax(stated, initial=0)
         name = self.header[self.places["localization"][0]] if highest else ""
         in_percent = self._has_percent or "%" in name
+        if ERROR_RATE.search(column_key(name)):
+            raise ValueError(
+                f"the column {name} holds error rates, not probabilities. To leave out the rows "
+                f'past a cut-off, pass max_q_value={{"{name}": 0.01}} instead'
+            )
         is_score = "score" in name.lower() and not (in_percent or "prob" in name.lower())
         if highest > (1.001 if is_score else 100):
             raise ValueError(
@@ -135,11 +144,21 @@ class Reader(Layout):
         is_scored = pd.Index(listing.reports["modification"], dtype=object).isin(self.scored)
         chances[np.isnan(chances) & is_scored & ~listing.has("evidence")] = 0
 
+    def sequence_of(self, name: str) -> str:
+        """Return the sequence that a name means among the user's proteins, or ""."""
+        try:
+            return self.sequences.get(self._index.find(name) or "", "")
+        except ValueError:
+            return ""
+
     def _is_protein(self, name: str) -> bool:
         try:
             return bool(self._index.versions(name) or re.fullmatch(rf"{UNIPROT}(?:-\d+)?", name))
         except ValueError:
             return True
+
+    def _named(self, modification: str) -> str:
+        return modification and net_names([modification], self._chosen)[0]
 
     def _read_facts(self, shared: tuple) -> Report:
         """Return what the reports of a row have in common, from its first seven fields."""
@@ -155,7 +174,7 @@ class Reader(Layout):
             self._labels.add(label := cells.label_value(label))
         return Report(
             first,
-            modification="" if kind.lower() in cells.MISSING else modification_name(kind),
+            modification="" if kind.lower() in cells.MISSING else self._named(kind),
             others=tuple((name, UNPLACED) for name in others),
             reason=reason or DECOYS * is_decoy(first) or CONTAMINANTS * is_contaminant(first),
             label=label in ("", 1 if self.pos_label is None else self.pos_label),
@@ -202,7 +221,10 @@ class Reader(Layout):
         if not row.position:
             raise ValueError(f"{row.protein[:60]!r} has no position")
         sites = cells.parse_positions(row.position, self.is_protein)
-        if others and sites[1:] and (names := self.members(row.protein))[1:]:
+        if others and sites[0].protein and len({site.protein for site in sites}) == 1:
+            facts = _led_by(sites[0].protein, facts)
+            others = facts.others
+        elif others and sites[1:] and (names := self.members(row.protein))[1:]:
             if len(names) != len(sites):
                 raise ValueError(f"it has {len(names)} proteins but {len(sites)} positions")
             others = tuple((name, at.number) for name, at in zip(names, sites, strict=True))[1:]
@@ -226,9 +248,9 @@ class Reader(Layout):
         chance = 0.0 if self.about and not (row.localization or any(row.details)) else math.nan
         reports = [
             Report(
-                facts.protein or site.protein, site.number, site.modification or kind, chance,
-                stated[at % len(stated)], "", 0, others, *facts[8:12], row.window, row.sequence,
-                evidence,
+                facts.protein or site.protein, site.number, self._named(site.modification) or kind,
+                chance, stated[at % len(stated)], "", 0, others, *facts[8:12], row.window,
+                row.sequence, evidence,
             )
             for at, site in enumerate(sites)
             if site.residue == "K"
@@ -254,7 +276,7 @@ class Reader(Layout):
         """Join what a row's columns say of its peptide."""
         marks: Sequence[Mark] = ()
         if text:
-            residues, marks = parse_peptide(self.common_peptide(text, row))
+            residues, marks = parse_peptide(self.common_peptide(text, row), "", self._chosen)
             self._symbols.update(() if row.modifications or not marks else _SYMBOL.findall(text))
         else:
             spelt = [cell for cell in row.details if "(" in cell and not self.lists_details]
@@ -279,11 +301,18 @@ class Reader(Layout):
             if self.lists_details and (items := self._list(cell, about)) is not None:
                 self.scored.update(name for _, (_, name, _) in items)
                 marks = merged(marks, lysine_marks(items, residues), True)
-            elif (detailed := parse_peptide(cell, about))[0] == residues:
+            elif (detailed := parse_peptide(cell, about, self._chosen))[0] == residues:
                 marks = merged(marks, detailed[1], False)
             else:
                 raise ValueError(f"{cell[:60]!r} is not the peptide {residues}")
         return marks
+
+
+def _led_by(protein: str, facts: Report) -> Report:
+    """Put first that member of a protein group in which a site's id counts its positions."""
+    members = [facts.protein, *(name for name, _ in facts.others)]
+    first, *others = sorted(members, key=lambda name: accession(name) != accession(protein))
+    return facts._replace(protein=first, others=tuple((name, UNPLACED) for name in others))
 
 
 def _hides_sites(listed: str, peptide: str) -> bool:

@@ -6,18 +6,22 @@ github.com/prolfqua/prolfquappPTMreaders. A report may hold runs that did not id
 
 import math
 import re
-from collections.abc import Sequence
-from typing import ClassVar
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, ClassVar
 
 from succpred.io._cells import MISSING, parse_probabilities
-from succpred.io._notation import Mark, merged
-from succpred.io._table import column_key
-from succpred.io.formats._layout import Row
+from succpred.io._notation import NUMBER, Mark, merged
+from succpred.io._table import Block, column_key
+from succpred.io.formats._layout import UNSET, Row
 from succpred.io.formats._reader import Reader
 from succpred.names import modification_name
 
 _RUN = re.compile(r"(?i)^.*[\W_](?=(?:PG|PEP|EG|FG|PTM)[\W_])(?<!EG[\W_])")  # [1] a.raw.EG.Qvalue
 _LISTS = re.compile(r"(?i).*EG[\W_]PTM[ _]?(?:Positions|Probabilities)[\W_]*(.+?)\]?")
+_PERCENTAGE = re.compile(rf"(?<=:) ?{NUMBER} ?%")
+_NUMBER = re.compile(r"\d[\d.,]*(?:[eE]-?\d+)?")
 
 
 class Spectronaut(Reader):
@@ -34,7 +38,7 @@ class Spectronaut(Reader):
     }
     details = "egptmlocalizationprobabilities"
     q_values: ClassVar = {"egqvalue": 0.01, "pgqvalue": 0.01}
-    rejects: ClassVar = {"egidentified": ("(?i)false", "rows that were not identified")}
+    rejects: ClassVar = {"egidentified": (UNSET, "rows that were not identified")}
     understood = r"(?i)(?:^|[._ ])(?:E|R|PG|PEP|EG|FG|F|PTM)[._ ]\w"
 
     @staticmethod
@@ -45,6 +49,45 @@ class Spectronaut(Reader):
         if found := _LISTS.fullmatch(name[:200]):
             return modification_name(found[1])
         return "" if self.key(name) == self.details else None
+
+    def _run(self, place: int) -> str:
+        """Return the run that a column of a pivot report belongs to, or ""."""
+        found = _RUN.match(self.header[place][:200])
+        return column_key(found[0]) if found else ""
+
+    @cached_property
+    def _run_filters(self) -> dict[str, list[tuple[int, Callable[[str], Any]]]]:
+        """For each run, its columns of q-values and the like, each with the test that it fails."""
+        filters = defaultdict(list)
+        for places, fails, _ in self.filters:
+            for place in filter(self._run, places):
+                filters[self._run(place)].append((place, fails))
+        return filters
+
+    def rows(self, block: Block) -> Iterator[Row]:
+        """Judge each run of a pivot report by its own q-values. One that fails is no evidence."""
+        if len(self._run_filters) < 2:
+            return super().rows(block)
+        failed = {}
+        for run, filters in self._run_filters.items():
+            verdicts = ([fails(cell.strip()) for cell in block.column(at)] for at, fails in filters)
+            failed[run] = list(map(any, zip(*verdicts, strict=True)))
+        probabilities = {at for at in self.about if "ptmpositions" not in self.key(self.header[at])}
+        probabilities.update(self.places.get("localization", []))
+
+        def column(place: int) -> Sequence[str]:
+            cells = block.column(place)
+            if place not in probabilities or (run := self._run(place)) not in failed:
+                return cells
+            pairs = zip(cells, failed[run], strict=True)
+            return [_unlocalized(cell) if has_failed else cell for cell, has_failed in pairs]
+
+        rows = super().rows(block._replace(column=column))
+        all_failed = map(all, zip(*failed.values(), strict=True))
+        return (
+            row._replace(reason=row.reason or "rows that pass in no one run") if is_lost else row
+            for row, is_lost in zip(rows, all_failed, strict=True)
+        )
 
     def localized(self, residues: str, marks: Sequence[Mark], row: Row) -> Sequence[Mark]:
         lysines = [k.end() for k in re.finditer("K", residues)]
@@ -69,3 +112,8 @@ class Spectronaut(Reader):
         if stated and stated <= MISSING and not free:
             return [(at, name, 1.0 if math.isnan(p) else p) for at, name, p in marks]
         return marks
+
+
+def _unlocalized(cell: str) -> str:
+    """Set a cell's probabilities to 0, so that the lysines that it names stay in doubt."""
+    return _PERCENTAGE.sub(" 0%", cell) if "[" in cell else _NUMBER.sub("0", cell)
