@@ -191,7 +191,8 @@ def peptide_files(positives, negatives):
 
 
 def test_peptide_files():
-    X, y = peptide_files("AAKAA\n\n aakaa\n--KDE\n", "GGKGG\n")
+    with pytest.warns(UserWarning, match="left out 1 repeated windows"):
+        X, y = peptide_files("AAKAA\n\n aakaa\n--KDE\n", "GGKGG\n")
     assert (X.peptide.tolist(), y.tolist()) == (["AAKAA", "--KDE", "GGKGG"], [1, 1, 0])
     X, _ = peptide_files(">P1_HUMAN_3\nAAKKD\n", ">P1_HUMAN_4\nAKKDE\n>P2_7\nGGKGG\n")
     assert X.protein.tolist() == ["P1_HUMAN", "P1_HUMAN", "P2"]
