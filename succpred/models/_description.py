@@ -15,11 +15,22 @@ from lightgbm import Booster, LGBMClassifier
 from sklearn.base import BaseEstimator
 from sklearn.compose import ColumnTransformer
 from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from succpred.classifiers import StableLGBMClassifier, StoredTrees, checked_booster
+from succpred.classifiers import MatrixSVC, StableLGBMClassifier, StoredTrees, checked_booster
 from succpred.encoders import LanguageModelEmbedding
+from succpred.models._attributes import (
+    check_present,
+    constructed_attributes,
+    parameter_names,
+    version_marks,
+)
+from succpred.models._learned_arrays import (
+    has_learned_arrays,
+    learned_arrays,
+    restore_learned_arrays,
+)
 from succpred.profiles import ESM2Profiles, PinnedESM2Profiles, ProfileFiles, PsiBlast
 from succpred.runtime import output_container
 from succpred.stored import package_of
@@ -39,6 +50,7 @@ _FOREIGN = {
             "StratifiedKFold",
         ],
         "sklearn.pipeline": ["FeatureUnion"],
+        "sklearn.preprocessing": ["MinMaxScaler"],
     }.items()
     for name in names
 }
@@ -51,6 +63,9 @@ _EXTERNAL = {
     PsiBlast: "database",
 }
 _SKLEARNS_OWN = ("_skl", "_metadata")
+# A Pipeline's `memory` is a folder of pickles. An SVC's `probability` changes its type and then
+# goes, from one version of scikit-learn to the next.
+_UNSTORED_PARAMETERS = {Pipeline: "memory", MatrixSVC: "probability"}
 
 
 class ExternalError(Exception):
@@ -76,6 +91,8 @@ class Describer:
                 return {"tuple": self(list(value))}
             case dict() if all(isinstance(key, str) for key in value):
                 return {"dict": {key: self(item) for key, item in value.items()}}
+            case dict():  # such as one by class label
+                return {"pairs": self([list(pair) for pair in value.items()])}
             case bytes():
                 return {"bytes": self._number(np.frombuffer(value, np.uint8))}
             case np.ndarray() if value.dtype == object:
@@ -92,6 +109,8 @@ class Describer:
                 return {"trees": text}
             case LGBMClassifier() if value.__sklearn_is_fitted__():
                 return self(StoredTrees(value.booster_))
+            case BaseEstimator() if "best_estimator_" in vars(value):  # a search, at any depth
+                return self(value.best_estimator_)
         return self._object(value)
 
     def _number(self, array: np.ndarray) -> int:
@@ -105,21 +124,23 @@ class Describer:
         is_bare = isinstance(value, Pipeline) and isinstance(value[-1], LGBMClassifier)
         if is_bare or kind not in (_class_named(name), Pipeline):
             raise TypeError(
-                f"A model file holds only succpred's own parts and calibrated LightGBM, not this "
-                f"{kind.__name__}. Store the model with pickle or skops instead."
+                f"A model file holds only succpred's own parts, MinMaxScaler and calibrated "
+                f"LightGBM, not this {kind.__name__}. Store the model with pickle or skops instead."
             )
         if isinstance(value, LGBMClassifier):
             state = value.get_params()
         elif _is_built_anew(kind):
             state = {key: getattr(value, key) for key in _parameters(kind)}
         else:
-            state = {
-                k: v for k, v in value.__getstate__().items() if not k.startswith(_SKLEARNS_OWN)
-            }
+            whole = value.__getstate__() or {}
+            state = {k: v for k, v in whole.items() if not k.startswith(_SKLEARNS_OWN)}
         if isinstance(value, ColumnTransformer) and hasattr(value, "transformers_"):
             state["fitted"] = _fitted_columns(value)
+        elif has_learned_arrays(kind) and (arrays := learned_arrays(value)):
+            state["fitted"] = arrays
         output = output_container(value) if hasattr(value, "set_output") else None
-        return {"class": name, "state": self(state), "output": output}
+        # The list of names shows the loss even of an attribute that a part can lawfully lack.
+        return {"class": name, "names": " ".join(state), "state": self(state), "output": output}
 
 
 @dataclass
@@ -138,6 +159,8 @@ class Builder:
                 return tuple(self(items))
             case {"dict": items}:
                 return {key: self(item) for key, item in items.items()}
+            case {"pairs": pairs}:
+                return dict(self(pairs))
             case {"objects": [*items]} if not any(isinstance(item, dict) for item in items):
                 return np.array(items, dtype=object)
             case {"array": number}:
@@ -167,6 +190,7 @@ class Builder:
         if kind is None:
             raise ValueError(f"it names {description['class']!r:.80}, which no model here can hold")
         state = self(description["state"])
+        check_present(kind, description.get("names", "").split(), state)  # since format v4
         for external, place in _EXTERNAL.items():
             if issubclass(kind, external) and not self.allow_external:
                 raise ExternalError(f"its {kind.__name__} names {state.get(place)!r:.200}")
@@ -176,17 +200,32 @@ class Builder:
         elif _is_built_anew(kind):
             built = kind(**{name: state[name] for name in state.keys() & _parameters(kind)})
         else:
-            defaults = _parameters(kind) if issubclass(kind, BaseEstimator) else {}
-            defaults = {k: v for k, v in defaults.items() if v is not inspect.Parameter.empty}
-            built = kind.__new__(kind)
-            getattr(built, "__setstate__", vars(built).update)(defaults | state)
-            if hasattr(kind, "_parameter_constraints"):
-                kind._validate_params(built)
+            built = _filled(kind, state)
         if isinstance(built, ColumnTransformer) and "fitted" in state:
             _restore_columns(built, **state["fitted"])
+        elif has_learned_arrays(kind) and "fitted" in state:
+            restore_learned_arrays(built, state["fitted"])
         if description["output"] and hasattr(built, "set_output"):
             built.set_output(transform=description["output"])
         return built
+
+
+def _filled(kind: Any, state: dict[str, Any]) -> Any:
+    """Make one of our objects as pickle would, and so through its migrations."""
+    if issubclass(kind, FeatureUnion):  # whose parameters are scikit-learn's
+        check_present(kind, ["transformer_list"], state)
+        state = vars(FeatureUnion([])) | state
+    check_present(kind, version_marks(kind), state)
+    built = kind.__new__(kind)
+    try:
+        getattr(built, "__setstate__", vars(built).update)(dict(state))
+    except KeyError as error:
+        check_present(kind, error.args, state)
+        raise
+    check_present(kind, constructed_attributes(kind), dir(built))
+    if hasattr(kind, "_parameter_constraints"):
+        kind._validate_params(built)
+    return built
 
 
 def _class_named(name: str) -> type | None:
@@ -201,14 +240,14 @@ def _class_named(name: str) -> type | None:
 
 def _is_built_anew(kind: type) -> bool:
     """Tell the classes whose state is another library's, and so changes with its versions."""
-    is_theirs = issubclass(kind, Pipeline | ColumnTransformer | FrozenEstimator)
+    is_theirs = issubclass(kind, Pipeline | ColumnTransformer | FrozenEstimator | MatrixSVC)
     return is_theirs or not kind.__module__.startswith("succpred.")
 
 
-def _parameters(kind: type) -> dict[str, Any]:
-    """Return the defaults by name, but for a Pipeline's `memory`: that is a folder of pickles."""
-    parameters = inspect.signature(kind).parameters
-    return {name: found.default for name, found in parameters.items() if name != "memory"}
+def _parameters(kind: type) -> list[str]:
+    """Name the parameters that a file holds, of a class that is built anew."""
+    unstored = [name for base, name in _UNSTORED_PARAMETERS.items() if issubclass(kind, base)]
+    return [name for name in parameter_names(kind) if name not in unstored]
 
 
 def _random_state(state: dict[str, Any]) -> np.random.RandomState:

@@ -12,9 +12,11 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import numpy as np
 from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
 from succpred.classifiers import unwrapped
+from succpred.models._attributes import check_fitted_throughout
 from succpred.models._description import Builder, Describer, ExternalError
 from succpred.models._facts import model_facts
 from succpred.runtime import written_whole
@@ -28,14 +30,16 @@ def save_model(model: Any, path: str | os.PathLike[str]) -> None:
     """Write a fitted model as data, which runs no code and outlives scikit-learn's versions.
 
     The file reveals its training set: anyone can test whether a protein was in it, and its trees
-    hint at the sites. `KNNScore` stores the training windows themselves, and `KnownSiteEvidence`
-    its reports. Share a model of an unpublished study only as you would share the study.
+    hint at the sites. An SVM stores the features of most of its training rows, `KNNScore` the
+    training windows themselves, and `KnownSiteEvidence` its reports. Share a model of an
+    unpublished study only as you would share the study.
 
     Parameters
     ----------
     model : fitted Pipeline or ProteomeModel
-        One that is built from our encoders, your own columns, and calibrated LightGBM or our
-        network. Of a search, the best model is written.
+        What any `make_*` function gives, or another that is built from our encoders, your own
+        columns, our sampler and selector, `MinMaxScaler`, and calibrated LightGBM, our SVM or our
+        network. Of a search, also inside a Pipeline, only the best model is written.
     path : str or path
         The file, by custom ending in `.succpred`. It appears whole or not at all.
     """
@@ -48,7 +52,8 @@ def load_model(path: str | os.PathLike[str], *, allow_external: bool = False) ->
     Parameters
     ----------
     path : str or path
-        The file. One that is damaged, is of a newer format or unpacks to over 1 GB is refused.
+        The file. One that is damaged, lacks an attribute, is of a newer format or unpacks to over
+        1 GB is refused.
     allow_external : bool, default=False
         Accept a model that reaches outside its file, for a language model, a BLAST database or a
         folder of profiles. Without it such a file is refused, with the name of what it would use.
@@ -67,6 +72,10 @@ def save_models(models: Mapping[str, Any], path: str | os.PathLike[str]) -> None
     for name, given in models.items():
         if isinstance(model := unwrapped(given), BaseEstimator):
             check_is_fitted(model)
+        try:
+            check_fitted_throughout(model)
+        except ValueError as error:
+            raise NotFittedError(f"The model is only partly fitted: {error}.") from None
         facts = vars(model_facts(model))
         description = {
             "format": FORMAT,
@@ -90,6 +99,7 @@ def load_one_of(path: str | os.PathLike[str], name: str, allow_external: bool = 
                 if description["format"] <= FORMAT:
                     array = cache(lambda member: _array(archive, member))  # however often named
                     model = Builder(array, allow_external, MAX_BYTES)(description["model"])
+                    check_fitted_throughout(model)
                     if name == "model":
                         check_is_fitted(model)
                     return model

@@ -185,10 +185,11 @@ def test_a_model_of_the_users_own_columns_is_saved_and_deployed(make, sites, pat
 )
 def test_a_file_reaches_outside_itself_only_if_allowed(part, sites, path):
     model = small_succpred(encoders=sp.AAC()).fit(*sites)
-    sp.save_model(model.set_params(features__aac=part), path)
+    model["features"]["aac"].spare = part  # which could not be fitted here
+    sp.save_model(model, path)
     with pytest.raises(ValueError, match=r"outside itself.*private/place.*allow_external"):
         sp.load_model(path)
-    assert repr(sp.load_model(path, allow_external=True)["features"]["aac"]) == repr(part)
+    assert repr(sp.load_model(path, allow_external=True)["features"]["aac"].spare) == repr(part)
 
 
 def test_an_array_counts_each_time_that_it_is_named(saved, monkeypatch):

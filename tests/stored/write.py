@@ -61,10 +61,11 @@ def tiny_network(X, y):
 
 def proteome_model(X, y, known, trees):
     parts = sp.make_succpred(classifier=trees), sp.make_protein_model(classifier=trees, cv=2)
-    model = sp.ProteomeModel(*parts, known=known, evidence_modifications=["acetylation"])
     labels = y * (pd.factorize(X["protein"])[0] % 3 > 0)
+    model = sp.ProteomeModel(*parts).fit(X, labels)
+    model.set_params(known=known, evidence_modifications=["acetylation"])
     site, protein = np.random.default_rng(0).uniform(0.1, 0.9, (2, len(X)))
-    evidence = model.fit(X, labels).evidence(X, site, protein)
+    evidence = model.evidence(X, site, protein)
     return model.set_params(evidence_model=EvidenceModel().fit(evidence, labels, X["protein"]))
 
 
@@ -86,6 +87,10 @@ def write(folder):
         "ifs_lightgbm": sp.make_ifs_lightgbm(
             flank=2, pssm=source, disorder=source, classifier=trees, n_iter=2, search_space=space
         ),
+        "success_paper": sp.make_success(flank=1, pssm=source, structure=source, threshold="paper"),
+        "ifs_lightgbm_untuned": sp.make_ifs_lightgbm(
+            encoders=sp.PseAAC(), classifier=trees, tune=False
+        ),
         "succpred": sp.make_succpred(classifier=trees, protease="lys-c"),
         "further_encoders": sp.make_succpred(classifier=trees, encoders=further),
         "protein_model": sp.make_protein_model(classifier=trees),
@@ -99,9 +104,8 @@ def write(folder):
         scores, calls = scores_and_calls(model, X)
         stored = pickle.dumps((model, X, scores, calls))
         (folder / f"{name}.pickle.xz").write_bytes(lzma.compress(stored))
-        if name not in ("success", "ifs_lightgbm"):
-            sp.save_model(model, folder / f"{name}.succpred")
-            X.assign(score=scores, call=calls).to_csv(folder / f"{name}.csv.xz", index=False)
+        sp.save_model(model, folder / f"{name}.succpred")
+        X.assign(score=scores, call=calls).to_csv(folder / f"{name}.csv.xz", index=False)
 
     os.environ["SUCCPRED_CACHE"] = str(folder / "cache")
     (folder / "database.fasta").write_text(f">protein\n{X.sequence[0]}\n")
