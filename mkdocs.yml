@@ -12,6 +12,7 @@ nav:
       - training.md
   - With a method:
       - composing.md
+      - success.md
       - encoders.md
       - profiles.md
       - evaluation.md

@@ -40,7 +40,7 @@ experiments = {
     "6 folds": (y, 6, {}),
     "8 folds": (y, 8, {}),
     "10 folds": (y, 10, {}),
-    "without bigrams": (y, 6, {"encoders": [sp.StructureWindow()]}),
+    "without bigrams or PSSM": (y, 6, {"encoders": [sp.StructureWindow()]}),
     "flank 5": (y, 6, {"flank": 5}),
     "flank 10": (y, 6, {"flank": 10}),
     "flank 20": (y, 6, {"flank": 20}),
