@@ -23,6 +23,15 @@ from succpred.sequences import read_proteins
 STORED = ROOT / "tests/stored"
 
 
+def assert_table_keeps(model, X, scores, calls):
+    """A site model's scores and calls are the conditional columns, and a proteome model's not."""
+    table = sp.predict_sites(X, model=model)
+    condition = "" if isinstance(model, sp.ProteomeModel) else "_if_modified"
+    own = table["score" if "score" in table else f"probability{condition}"]
+    np.testing.assert_allclose(own, scores, atol=1e-5)
+    assert np.array_equal(table[f"predicted{condition}"], calls)
+
+
 def named(path):
     return f"{path.parent.name}-{path.name}"
 
@@ -47,15 +56,12 @@ def test_stored_model_gives_the_same_scores(path):
 
 @pytest.mark.parametrize("path", sorted(STORED.glob("labels_v3/*.pickle.xz")), ids=named)
 @pytest.mark.filterwarnings("ignore:There is too little data", "ignore:.*splits by row")
+@pytest.mark.filterwarnings("ignore:This model has no predict_proba")
 def test_a_model_that_was_stored_with_other_labels_keeps_them_until_it_is_refitted(path):
     """These were written by release 0.3.0, with `pos_label` on each of their estimators."""
     model, X, scores, calls = unpickled(path)
     for stored in (model, pickle.loads(pickle.dumps(model))):
-        table = sp.predict_sites(X, model=stored)
-        assert any(
-            np.allclose(table[name], scores, atol=1e-5) for name in table.select_dtypes(float)
-        )
-        assert any(np.array_equal(table[name], calls) for name in table.filter(like="predicted"))
+        assert_table_keeps(stored, X, scores, calls)
     assert "pos_label" not in repr(model)
 
     y = sp.datasets.make_sites(24, length=100, prevalence=0.3)[1]
@@ -77,6 +83,8 @@ def test_stored_model_file_gives_the_same_scores_on_any_versions(path):
     assert X.score.nunique() > 1
     np.testing.assert_allclose(scores, X.score, atol=1e-5)
     assert np.array_equal(calls, X.call)
+    if path.stem != "protein_model" and "sequence" in X:
+        assert_table_keeps(sp.load_model(path), X, X.score, X.call)
 
 
 @pytest.mark.parametrize("folder", sorted(STORED.glob("v*")), ids=lambda path: path.name)

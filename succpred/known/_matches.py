@@ -1,6 +1,7 @@
 """What one search found, as a list of reports, in words, or as features."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -59,6 +60,25 @@ class Matches:
             "other_modifications": listed(found["row"][same & ~wanted], kind[same & ~wanted], size),
         }
         return pd.DataFrame(columns, self._X.index)
+
+    def published_until(self, modification: str, *, species: str | None = None) -> Any:
+        """Give each row the year of the newest source of this modification in its species.
+
+        A protein that does not name its species has that of the known proteins that it is. Where
+        several species are possible, the earliest year is the one that holds for them all.
+        """
+
+        def years(names: pd.Categorical) -> np.ndarray:
+            each = [self._reports.year(modification, species_name(n)) for n in names.categories]
+            return np.array(each, dtype=float)[names.codes]
+
+        ours, itself = self.species(species), self._itself
+        theirs = self._search.proteins["species"].array[itself["protein"]]
+        by_protein = np.full(len(self.sites.starts), np.nan)
+        np.fmin.at(by_protein, itself["owner"], years(theirs.remove_unused_categories()))
+        by_residues = by_protein[self.sites.owner]
+        is_told = (ours == "") & ~np.isnan(by_residues)
+        return pd.array(np.where(is_told, by_residues, years(ours)), dtype="Int64")
 
     def evidence(self, modifications: Sequence[str], hidden: Sequence[str]) -> np.ndarray:
         """Return the features of `KnownSiteEvidence`, for its `modifications_` and `hidden_`."""

@@ -69,6 +69,17 @@ class Reports:
         theirs = [name for kind, name in self.held if kind == modification]
         return any(may_be(species, name) if species and name else presumed for name in theirs)
 
+    def year(self, modification: str, species: str) -> float:
+        """Return the year until which a species is covered, or with "" every one. NaN if none."""
+        held = self.coverage[self.coverage["modification"] == modification]
+        years = held["year"].astype(float)
+        if not species:
+            return years.min()
+        is_own = [bool(name) and may_be(species, species_name(name)) for name in held["species"]]
+        if any(is_own):
+            return years[is_own].max()
+        return years[held["species"] == ""].min() if self.covers(modification, species) else np.nan
+
     @cached_property
     def coverage(self) -> pd.DataFrame:
         """The table of `KnownSites.coverage`."""

@@ -11,7 +11,9 @@ from scipy.special import expit, logit
 from sklearn.pipeline import Pipeline
 
 from succpred.classifiers import members, parts, unwrapped
+from succpred.models._facts import model_facts
 from succpred.models._pretrained import load_pretrained
+from succpred.models._proteome import site_model_of
 from succpred.models._response import positive_column
 from succpred.sites import Sites, SitesLike, as_sites, take_rows
 
@@ -33,6 +35,8 @@ class Explanation:
         Features of a stretch, the peptide or the protein are not in it.
     residues : DataFrame
         The residue at each of those offsets.
+    modification : str
+        What the model predicts.
 
     Examples
     --------
@@ -46,6 +50,7 @@ class Explanation:
     by_encoder: pd.DataFrame
     by_residue: pd.DataFrame
     residues: pd.DataFrame
+    modification: str = ""
 
 
 def explain_sites(X: SitesLike, model: Any = None) -> Explanation:
@@ -60,7 +65,8 @@ def explain_sites(X: SitesLike, model: Any = None) -> Explanation:
         The lysines.
     model : fitted Pipeline, default=None
         One that ends in LightGBM or a `NetworkClassifier`, bare, tuned or calibrated. By default
-        the shipped site model, whose score is `probability_if_modified`.
+        the shipped site model. Of a `ProteomeModel` it takes the site model, so the score that
+        is explained is `probability_if_modified`.
 
     Returns
     -------
@@ -73,7 +79,7 @@ def explain_sites(X: SitesLike, model: Any = None) -> Explanation:
     >>> explanation.residues.loc[0, -2:2].tolist()
     ['V', 'I', 'K', 'M', 'T']
     """
-    model = load_pretrained() if model is None else model
+    model = load_pretrained() if model is None else site_model_of(model)
     sites, about = as_sites(X), _feature_parts(model)
     encoder, encoders = pd.factorize(about["encoder"])
     offsets = np.unique(about["offset"].dropna().to_numpy(dtype=int))
@@ -92,6 +98,7 @@ def explain_sites(X: SitesLike, model: Any = None) -> Explanation:
         by_encoder=pd.DataFrame(values @ in_encoder, index, encoders.rename("encoder"), copy=False),
         by_residue=pd.DataFrame(values @ at_offset, index, offsets, copy=False),
         residues=pd.DataFrame(_residues_at(sites, offsets), index),
+        modification=model_facts(model).modification,
     )
 
 
@@ -108,7 +115,8 @@ def feature_importances(model: Any) -> pd.DataFrame:
     Parameters
     ----------
     model : fitted Pipeline
-        One that ends in LightGBM or a `NetworkClassifier`, bare, tuned or calibrated.
+        One that ends in LightGBM or a `NetworkClassifier`, bare, tuned or calibrated. Of a
+        `ProteomeModel` it takes the site model.
 
     Returns
     -------
@@ -126,6 +134,7 @@ def feature_importances(model: Any) -> pd.DataFrame:
     >>> round(float(feature_importances(sp.load_pretrained())["importance"].sum()), 6)
     1.0
     """
+    model = site_model_of(model)
     if hasattr(scorer := _scorer(model), "contributions"):
         gain = scorer.feature_importances_
     else:

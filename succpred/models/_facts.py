@@ -46,6 +46,9 @@ class ModelFacts:
         What its scores are about. None if the model does not say.
     cautions : tuple of str
         What whoever predicts with it should know.
+    whole_proteome : bool
+        Whether its score includes the chance that the protein is modified: it is a
+        `ProteomeModel`, or over a third of its training proteins had no site.
     """
 
     protease: str
@@ -55,6 +58,7 @@ class ModelFacts:
     knows_training: bool
     unit: str | None
     cautions: tuple[str, ...]
+    whole_proteome: bool = False
 
     def in_training(self, X: SitesLike) -> pd.arrays.BooleanArray:
         """Tell for each site whether its window, its protein or a near-duplicate was trained on.
@@ -140,7 +144,13 @@ def model_facts(model: Any) -> ModelFacts:
         knows_training=bool(found) and _knows_training(found[0]),
         unit=_unit(found),
         cautions=cautions_of(model),
+        whole_proteome=scores_whole_proteome(model),
     )
+
+
+def scores_whole_proteome(model: Any) -> bool:
+    """Tell whether a model's score includes the chance that the protein is modified."""
+    return any(getattr(part, "whole_proteome_", False) for part in parts(model))
 
 
 def stated_pos_label(model: Any) -> Any:

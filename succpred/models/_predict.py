@@ -49,8 +49,8 @@ def predict_sites(
         of `model`, or succinylation.
     known : KnownSites, default=None
         Published sites, such as `datasets.fetch_known_sites()`. They add the columns of
-        `KnownSites.annotate`, and the shipped model of succinylation weighs them in both
-        probabilities.
+        `KnownSites.annotate` and `published_until`, the year of the newest source for the protein's
+        species. The shipped model of succinylation weighs them in both probabilities.
     species : str, default=None
         The proteins' species, by default as their UniProt headers say. With `known`, it tells their
         own reports from those of an identical protein in another species.
@@ -58,10 +58,10 @@ def predict_sites(
         Parts per million of all protein molecules, by name or accession, for the shipped model of
         succinylation. A protein that it lacks is scored without.
     model : fitted classifier, default=None
-        Your own site model, whose scores are then `probability`, or `score` if it has no
-        `predict_proba`.
+        Your own site model, whose score is then `probability_if_modified`, or a `ProteomeModel`.
     protein_model : fitted classifier, default=None
-        Your own `make_protein_model()`, by which the site model's probabilities are multiplied.
+        Your own `make_protein_model()`, by which the site model's probabilities are multiplied. By
+        default the shipped one of the site model's modification.
     n_jobs : int, default=None
         Workers to share the proteins. By default the shipped models use up to three threads.
 
@@ -71,16 +71,28 @@ def predict_sites(
         A row per lysine:
 
         - `protein`, `position` (1-based) and `window` (31 residues, padded with `_`);
-        - `probability` that a study reports the site;
-        - `probability_if_modified`: the same, given that it reports some site of this protein;
-        - `rank` by `probability` within the protein;
-        - `predicted`: `probability` reaches the threshold, which is in `attrs["threshold"]`;
+        - `probability` that a study reports the site, which includes the chance that the protein
+          is modified at all;
+        - `probability_if_modified`: the site model's own score, which is the same chance given
+          that the study reports some site of this protein;
+        - `rank` by those scores within the protein;
+        - `predicted` and `predicted_if_modified`: whether each reaches its threshold. Those are in
+          `attrs["threshold"]` and `attrs["threshold_if_modified"]`;
+        - `modification`: what is predicted;
         - `observable`: its `peptide` has 7 to 30 residues. If not, a low score is no evidence,
           and `other_proteases` names those that would show it;
-        - `in_training`: the site model was trained on this protein or a near copy.
+        - `protein_length`;
+        - `in_training`: the site model was trained on this protein or a near-duplicate. A model
+          that does not remember its training proteins has no such column.
 
-        A model without a protein model gives no `probability_if_modified`, and one that does not
-        remember its training proteins no `in_training`.
+        With no protein model there is no `probability` or `predicted`, and a warning says how to
+        get them. A model with no `predict_proba` has a `score` in place of both probabilities.
+        A single model that was fitted on a whole proteome gives `probability` and `predicted`.
+
+    Notes
+    -----
+    Give each protein as its native precursor, as UniProt has it. The scores use the composition
+    of the whole protein and of its N terminus, so a tag or a missing transit peptide changes them.
 
     Examples
     --------
@@ -99,7 +111,10 @@ def predict_sites(
         protein_model=protein_model,
         n_jobs=n_jobs,
     )
-    return pd.concat(pieces, ignore_index=not is_table(proteins))
+    table = pd.concat(pieces, ignore_index=not is_table(proteins))
+    if known is not None and table["published_until"].notna().any():
+        table.attrs["published_until"] = int(table["published_until"].min())
+    return table
 
 
 def scored_chunks(
@@ -107,6 +122,8 @@ def scored_chunks(
 ) -> Iterator[pd.DataFrame]:
     """Yield the table of `predict_sites`, which has the same options, reading as it goes."""
     scorer = Scorer(**options)
+    if scorer.why_no_probability:
+        warnings.warn(scorer.why_no_probability, stacklevel=2)
     chunks = _chunks(proteins, scorer.abundance)
     is_plain = all(given is None for given in (scorer.model, scorer.protein_model))
     if is_plain and n_jobs is None and effective_n_jobs(None) == 1:

@@ -11,12 +11,17 @@ from sklearn.utils import Tags, column_or_1d
 from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import check_is_fitted
 
-from succpred.classifiers import as_many_as_expected
+from succpred.classifiers import as_many_as_expected, unwrapped
 from succpred.known import KnownSites
 from succpred.models._evidence import Abundances
-from succpred.models._facts import check_unit, model_facts, stated_modification
+from succpred.models._facts import (
+    check_unit,
+    model_facts,
+    scores_whole_proteome,
+    stated_modification,
+)
 from succpred.models._migrations import StoredEvidence
-from succpred.models._response import positive_column, site_scores
+from succpred.models._response import positive_column, site_scores, threshold_of
 from succpred.sites import (
     Sites,
     as_frame,
@@ -30,6 +35,7 @@ from succpred.sites import (
 from succpred.splitting import fit_on, known_groups
 
 UNFITTED_THRESHOLD = 0.2
+THRESHOLD_ROWS = 20_000  # that `fit` scores to find its threshold
 _COLUMNS = ["probability", "probability_if_modified"]
 
 
@@ -123,8 +129,35 @@ class ProteomeModel(StoredEvidence, ClassifierMixin, BaseEstimator):
             fit_on(part, rows, X, labels, groups, sample_weight=own)
             for part, rows, labels, own in jobs
         ]
-        self.learned_threshold_ = as_many_as_expected(self.probabilities(X)["probability"])
+        self.learned_threshold_ = self._expected_threshold(X, owner, weights)
         return self
+
+    def _expected_threshold(self, X: pd.DataFrame, owner: np.ndarray, weights: Any) -> float:
+        """Find the threshold that gives as many calls as sites are expected.
+
+        Scoring a whole proteome would take longer than the fit. So this scores a sample of its
+        proteins, each drawn in proportion to its chance of being modified, and weights them back.
+        """
+        weights = np.ones(len(X)) if weights is None else weights
+        if len(X) > THRESHOLD_ROWS:
+            proteins = X.iloc[np.unique(owner, return_index=True)[1]]
+            modified = site_scores(self.fitted_parts[1], proteins, as_sites(proteins))[0]
+            size = modified * np.bincount(owner, weights) / np.bincount(owner)
+            chance = np.clip(size * THRESHOLD_ROWS / size[owner].sum(), 1e-3, 1)
+            order = np.argsort(modified, kind="stable")  # a systematic sample needs no seed
+            is_drawn = np.diff(np.floor(np.cumsum(chance[order])), prepend=0) > 0
+            rows = np.isin(owner, order[is_drawn])
+            X, weights = X[rows], (weights / chance[owner])[rows]
+        probability = self.probabilities(X)["probability"].to_numpy()
+        if np.ptp(weights) == 0:
+            return as_many_as_expected(probability)
+        share = 1 - np.average(probability, weights=weights)
+        return float(np.quantile(probability, share, weights=weights, method="inverted_cdf"))
+
+    @property
+    def whole_proteome_(self) -> bool:
+        """True: the score includes the chance that the protein is modified."""
+        return True
 
     @property
     def fitted_parts(self) -> list[Any]:
@@ -150,19 +183,38 @@ class ProteomeModel(StoredEvidence, ClassifierMixin, BaseEstimator):
 
         A caller that has validated X already, or searched `known` for it, can hand that in.
         """
+        return self.probabilities_and_calls(X, sites, matches)[_COLUMNS]
+
+    def probabilities_and_calls(
+        self, X: Any, sites: Sites | None = None, matches: Any = None
+    ) -> pd.DataFrame:
+        """Return `probabilities`, with each one's call: `predicted` and `predicted_if_modified`."""
         check_is_fitted(self)
         self._check_parts()
+        site_model, protein_model = self.fitted_parts
+        if scores_whole_proteome(site_model):
+            raise ValueError(
+                "This site model was fitted on a whole proteome, so its score already includes "
+                "the chance that the protein is modified. Use it without a protein model."
+            )
         X, sites = as_frame(X), as_sites(X) if sites is None else sites
-        if not len(X):
-            return pd.DataFrame(index=X.index, columns=_COLUMNS, dtype=float)
         _, first, owner = np.unique(sites.owner, return_index=True, return_inverse=True)
-        site = site_scores(self.fitted_parts[0], X, sites)[0]
-        protein = site_scores(self.fitted_parts[1], X.iloc[first], sites.take(first))[0][owner]
-        if self.evidence_model is not None and (self.known, self.abundance) != (None, None):
+        site, called = site_scores(site_model, X, sites)
+        protein = site_scores(protein_model, X.iloc[first], sites.take(first))[0][owner]
+        has_evidence = (self.known, self.abundance) != (None, None)
+        if self.evidence_model is not None and has_evidence and len(X):
             evidence = self.evidence(X, site, protein, matches)
             if (told := ~np.isnan(evidence[:, 2:]).all(axis=1)).any():
                 site[told], protein[told] = self.evidence_model.updated(evidence[told])
-        return pd.DataFrame(np.column_stack([site * protein, site]), X.index, _COLUMNS)
+                threshold = threshold_of(site_model)
+                called[told] = site[told] >= (0.5 if threshold is None else threshold)
+        columns = {
+            "probability": site * protein,
+            "probability_if_modified": site,
+            "predicted": site * protein >= threshold_of(self),
+            "predicted_if_modified": called,
+        }
+        return pd.DataFrame(columns, X.index)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return the probability of each class."""
@@ -212,3 +264,9 @@ class ProteomeModel(StoredEvidence, ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.classifier_tags.multi_class = True, False
         return tags
+
+
+def site_model_of(model: Any) -> Any:
+    """Return the site model of a `ProteomeModel`, or any other model as it is."""
+    inner = unwrapped(model)
+    return inner.fitted_parts[0] if isinstance(inner, ProteomeModel) else model

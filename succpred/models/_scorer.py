@@ -12,9 +12,16 @@ import pandas as pd
 from sklearn.utils import check_scalar
 
 from succpred.classifiers import unwrapped
-from succpred.known import KnownSites, check_known, species_name
+from succpred.known import KnownSites, check_known
 from succpred.models._evidence import Abundances
-from succpred.models._facts import ModelFacts, cautions_of, check_unit, model_facts, training_rows
+from succpred.models._facts import (
+    ModelFacts,
+    cautions_of,
+    check_unit,
+    model_facts,
+    scores_whole_proteome,
+    training_rows,
+)
 from succpred.models._peptide_columns import peptide_columns
 from succpred.models._pretrained import (
     MODIFICATIONS,
@@ -22,7 +29,7 @@ from succpred.models._pretrained import (
     shipped_name,
     shipped_once,
 )
-from succpred.models._proteome import ProteomeModel
+from succpred.models._proteome import ProteomeModel, site_model_of
 from succpred.models._response import site_scores, threshold_of
 from succpred.sites import Sites, as_sites, site_table
 
@@ -70,24 +77,42 @@ class Scorer:
     @property
     def facts(self) -> ModelFacts:
         """The facts of the site model."""
-        return model_facts(_site_model(self._whole_model()))
+        return model_facts(site_model_of(self._whole_model()))
 
     @property
     def weighs_evidence(self) -> bool:
         """Whether published sites and abundances move the scores."""
         return getattr(self._whole_model(), "evidence_model", None) is not None
 
+    @property
+    def why_no_probability(self) -> str:
+        """Say why the table has no `probability`, and how to get it. Empty if it has."""
+        model = self._whole_model()
+        if not hasattr(model, "predict_proba"):
+            return (
+                "This model has no predict_proba, so the table has its `score` and no "
+                "`probability`. To get one, wrap it in CalibratedThresholdClassifier and refit."
+            )
+        if scores_whole_proteome(model):
+            return ""
+        return (
+            f"No protein model of {self.modification} ships with succpred, so the table has no "
+            "`probability` or `predicted`: its scores assume that the protein is modified. To get "
+            "them, pass protein_model=, or fit a ProteomeModel on a whole proteome, as `succpred "
+            "study --save-model` does when --fasta is one."
+        )
+
     def scores(
         self, X: pd.DataFrame, sites: Sites | None = None, matches: Any = None
     ) -> pd.DataFrame:
-        """Return the columns of scores for a site table, and last `predicted`."""
+        """Return the columns of scores that the models give for a site table, and then of calls."""
         model, sites = self._whole_model(), as_sites(X) if sites is None else sites
-        if isinstance(model, ProteomeModel):
-            scores = model.probabilities(X, sites, matches)
-            return scores.assign(predicted=scores["probability"] >= threshold_of(model))
+        if isinstance(unwrapped(model), ProteomeModel):
+            return unwrapped(model).probabilities_and_calls(X, sites, matches)
         values, calls = site_scores(model, X, sites)
-        column = "probability" if hasattr(model, "predict_proba") else "score"
-        return pd.DataFrame({column: values, "predicted": calls}, X.index)
+        condition = "" if scores_whole_proteome(model) else "_if_modified"
+        column = f"probability{condition}" if hasattr(model, "predict_proba") else "score"
+        return pd.DataFrame({column: values, f"predicted{condition}": calls}, X.index)
 
     def table(self, chunk: Mapping[str, str] | pd.DataFrame) -> tuple[int, pd.DataFrame]:
         """Count the proteins of a site table or of clean sequences, and make their table."""
@@ -105,52 +130,50 @@ class Scorer:
         order = np.lexsort([-scores.iloc[:, 0], protein])
         rank = np.empty(len(X), dtype=int)
         rank[order] = np.arange(len(X)) - np.searchsorted(protein[order], protein[order]) + 1
-        scores.insert(scores.shape[1] - 1, "rank", rank)
+        scores.insert(scores.columns.str.startswith("predicted").argmax(), "rank", rank)
+        scores["modification"] = pd.Series(self.modification, X.index, dtype=str)
 
         window = pd.array(sites.peptides(WINDOW_FLANK, "_"), dtype=str)
         columns = [X[["protein", "position"]].assign(window=window), scores]
         columns.append(peptide_columns(sites, facts.protease))
+        columns.append(pd.DataFrame({"protein_length": sites.before + 1 + sites.after}))
         if facts.knows_training:
             held = training_rows(facts, sites, X["protein"])
             columns.append(pd.DataFrame({"in_training": held}, dtype=bool))
         if matches is not None:
             columns.append(matches.annotate(facts.modification, species=self.species))
+            until = matches.published_until(facts.modification, species=self.species)
+            columns.append(pd.DataFrame({"published_until": until}))
         table = pd.concat(columns, axis=1)
         table.index = X.index if isinstance(chunk, Mapping) else chunk.index
         if self.top is not None:
             table = table.iloc[order[rank[order] <= self.top]]
-        table.attrs = {name: value for name, value in self._attrs().items() if not pd.isna(value)}
+        table.attrs = {name: cut for name, cut in self._thresholds().items() if cut is not None}
         return count, table
 
-    def _attrs(self) -> dict[str, Any]:
-        attrs = {"threshold": threshold_of(model := self._whole_model())}
-        if isinstance(model, ProteomeModel):
-            attrs["threshold_if_modified"] = threshold_of(_site_model(model))
-        if self.known is not None:
-            held = self.known.coverage.query("modification == @self.modification")
-            if self.species not in (None, "any"):
-                held = held[held["species"] == species_name(str(self.species))]
-            attrs["published_until"] = (
-                None if held["year"].isna().all() else int(held["year"].min())
-            )
-        return attrs
+    def _thresholds(self) -> dict[str, float | None]:
+        whole = self._whole_model()
+        models = {"threshold": whole} if scores_whole_proteome(whole) else {}
+        if not scores_whole_proteome(site_model := site_model_of(whole)):
+            models["threshold_if_modified"] = site_model
+        return {name: threshold_of(model) for name, model in models.items()}
 
     def _whole_model(self) -> Any:
+        """Return the model, joined to a protein model if it needs one and there is one."""
         model = self.model
         if model is None:
             model = shipped_once(shipped_name(str(self.modification), "proteome"))
-        if self.protein_model is not None:
+        is_shipped = self.modification in MODIFICATIONS
+        takes_shipped = (
+            is_shipped and hasattr(model, "predict_proba") and not scores_whole_proteome(model)
+        )
+        if self.protein_model is not None or takes_shipped:
             # The product is a chance in a whole proteome, which the site model's cut is not for.
-            like = self.modification if self.modification in MODIFICATIONS else "succinylation"
-            threshold = shipped_once(f"{like}_proteome").threshold_
-            return ProteomeModel(_site_model(model), self.protein_model, threshold=threshold)
+            like = shipped_once(f"{self.modification if is_shipped else 'succinylation'}_proteome")
+            of_proteins = like.fitted_parts[1] if self.protein_model is None else self.protein_model
+            return ProteomeModel(site_model_of(model), of_proteins, threshold=like.threshold_)
         if getattr(unwrapped(model), "evidence_model", None) is not None:
             given = {"known": self.known, "abundance": self.abundance}
             model = copy.copy(unwrapped(model))
             vars(model).update({name: v for name, v in given.items() if v is not None})
         return model
-
-
-def _site_model(model: Any) -> Any:
-    inner = unwrapped(model)
-    return inner.fitted_parts[0] if isinstance(inner, ProteomeModel) else model

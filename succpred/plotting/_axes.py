@@ -47,3 +47,10 @@ def metric_in_words(name: str) -> str:
     """Write a metric's name, ours or scikit-learn's, as a paper would."""
     name = name.removesuffix("_scorer").removesuffix("_score")
     return _METRICS.get(name, name.replace("_", " "))
+
+
+def name_modification(ax: Any, modification: str | None) -> Any:
+    """Put the modification, if it is known, in the title of the Axes, and return them."""
+    if modification:
+        ax.set_title(plain(modification[0].upper() + modification[1:]), loc="right")
+    return ax

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from succpred.encoders import SiteEncoder
-from succpred.models import Explanation, feature_importances
-from succpred.plotting._axes import DOWN, UP, axes, metric_in_words, plain
+from succpred.models import Explanation, feature_importances, model_facts
+from succpred.plotting._axes import DOWN, UP, axes, metric_in_words, name_modification, plain
 
 
 def plot_encoder_importance(
@@ -61,7 +61,7 @@ def plot_position_importance(model: Any, *, ax: Any = None) -> Any:
     ax.bar(shares.index.to_numpy(dtype=int), shares, color=DOWN)
     ax.set(xlabel="Offset from the lysine", ylabel="Share of the model's importance")
     ax.locator_params(axis="x", integer=True)
-    return ax
+    return name_modification(ax, model_facts(model).modification)
 
 
 def plot_explanation(
@@ -102,7 +102,7 @@ def plot_explanation(
         ticks = [f"{residue}\n{at}" for at, residue in explanation.residues.iloc[row].items()]
         ax.set_xticks(values.index, ticks, fontsize="small")
         ax.set(xlabel="Residue and offset", ylabel=label)
-    return ax
+    return name_modification(ax, explanation.modification)
 
 
 def _bars(ax: Any, by_encoder: pd.Series, **style: Any) -> None:

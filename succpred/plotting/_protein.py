@@ -9,6 +9,7 @@ from scipy.optimize import isotonic_regression
 
 from succpred.names import NameIndex
 from succpred.plotting._axes import DOWN, NEUTRAL, UP, axes, plain
+from succpred.sites import modifications_in
 
 _SCORES = {
     "probability_if_modified": "Probability, if the\nprotein is modified",
@@ -47,7 +48,8 @@ def plot_protein_scores(
     marks : mapping, default=None
         For each name, such as "This study", the positions to mark in a further row.
     threshold : float, default=None
-        The drawn score from which to colour a lysine. By default the table's calls are coloured.
+        The drawn score from which to colour a lysine. By default those that the table calls
+        `predicted`, or where it has no such column, `predicted_if_modified`.
     ax : Axes, default=None
         Where to draw. By default a new figure.
 
@@ -57,8 +59,13 @@ def plot_protein_scores(
     """
     protein, column = _named(sites, protein), next(name for name in _SCORES if name in sites)
     sites = sites[sites["protein"] == protein]
-    called = sites["predicted"] if threshold is None else sites[column] >= threshold
-    threshold = _threshold(sites, column) if threshold is None else threshold
+    if len(modifications := modifications_in(sites)) > 1:
+        raise ValueError(f"The table has scores of {' and '.join(modifications)}. Select one.")
+    if threshold is None:
+        called = sites["predicted" if "predicted" in sites else "predicted_if_modified"]
+        thresholds = _thresholds(sites, column)
+    else:
+        called, thresholds = sites[column] >= threshold, {"Threshold": threshold}
     scores = sites.set_index("position")[column]
     named = list(dict.fromkeys([*scores.nlargest(top).index, *label]))
     if unknown := [position for position in named if position not in scores.index]:
@@ -68,14 +75,15 @@ def plot_protein_scores(
 
     n_rows = len(marks) + len(spans)
     ax = axes(ax, (8, 3.4 + n_rows * _ROW_POINTS / 72))
-    _draw_scores(ax, sites, column, called, threshold)
+    _draw_scores(ax, sites, column, called, thresholds)
     ends: list[Any] = [scores.index, *marks.values(), *(pairs[:, 1] for pairs in spans.values())]
-    last = np.concatenate(ends).max()
+    last = np.concatenate([*ends, sites.get("protein_length", [])]).max()
+    ax.hlines(0, 1, last, color="black", linewidth=1.2, zorder=1)  # the protein, from end to end
     ax.set(xlabel="Position", ylabel=_SCORES[column], xlim=(-0.015 * last, 1.025 * last))
-    ax.set_title(plain(protein), loc="left", pad=24)
+    ax.set_title(plain(": ".join([str(protein), *modifications])), loc="left", pad=24)
 
     # Text has its size in points, so room for it is measured once the rest has its place.
-    low, high = min(scores.min(), 0), max(scores.max(), 0, threshold or 0)
+    low, high = min(scores.min(), 0), max(scores.max(), 0, *thresholds.values())
     ax.locator_params(axis="x", integer=True)
     ax.locator_params(axis="y", nbins=6)
     ticks = ax.yaxis.get_major_locator().tick_values(low, high + (high == low)).round(10)
@@ -116,21 +124,26 @@ def _named(sites: pd.DataFrame, protein: str | None) -> Any:
     return names[found]
 
 
-def _threshold(sites: pd.DataFrame, column: str) -> float | None:
-    """Return the drawn score from which this protein's lysines are called, if any can be."""
-    threshold = sites.attrs.get("threshold")
-    if threshold is None or column != "probability_if_modified":
-        return threshold
-    of_protein = sites["probability"].max() / sites[column].max()
-    return threshold / of_protein if of_protein >= threshold else None
+def _thresholds(sites: pd.DataFrame, column: str) -> dict[str, float]:
+    """Return the drawn scores from which this protein's lysines get each call, if any can."""
+    whole, conditional = (sites.attrs.get(name) for name in ("threshold", "threshold_if_modified"))
+    if "predicted" not in sites:
+        lines = {"Threshold": conditional}
+    elif whole is None or column != "probability_if_modified":
+        lines = {"Threshold": whole}
+    else:
+        of_protein = sites["probability"].max() / sites[column].max()
+        reachable = whole / of_protein if of_protein >= whole else None
+        lines = {"Threshold": reachable, "Threshold if modified": conditional}
+    return {name: score for name, score in lines.items() if score is not None}
 
 
 def _reports(sites: pd.DataFrame) -> dict[str, list[int]]:
     rows = {}
     # An empty row would say that nothing is published, where nothing could have been found.
     if "reported" in sites and sites["reported"].notna().any():
-        year = sites.attrs.get("published_until")
-        name = f"Reported ({year} sources)" if year else "Reported"
+        year = sites.iloc[0].get("published_until", sites.attrs.get("published_until"))
+        name = "Reported" if pd.isna(year) else f"Reported ({year:.0f} sources)"
         rows[name] = sites.loc[sites["reported"].eq(True), "position"].tolist()
     if "other_modifications" in sites:
         others = sites.set_index("position")["other_modifications"].fillna("").astype(str)
@@ -150,7 +163,7 @@ def _spans(name: str, given: Any) -> np.ndarray:
 
 
 def _draw_scores(
-    ax: Any, sites: pd.DataFrame, column: str, above: pd.Series, threshold: float | None
+    ax: Any, sites: pd.DataFrame, column: str, above: pd.Series, thresholds: dict[str, float]
 ) -> None:
     kinds = {
         "Above threshold": (above, UP, UP),
@@ -162,13 +175,13 @@ def _draw_scores(
             positions, scores = sites["position"][rows], sites[column][rows]
             ax.vlines(positions, 0, scores, color=colour, linewidth=1)
             ax.plot(positions, scores, "o", color=colour, mfc=fill, markersize=5, label=name)
-    ax.axhline(0, color="black", linewidth=0.8, zorder=1)
-    if threshold is not None:
-        ax.axhline(threshold, color=UP, linewidth=0.8, linestyle="--", label="Threshold", zorder=1)
+    for name, threshold in thresholds.items():
+        colour, style = (UP, "--") if name == "Threshold" else ("black", ":")
+        ax.axhline(threshold, color=colour, linewidth=0.8, linestyle=style, label=name, zorder=1)
     ax.legend(
         loc="lower left",
         bbox_to_anchor=(0, 1),
-        ncols=4,
+        ncols=5,
         frameon=False,
         fontsize="small",
         borderaxespad=0.2,

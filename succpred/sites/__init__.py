@@ -28,6 +28,7 @@ from succpred.sites._modification import (
     modifications_in,
     with_modification,
 )
+from succpred.sites._scope import is_whole_proteome
 from succpred.sites._sites import Sites
 from succpred.sites._skipping import (
     MIN_SITES_TO_JUDGE,
@@ -78,6 +79,7 @@ __all__ = [
     "has_standard_labels",
     "is_suspect",
     "is_table",
+    "is_whole_proteome",
     "modification_of",
     "modifications_in",
     "observable_lysines",

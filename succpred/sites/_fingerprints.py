@@ -71,6 +71,9 @@ def near_copies(holder: np.ndarray, fingerprint: np.ndarray) -> np.ndarray:
 
 def closest_versions(queries: Sites, targets: Sites) -> np.ndarray:
     """For each query sequence, number the target that is it, or a version of it; -1 for none."""
+    exact = {sequence: number for number, sequence in enumerate(targets.sequences)}
+    if all(sequence in exact for sequence in queries.sequences):
+        return np.array([exact[sequence] for sequence in queries.sequences], dtype=int)
     tables = [
         pd.DataFrame(dict(zip([name, "hash"], sequence_fingerprints(sites, FLANK), strict=True)))
         for name, sites in {"query": queries, "target": targets}.items()
@@ -84,7 +87,6 @@ def closest_versions(queries: Sites, targets: Sites) -> np.ndarray:
     pairs["fit"] = pairs["size"] / np.maximum(*sizes)
     pairs = pairs[pairs["size"] >= VERSION_SHARE * np.minimum(*sizes)]
     best = pairs.sort_values("fit", kind="stable").groupby("query")["target"].last().to_dict()
-    exact = {sequence: number for number, sequence in enumerate(targets.sequences)}
     return np.array([exact.get(s, best.get(n, -1)) for n, s in enumerate(queries.sequences)])
 
 

@@ -13,6 +13,7 @@ from succpred.sites._digest import protease_named
 from succpred.sites._fingerprints import TrainingSet
 from succpred.sites._labels import check_aligned, site_mask
 from succpred.sites._modification import modification_of, with_modification
+from succpred.sites._scope import is_whole_proteome
 from succpred.sites._sites import Sites
 from succpred.sites._validation import SitesLike, as_frame, as_sites
 from succpred.stored import forget_pos_label
@@ -47,6 +48,9 @@ class SiteIndexer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         The protease that was given.
     modification_ : str or None
         The modification that was given, or that X named.
+    whole_proteome_ : bool
+        Whether over a third of the training proteins have no site. The model's score then includes
+        the chance that a protein is modified, and `predict_sites` does not multiply by it again.
     training_ : TrainingSet
         Hashes by which `evaluate` and `predict_sites` recognise the training proteins.
 
@@ -99,12 +103,13 @@ class SiteIndexer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         sites, table = as_sites(X), self._table(X)
         if y is not None:
             check_aligned(X, y)
-            site_mask(y)
+        whole_proteome = y is not None and is_whole_proteome(sites, site_mask(y))
         if self.protease is not None:
             protease_named(self.protease)
         names = table["protein"].dropna().unique() if "protein" in table else ()
         forget_pos_label(self)
         self.protease_, self.modification_ = self.protease, modification_of(table)
+        self.whole_proteome_ = whole_proteome
         self.columns_ = table.columns.to_numpy(dtype=object)
         self.training_: Any = TrainingSet(sites, names=names) if self.remember else None
         return self

@@ -14,7 +14,7 @@ from succpred.models import Scorer
 from succpred.names import NameIndex
 from succpred.runtime import progress
 from succpred.sequences import ProteinsLike, read_proteins
-from succpred.sites import AMINO_ACIDS, Sites, first_few, protease_named, site_peptides
+from succpred.sites import AMINO_ACIDS, Sites, first_few, protease_named, site_peptides, site_table
 
 NEAR = 10
 _NEGLIGIBLE = 0.1  # of the score
@@ -29,15 +29,19 @@ _NOTES = {
     "other neighbours": "Weak evidence: neighbours alone barely predict modification.",
 }
 _LESS_LIKE_REPORTS = " Any change also lowers the likeness to published sites, and so the score."
+_CALLS = ["predicted", "predicted_if_modified"]
 _COLUMNS = {
     "protein": str,
     "variant": str,
     "position": int,
+    "modification": str,
     "lysine": str,
     "score_before": float,
     "score_after": float,
     "predicted_before": bool,
     "predicted_after": bool,
+    "predicted_if_modified_before": bool,
+    "predicted_if_modified_after": bool,
     "cause": str,
     "from_cuts": float,
     "from_neighbours": float,
@@ -104,10 +108,12 @@ def variant_effects(proteins: ProteinsLike, variants: Any, **options: Any) -> pd
     DataFrame
         A row per variant and lysine:
 
-        - `protein`, `variant` and the lysine's `position`;
+        - `protein`, `variant`, the lysine's `position`, and the `modification`;
         - `lysine`: "lost", "gained", or "near" if it is within 10 residues or its peptide changes;
-        - `score_before` and `score_after`, missing where there is no lysine, and whether each is
-          `predicted`. The score is `probability_if_modified`, if `predict_sites` would give that;
+        - `score_before` and `score_after`, missing where there is no lysine. The score is the site
+          model's own, which `predict_sites` calls `probability_if_modified`;
+        - `predicted` and `predicted_if_modified`, each `_before` and `_after`: the calls of
+          `predict_sites`, where it gives them;
         - `cause`: "lysine lost", "lysine gained", "harder to see", "easier to see" or "other
           neighbours", and a `note` on what that means;
         - `from_cuts` and `from_neighbours`, which add up to the change of a near lysine's score;
@@ -131,7 +137,11 @@ def variant_effects(proteins: ProteinsLike, variants: Any, **options: Any) -> pd
             for variant, own in lysines
             for position, peptides in own.items()
         ]
-    table = pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
+    absent = [call for call in _CALLS if call not in scorer.scores(site_table({}))]
+    table = pd.DataFrame(rows, columns=list(_COLUMNS)).assign(modification=scorer.modification)
+    table = table.astype(_COLUMNS).drop(
+        columns=[f"{call}_{when}" for call in absent for when in ("before", "after")]
+    )
     if scorer.known is not None and scorer.weighs_evidence:
         table.loc[table["lysine"] == "near", "note"] += _LESS_LIKE_REPORTS
     return table
@@ -277,7 +287,9 @@ def _scores(lysines: list[tuple[_Variant, Any]], scorer: Scorer, protease: str) 
     if not rows:
         return {}
     X = pd.DataFrame(list(rows), columns=["protein", "sequence", "position"], dtype=object)
-    scores = scorer.scores(X).iloc[:, -2:]  # the chance within a modified protein, and the call
+    scores = scorer.scores(X)
+    own = scores.filter(["probability_if_modified", "probability", "score"]).columns[0]
+    scores = scores.reindex(columns=[own, *_CALLS], fill_value=False)
     return dict(zip(rows, scores.itertuples(index=False), strict=True))
 
 
@@ -296,9 +308,9 @@ def _from_cuts(variant: _Variant, position: int, scores: _Scores, protease: str)
 
 def _row(
     variant: _Variant, position: int, peptides: Any, scores: _Scores, protease: str
-) -> tuple[Any, ...]:
-    (old, was_called), (new, is_called) = (
-        scores.get((variant.protein, sequence, position), (np.nan, False))
+) -> dict[str, Any]:
+    (old, *old_calls), (new, *new_calls) = (
+        scores.get((variant.protein, sequence, position), (np.nan, False, False))
         for sequence in variant.before_and_after
     )
     (old_peptide, was_observable), (new_peptide, is_observable) = peptides
@@ -312,6 +324,21 @@ def _row(
             cause = "easier to see" if is_observable else "harder to see"
         elif abs(from_cuts) > max(abs(new - old - from_cuts), _NEGLIGIBLE * abs(old)):
             cause = "easier to see" if from_cuts > 0 else "harder to see"
-    changes = old, new, was_called, is_called, cause, from_cuts, new - old - from_cuts
-    digest = old_peptide, new_peptide, was_observable, is_observable
-    return variant.protein, variant.name, position, lysine, *changes, *digest, _NOTES[cause]
+    row = {
+        "protein": variant.protein,
+        "variant": variant.name,
+        "position": position,
+        "lysine": lysine,
+        "cause": cause,
+        "from_cuts": from_cuts,
+        "from_neighbours": new - old - from_cuts,
+        "note": _NOTES[cause],
+    }
+    names = ["score", *_CALLS, "peptide", "observable"]
+    states = {
+        "before": [old, *old_calls, old_peptide, was_observable],
+        "after": [new, *new_calls, new_peptide, is_observable],
+    }
+    for when, values in states.items():
+        row |= {f"{name}_{when}": value for name, value in zip(names, values, strict=True)}
+    return row

@@ -89,9 +89,9 @@ def test_a_frozen_part_is_found_in_a_grid():
 def test_a_number_as_the_rule_is_a_score_of_the_modified_class():
     model = small_succpred().set_params(classifier__rule=0.2).fit(X, y)
     table = sp.predict_sites(X_new, model=model)
-    assert table.attrs["threshold"] == pytest.approx(0.2)
-    assert np.array_equal(table.predicted, table.probability >= 0.2)
-    assert np.array_equal(table.predicted, model.predict(X_new) == 1)
+    assert table.attrs["threshold_if_modified"] == pytest.approx(0.2)
+    assert np.array_equal(table.predicted_if_modified, table.probability_if_modified >= 0.2)
+    assert np.array_equal(table.predicted_if_modified, model.predict(X_new) == 1)
 
 
 def test_the_parts_of_a_product_cannot_be_swapped():

@@ -48,9 +48,9 @@ def test_through_a_wrapper(wrap, classes, sites):
     assert facts.in_training(X).all()
 
     table = sp.predict_sites(PROTEINS, model=model)
-    assert roc_auc_score(y_new, table.probability) > 0.8
+    assert roc_auc_score(y_new, table.probability_if_modified) > 0.8
     assert np.array_equal(table.observable, site_peptides(as_sites(X_new), "glu-c").observable)
-    specificity = recall_score(y_new, table.predicted, pos_label=0)
+    specificity = recall_score(y_new, table.predicted_if_modified, pos_label=0)
     assert sp.specificity_scorer(model, X_new, labels[y_new]) == specificity
     assert roc_auc_score(y_new, sp.explain_sites(X_new, model).by_encoder.sum(axis=1)) > 0.8
     assert sp.feature_importances(model).importance.sum() == pytest.approx(1)

@@ -21,7 +21,8 @@ from succpred.models import _predict, _response
 
 PROTEINS = {"A": "MKRAAAAAKEEEGRKRK", "none": "MAAA", "B": random_protein(300)}
 FIRST = ["protein", "position", "window", "probability"]
-LAST = ["rank", "predicted", "observable", "peptide", "other_proteases", "in_training"]
+LAST = ["rank", "predicted", "predicted_if_modified", "modification", "observable", "peptide"]
+LAST += ["other_proteases", "protein_length", "in_training"]
 UBIQUITIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
 
 
@@ -169,26 +170,20 @@ def test_threads_do_not_show_and_leave_the_limits_as_they_were(monkeypatch):
         assert (threadpool_info(), list(warnings.filters)) == before
 
 
-def test_own_models_leave_out_what_does_not_apply(sites):
+def test_own_models_of_sites_and_of_proteins(sites):
     X, y = sites
     own = small_succpred().fit(X, y)
     of_proteins = sp.make_protein_model(classifier=few_trees(), cv=2).fit(X, y)
     alone = sp.predict_sites(PROTEINS, model=own)
-    assert list(alone.columns) == FIRST + LAST
-    assert np.array_equal(alone.probability, own.predict_proba(sp.lysine_sites(PROTEINS))[:, 1])
-    assert np.array_equal(alone.predicted, alone.probability >= alone.attrs["threshold"])
     assert sp.predict_sites(X.sequence[0], model=own).in_training.all()
     assert not alone.in_training.any()
     both = sp.predict_sites(PROTEINS, model=own, protein_model=of_proteins)
-    assert np.array_equal(both.probability_if_modified, alone.probability)
-    assert (both.probability < alone.probability).all()
+    assert np.array_equal(both.probability_if_modified, alone.probability_if_modified)
+    of_protein = of_proteins.predict_proba(sp.lysine_sites(PROTEINS))[:, 1]
+    assert np.array_equal(both.probability, both.probability_if_modified * of_protein)
     svm = small_success().fit(X, y == 1)
-    assert (
-        roc_auc_score(
-            y, sp.predict_sites(dict(X[["protein", "sequence"]].to_numpy()), model=svm).score
-        )
-        > 0.8
-    )
+    with pytest.warns(UserWarning, match="no predict_proba"):
+        assert roc_auc_score(y, sp.predict_sites(X, model=svm).score) > 0.8
     with pytest.raises(ValueError, match="need predict_proba"):
         sp.predict_sites(PROTEINS, model=svm, protein_model=of_proteins)
 

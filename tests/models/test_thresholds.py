@@ -31,11 +31,13 @@ def test_the_trees_have_no_threshold_of_their_own():
         (small_success, {"probability": True, "threshold": "paper"}),
     ],
 )
+@pytest.mark.filterwarnings("ignore:This model has no predict_proba")
 def test_the_table_gives_the_threshold_of_its_calls(make, options):
     model = make(**options).fit(X, y)
     table = sp.predict_sites(PROTEINS, model=model)
-    assert np.array_equal(table.predicted, table.iloc[:, 3] >= table.attrs["threshold"])
-    assert np.array_equal(table.predicted, model.predict(NEW) == 1)
+    own = table["score" if "score" in table else "probability_if_modified"]
+    assert np.array_equal(table.predicted_if_modified, own >= table.attrs["threshold_if_modified"])
+    assert np.array_equal(table.predicted_if_modified, model.predict(NEW) == 1)
 
 
 @pytest.mark.parametrize("estimator", [LogisticRegression(), LinearSVC(), few_trees()])

@@ -48,6 +48,8 @@ def test_table_ranks_plot_and_variants_agree(case):
     assert red == scores[called].to_dict()
     assert lines.get(others[0], {}) | lines.get(others[1], {}) == scores[~called].to_dict()
     assert (scores >= lines.get("Threshold", {0: np.inf})[0]).tolist() == called.tolist()
+    is_above = scores >= lines["Threshold if modified"][0]
+    assert is_above.tolist() == ranked["predicted_if_modified"].tolist()
     assert [text.get_text() for text in ax.texts] == [f"K{at}" for at in ranked.index[:3]]
 
     changed = sp.predict_sites({NAME: protein[:place] + new + protein[place + 1 :]}, **options)
@@ -58,7 +60,8 @@ def test_table_ranks_plot_and_variants_agree(case):
         sites = sites.set_index("position").reindex(effects["position"])
         expected = pytest.approx(sites["probability_if_modified"].tolist(), rel=1e-4, nan_ok=True)
         assert effects[f"score_{when}"].tolist() == expected
-        assert effects[f"predicted_{when}"].tolist() == sites["predicted"].eq(True).tolist()
+        for call in ("predicted", "predicted_if_modified"):
+            assert effects[f"{call}_{when}"].tolist() == sites[call].eq(True).tolist()
 
 
 def test_an_abundance_for_no_protein_is_refused():
