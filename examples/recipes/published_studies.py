@@ -5,7 +5,7 @@ from importlib.resources import files
 import pandas as pd
 
 import succpred as sp
-from succpred.known import species_name
+from succpred.names import species_name
 from succpred.sites import as_sites, skipping_test
 
 MIN_SITES = 300

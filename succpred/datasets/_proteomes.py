@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from succpred.datasets._download import data_home, fetch_file, store
 from succpred.datasets._uniprot import download_fasta
-from succpred.known import species_name
+from succpred.names import species_name
 from succpred.sequences import fasta_records, read_proteins, text_lines
 
 PINNED = {

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from succpred.datasets._download import fetch_file
-from succpred.known import species_name
+from succpred.names import species_name
 from succpred.sequences import fasta_records, text_lines
 from succpred.sites import Sites
 

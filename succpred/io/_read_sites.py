@@ -2,12 +2,13 @@
 
 import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from succpred.io._evidence import best_identifications, modified_peptides
 from succpred.io._filter import (
     choose_modification,
     count_rows,
@@ -27,6 +28,7 @@ from succpred.sequences import (
     errors_name,
     read_records,
     source_name,
+    with_header_species,
 )
 from succpred.sites import first_few, with_modification
 
@@ -113,9 +115,13 @@ def read_sites(
     -------
     X : DataFrame
         The site table, or peptides. It has a column `modification` if the file or the argument
-        names one. `X.attrs` may hold `genes`, `peptide_end`
-        (the sites seen only on a peptide's last residue) and, with a warning, `rows_used`,
-        `left_out` (the other rows, by reason), `dropped` (each mismatch) and `lysines_in_doubt`.
+        names one. `X.attrs` may hold:
+
+        - `genes`, and `identifications`: each site's best peptide and localisation probability;
+        - `peptide_end`: the sites seen only on a peptide's last residue;
+        - `modified_peptides`: sure or not, by which `label_proteins` finds the proteins in doubt;
+        - with a warning, `rows_used`, `left_out` (the other rows, by reason), `dropped` (each
+          mismatch) and `lysines_in_doubt`.
     y : ndarray of 0 and 1
 
     See Also
@@ -134,7 +140,7 @@ def read_sites(
     options = Options(
         format, columns, pos_label, sheet, max_q_value, modification, min_localization, on_mismatch
     )
-    listing, genes = _listing(source, fasta, options, negatives)
+    listing, sequences, headers = _listing(source, fasta, options, negatives)
     with errors_name(source):
         has_sequences = fasta is not None or listing.has("sequence").any()
         if not has_sequences and not (listing.has_labels and listing.has("window").any()):
@@ -145,8 +151,14 @@ def read_sites(
         X, y, in_doubt = (label_sites if has_sequences else label_windows)(listing)
     if name:
         X = with_modification(X, name)
-    if genes:
-        X.attrs["genes"] = _Shared((at, genes[at]) for at in X["protein"].unique() if at in genes)
+    if has_sequences:
+        X = with_header_species(X, headers)
+        details: dict[str, list[Any]] = {
+            "genes": _genes(X["protein"].unique(), headers),
+            "identifications": best_identifications(listing),
+            "modified_peptides": modified_peptides(listing, sequences),
+        }
+        X.attrs.update({key: _Shared(items) for key, items in details.items() if items})
     if (ends := only_on_peptide_ends(listing)) is not None:
         X.attrs["peptide_end"] = _Shared(ends)
     kept = f"{source_name(source)}: kept {y.sum():,} modified sites"
@@ -200,7 +212,7 @@ def read_site_reports(
     1       A         6  succinylation
     """
     options = Options(format, columns, pos_label, sheet, max_q_value, None, 0, on_mismatch)
-    listing, _ = _listing(source, fasta, options)
+    listing, _, _ = _listing(source, fasta, options)
     with errors_name(source):
         return _report_table(listing, _keep_sure(listing, options), source)
 
@@ -212,7 +224,7 @@ def passing_reports(
 
     It takes the arguments of `read_sites`. With no `modification`, all that the file names pass.
     """
-    listing, _ = _listing(source, fasta, options := Options(**arguments))
+    listing, _, headers = _listing(source, fasta, options := Options(**arguments))
     with errors_name(source):
         choose_modification(listing, options, takes_all=True)
         mark_conflicts(listing)
@@ -220,18 +232,16 @@ def passing_reports(
         dropped = _keep_sure(listing, options)
         if (listing.passing & ~listing.has("sequence") & ~listing.has("window")).any():
             raise ValueError(_NO_SEQUENCES)
-        return _report_table(listing, dropped, source)
+        return with_header_species(_report_table(listing, dropped, source), headers)
 
 
 def _listing(
     source: Any, fasta: Any, options: Options, negatives: Any = None
-) -> tuple[Listing, dict[str, str]]:
-    """Return a source's reports, checked and placed, and the genes of the proteins."""
-    sequences, genes = {}, {}
+) -> tuple[Listing, dict[str, str], dict[str, str]]:
+    """Return a source's reports, checked and placed, and each protein's sequence and header."""
+    sequences, headers = {}, {}
     for name, sequence, title in () if fasta is None else read_records(fasta):
-        sequences[name] = sequence
-        if gene := re.search(r" GN=(\S+)", title):
-            genes[name] = gene[1]
+        sequences[name], headers[name] = sequence, title
     listing = read_listing(source, negatives, options, sequences)
     if options.min_localization is not None:
         listing.min_localization = options.min_localization
@@ -251,7 +261,12 @@ def _listing(
             listing.update(everything, checked_window)
     if options.columns.get("modification", "") is None:  # the user asked to keep them all
         reports["modification"] = ""
-    return listing, genes
+    return listing, sequences, headers
+
+
+def _genes(proteins: Iterable[str], headers: Mapping[str, str]) -> list[tuple[str, str]]:
+    found = ((name, re.search(r" GN=(\S+)", headers.get(name, ""))) for name in proteins)
+    return [(name, gene[1]) for name, gene in found if gene]
 
 
 def _own_sequences(reports: np.ndarray) -> dict[str, str]:

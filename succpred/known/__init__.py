@@ -3,7 +3,6 @@
 from succpred.known._cache import read_indexed, write_indexed
 from succpred.known._evidence import KnownSiteEvidence
 from succpred.known._known_sites import KnownSites, check_known
-from succpred.known._species import species_in_name, species_name
 from succpred.stored import publish
 
 __all__ = [
@@ -11,8 +10,6 @@ __all__ = [
     "KnownSites",
     "check_known",
     "read_indexed",
-    "species_in_name",
-    "species_name",
     "write_indexed",
 ]
 

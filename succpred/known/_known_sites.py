@@ -12,11 +12,10 @@ from succpred.known._matches import Matches
 from succpred.known._mentions import LABELS, Reports, mentions_of, with_copies
 from succpred.known._placing import placed
 from succpred.known._search import Search
-from succpred.known._species import asked_species, species_name
 from succpred.known._storage import from_arrays, to_arrays
 from succpred.known._table import pubmed_ids, report_table
 from succpred.known._windows import FLANK
-from succpred.names import modification_name
+from succpred.names import asked_species, modification_name, species_name
 from succpred.sequences import ProteinsLike, TextSource, read_proteins
 from succpred.sites import (
     DEFAULT_MODIFICATION,
@@ -47,7 +46,7 @@ class KnownSites:
         What was found. By default what X's column says, as from `read_sites`, or else
         succinylation. Where that column names several, this is for the rows that name none.
     species : str, default=None
-        Where it was found. By default a name such as `sp|P31327|CPSM_HUMAN` tells.
+        Where it was found. By default the FASTA header tells, or a name such as `CPSM_HUMAN`.
     pubmed : int, str or list, default=None
         The PubMed ids of the papers.
     source : str, default=None
@@ -221,8 +220,8 @@ class KnownSites:
             The lysines. Peptides need at least 11 residues.
         species : str, default=None
             The species of X, as a name or taxon id. Another species' report is a relative's, even
-            where the two have the same protein. By default a column `species` tells, or else a
-            name such as `sp|P62805|H4_HUMAN`. "any" lets every species' reports count.
+            where the two have the same protein. By default a column `species` tells, or else the
+            FASTA header, or a name such as `H4_HUMAN`. "any" lets every species' reports count.
 
         Returns
         -------

@@ -1,6 +1,7 @@
 """What one search found, as a list of reports, in words, or as features."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,15 @@ import pandas as pd
 from succpred.known._keys import KeyIndex, Table, numbered, rows_of
 from succpred.known._mentions import Reports, listed
 from succpred.known._search import Search
-from succpred.known._species import (
+from succpred.names import (
     asked_species,
     may_be,
+    modification_name,
     species_in_cell,
     species_in_name,
     species_name,
 )
-from succpred.names import modification_name
+from succpred.sequences import HEADER_SPECIES
 from succpred.sites import SitesLike, as_frame, as_sites, is_table
 
 
@@ -107,10 +109,18 @@ class Matches:
         else:
             number, proteins = pd.factorize(X["protein"], use_na_sentinel=False)
             names = pd.Categorical([species_in_name(str(n)) for n in proteins.tolist()])[number]
-        if species is None and "species" in X:
-            number, cells = pd.factorize(X["species"])  # a missing cell gets -1
-            told = np.array([*(species_in_cell(str(c), held) for c in cells), ""], object)[number]
-            names = pd.Categorical(np.where(told != "", told, names))
+        if species is not None:
+            return names
+        # A header's species needs no check, whereas a user's column may mean something else.
+        readers: dict[str, Any] = {
+            HEADER_SPECIES: species_name,
+            "species": partial(species_in_cell, held=held),
+        }
+        for column, read in readers.items():
+            if column in X:
+                number, cells = pd.factorize(X[column])  # a missing cell gets -1
+                told = np.array([*(read(str(cell)) for cell in cells), ""], object)[number]
+                names = pd.Categorical(np.where(told != "", told, names))
         return names
 
     def _by_row(self, species: pd.Categorical) -> Table:

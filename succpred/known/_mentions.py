@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from succpred.known._keys import KeyIndex
-from succpred.known._species import may_be, species_name
+from succpred.names import may_be, species_name
 from succpred.sites import MIN_SITES_TO_JUDGE, Sites, skipping_test
 
 LABELS = ["modification", "protein", "species", "pubmed", "source", "year"]

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from succpred.io import ungrouped_ids
-from succpred.known._species import species_in_name, species_name
 from succpred.known._windows import MIN_WIDTH
-from succpred.names import modification_name
+from succpred.names import modification_name, species_in_name, species_name
+from succpred.sequences import HEADER_SPECIES
 from succpred.sites import (
     MAX_PROTEIN_LENGTH,
     SitesLike,
@@ -46,6 +46,9 @@ def report_table(X: SitesLike, y: Any, pos_label: Any, facts: dict[str, Any]) ->
         codes, values = pd.factorize(X[column]) if column in X else (np.full(len(X), -1), [])
         texts = [read(value) if str(value).strip() else default for value in values]
         table[column] = pd.Series(np.array([*texts, default], dtype=object)[codes], dtype=object)
+    if HEADER_SPECIES in X:
+        stated = X[HEADER_SPECIES].astype(object).fillna("").map(species_name).to_numpy()
+        table["species"] = table["species"].where(table["species"] != "", stated)
     nameless = table.loc[table["species"] == "", "protein"]
     table.loc[nameless.index, "species"] = nameless.map(species_in_name)
     return table

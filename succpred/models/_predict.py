@@ -14,9 +14,9 @@ from threadpoolctl import ThreadpoolController
 
 from succpred.known import KnownSites
 from succpred.models._evidence import Abundances
-from succpred.models._scorer import Scorer
+from succpred.models._scorer import Proteins, Scorer
 from succpred.runtime import progress
-from succpred.sequences import ProteinsLike, read_proteins
+from succpred.sequences import ProteinsLike, read_records
 from succpred.sites import as_frame, first_few, is_table
 
 CHUNK_RESIDUES = 250_000
@@ -52,7 +52,7 @@ def predict_sites(
         `KnownSites.annotate` and `published_until`, the year of the newest source for the protein's
         species. The shipped model of succinylation weighs them in both probabilities.
     species : str, default=None
-        The proteins' species, by default as their UniProt headers say. With `known`, it tells their
+        The proteins' species, by default as their FASTA headers say. With `known`, it tells their
         own reports from those of an identical protein in another species.
     abundance : mapping or Series, default=None
         Parts per million of all protein molecules, by name or accession, for the shipped model of
@@ -163,7 +163,9 @@ def _chunks(proteins: Any, abundances: Abundances | None) -> Iterator[Any]:
     chunks: Any = [as_frame(proteins)] if is_table(proteins) else _batched(proteins)
     for chunk in chunks:
         if abundances is not None:
-            names = list(map(str, chunk["protein"].unique() if is_table(chunk) else chunk))
+            names = list(
+                map(str, chunk["protein"].unique() if is_table(chunk) else chunk.sequences)
+            )
             used.update(map(abundances.names.find, names))
         yield chunk
     if abundances is None or not (unused := [name for name in abundances.ppm if name not in used]):
@@ -177,13 +179,12 @@ def _chunks(proteins: Any, abundances: Abundances | None) -> Iterator[Any]:
     warnings.warn(f"{count} abundances match no protein: {first_few(unused)}.", stacklevel=2)
 
 
-def _batched(proteins: ProteinsLike) -> Iterator[dict[str, str]]:
-    chunk: dict[str, str] = {}
-    size = 0
-    for name, sequence in read_proteins(proteins):
+def _batched(proteins: ProteinsLike) -> Iterator[Proteins]:
+    chunk, size = Proteins({}, {}), 0
+    for name, sequence, header in read_records(proteins):
         if size >= CHUNK_RESIDUES:
             yield chunk
-            chunk, size = {}, 0
-        chunk[name] = sequence
+            chunk, size = Proteins({}, {}), 0
+        chunk.sequences[name], chunk.headers[name] = sequence, header
         size += len(sequence)
     yield chunk

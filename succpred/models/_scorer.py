@@ -2,10 +2,9 @@
 
 import copy
 import warnings
-from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -31,9 +30,17 @@ from succpred.models._pretrained import (
 )
 from succpred.models._proteome import ProteomeModel, site_model_of
 from succpred.models._response import site_scores, threshold_of
+from succpred.sequences import with_header_species
 from succpred.sites import Sites, as_sites, site_table
 
 WINDOW_FLANK = 15
+
+
+class Proteins(NamedTuple):
+    """Clean sequences and their FASTA headers, by name."""
+
+    sequences: dict[str, str]
+    headers: dict[str, str]
 
 
 @dataclass
@@ -114,11 +121,12 @@ class Scorer:
         column = f"probability{condition}" if hasattr(model, "predict_proba") else "score"
         return pd.DataFrame({column: values, f"predicted{condition}": calls}, X.index)
 
-    def table(self, chunk: Mapping[str, str] | pd.DataFrame) -> tuple[int, pd.DataFrame]:
+    def table(self, chunk: Proteins | pd.DataFrame) -> tuple[int, pd.DataFrame]:
         """Count the proteins of a site table or of clean sequences, and make their table."""
-        if isinstance(chunk, Mapping):
-            X, sites = site_table(chunk), Sites.every_lysine(list(chunk.values()))
-            protein, count = sites.owner, len(chunk)
+        if isinstance(chunk, Proteins):
+            X, sites = site_table(chunk.sequences), Sites.every_lysine([*chunk.sequences.values()])
+            X = X if self.known is None else with_header_species(X, chunk.headers)
+            protein, count = sites.owner, len(chunk.sequences)
         else:
             X, sites = chunk.reset_index(drop=True), as_sites(chunk)
             if sites.peptide_flank is not None:
@@ -145,7 +153,7 @@ class Scorer:
             until = matches.published_until(facts.modification, species=self.species)
             columns.append(pd.DataFrame({"published_until": until}))
         table = pd.concat(columns, axis=1)
-        table.index = X.index if isinstance(chunk, Mapping) else chunk.index
+        table.index = X.index if isinstance(chunk, Proteins) else chunk.index
         if self.top is not None:
             table = table.iloc[order[rank[order] <= self.top]]
         table.attrs = {name: cut for name, cut in self._thresholds().items() if cut is not None}

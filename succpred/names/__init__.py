@@ -1,4 +1,4 @@
-"""One name for each protein and for each modification, however it is written."""
+"""One name for each protein, modification and species, however it is written."""
 
 from succpred.names._modifications import (
     LABEL,
@@ -17,6 +17,13 @@ from succpred.names._proteins import (
     protein_keys,
     repeated_name,
 )
+from succpred.names._species import (
+    asked_species,
+    may_be,
+    species_in_cell,
+    species_in_name,
+    species_name,
+)
 from succpred.stored import publish
 
 __all__ = [
@@ -24,15 +31,20 @@ __all__ = [
     "UNIPROT",
     "NameIndex",
     "accession",
+    "asked_species",
     "group_members",
     "is_contaminant",
     "is_decoy",
     "is_known",
     "is_of_other_residues",
+    "may_be",
     "modification_name",
     "net_names",
     "protein_keys",
     "repeated_name",
+    "species_in_cell",
+    "species_in_name",
+    "species_name",
 ]
 
 publish(__name__)

@@ -1,6 +1,7 @@
 """Protein sequences, from FASTA files and from Python objects."""
 
 from succpred.sequences._fasta import fasta_blocks, fasta_records, record_fault
+from succpred.sequences._headers import HEADER_SPECIES, with_header_species
 from succpred.sequences._proteins import (
     ProteinsLike,
     checked_sequence,
@@ -21,6 +22,7 @@ from succpred.sequences._text import (
 from succpred.stored import publish
 
 __all__ = [
+    "HEADER_SPECIES",
     "ZIP_MAGIC",
     "ProteinsLike",
     "TextSource",
@@ -37,6 +39,7 @@ __all__ = [
     "source_name",
     "text_lines",
     "unpacked",
+    "with_header_species",
 ]
 
 publish(__name__)

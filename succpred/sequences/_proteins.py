@@ -13,6 +13,7 @@ from Bio.Seq import MutableSeq, Seq
 
 from succpred.names import repeated_name
 from succpred.sequences._fasta import fasta_blocks, record_fault
+from succpred.sequences._headers import with_header_species
 from succpred.sequences._text import TextSource, errors_name, text_lines
 from succpred.sites import clean_sequence, first_few, site_table
 
@@ -40,7 +41,8 @@ def lysine_sites(proteins: ProteinsLike) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        A row per lysine: `protein`, `position` (1-based) and `sequence`.
+        A row per lysine: `protein`, `position` (1-based) and `sequence`. If the headers' `OS=` or
+        `OX=` tell a species that the names do not, it is in `header_species`.
 
     Examples
     --------
@@ -49,7 +51,10 @@ def lysine_sites(proteins: ProteinsLike) -> pd.DataFrame:
     0       A         2   MKVLAK
     1       A         6   MKVLAK
     """
-    return site_table(dict(read_proteins(proteins)))
+    sequences, headers = {}, {}
+    for name, sequence, header in read_records(proteins):
+        sequences[name], headers[name] = sequence, header
+    return with_header_species(site_table(sequences), headers)
 
 
 def read_proteins(proteins: ProteinsLike) -> Iterator[tuple[str, str]]:
@@ -94,10 +99,13 @@ def read_records(proteins: ProteinsLike) -> Iterator[tuple[str, str, str]]:
             )
     else:
         if isinstance(proteins, Mapping | pd.Series):
-            named = ((str(name), _text(value)) for name, value in proteins.items())
+            named = ((str(name), value) for name, value in proteins.items())
         else:
             named = (_named(one) for one in ([proteins] if hasattr(proteins, "seq") else proteins))
-        yield from _usable((name, name, *checked_sequence(name, text)) for name, text in named)
+        yield from _usable(
+            (name, _header(name, value), *checked_sequence(name, _text(value)))
+            for name, value in named
+        )
 
 
 def _is_pasted_sequence(text: str) -> bool:
@@ -191,6 +199,12 @@ def _is_nucleic_acid(sequence: str) -> bool:
     return sum(map(sequence.count, "ACGTUN")) >= 0.9 * len(sequence)
 
 
+def _header(name: str, value: Any) -> str:
+    """Return a header that starts with the name, and goes on with a SeqRecord's description."""
+    description = str(getattr(value, "description", ""))
+    return description if description.startswith(name) else f"{name} {description}".strip()
+
+
 def _text(value: Any) -> Any:
     value = getattr(value, "seq", value)
     return str(value) if isinstance(value, Seq | MutableSeq) else value
@@ -204,4 +218,4 @@ def _named(record: Any) -> tuple[str, Any]:
             "Give proteins as a FASTA path, a mapping of names to sequences, or SeqRecords; "
             f"got a collection of {type(record).__name__}."
         )
-    return record.id, _text(record)
+    return record.id, record

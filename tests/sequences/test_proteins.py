@@ -178,7 +178,8 @@ def test_every_lysine_keeps_out_what_the_study_left_out(dtype):
     X = X.astype({"sequence": dtype}).assign(modification="Kac")
     X.attrs = {"rows_used": 2}
     proteome = {"A": "MKEK", "B": "MKAKEK", "copy": "MKEK"}
-    table, y = sp.label_proteins(proteome, X, [1, 0, 1], every_lysine=True)
+    with pytest.warns(UserWarning, match="sites outside the proteome: 1"):
+        table, y = sp.label_proteins(proteome, X, [1, 0, 1], every_lysine=True)
     assert set(table.pop("modification")) == {"acetylation"}
     assert table.assign(y=y).to_numpy().tolist() == [
         ["mine", 2, "MKAKEK", 1],
@@ -186,7 +187,7 @@ def test_every_lysine_keeps_out_what_the_study_left_out(dtype):
         ["A", 2, "MKEK", 0],
         ["A", 4, "MKEK", 0],
     ]
-    assert (table.attrs, table["sequence"].dtype) == ({}, "category")
+    assert (list(table.attrs), table["sequence"].dtype) == (["left_out"], "category")
 
 
 @pytest.mark.parametrize("damaged", ["MKAA>", "MKAA>\nGGKG", "MKAA> ", "MK>AAGGKGLLEE\nGG", "MK>>"])

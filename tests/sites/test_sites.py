@@ -103,5 +103,6 @@ def test_label_proteins_finds_other_versions_but_not_relatives():
     proteome["paralogue"] = mutated(proteome["0"], 0.01)
     known = {"0": proteome["0"], "1": proteome["1"][1:], "2": proteome["2"][25:]}
     X = sp.lysine_sites(known | {"relative": mutated(proteome["3"], 0.08)})
-    proteins, y = sp.label_proteins(proteome, X, np.ones(len(X)))
+    with pytest.warns(UserWarning, match="sites outside the proteome"):
+        proteins, y = sp.label_proteins(proteome, X, np.ones(len(X)))
     assert proteins.protein[y == 1].tolist() == ["0", "1", "2"]
