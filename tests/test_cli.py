@@ -126,7 +126,8 @@ def test_a_model_file_is_used(sites):
     sp.save_model(model := small_succpred().fit(*sites), "mine.succpred")
     assert main(["predict", "in.fa", "--model", "mine.succpred", "-o", "o.csv"]) == 0
     expected = model.predict_proba(sp.lysine_sites("in.fa"))[:, 1]
-    assert pd.read_csv("o.csv").probability.tolist() == pytest.approx(expected, rel=1e-3)
+    own = pd.read_csv("o.csv").probability_if_modified
+    assert own.tolist() == pytest.approx(expected, rel=1e-3)
     assert main(["predict", "in.fa", "--model", "mine.succpred", "-o", "mine.succpred"]) == 1
 
 
