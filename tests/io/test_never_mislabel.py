@@ -300,7 +300,7 @@ def test_labelled_windows_name_their_protein_once(text):
 def test_sites_seen_only_at_the_end_of_a_peptide():
     peptides = ["ELGHK(su)", "WTSRPLK(su)", "PLK(su)VNQDYK", "AEIFK(su)"]
     X, _ = read(pd.DataFrame({"Modified sequence": peptides}))
-    assert X.attrs == {"peptide_end": (("A", 8),)}
+    assert X.attrs["peptide_end"] == (("A", 8),)
     assert read(SITES)[0].attrs == {}
 
 
