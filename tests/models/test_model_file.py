@@ -162,12 +162,12 @@ def test_a_model_of_the_users_own_columns_is_saved_and_deployed(make, sites, pat
     X = with_level(X, y).sample(frac=1, random_state=0)
     table = sp.predict_sites(X, model=(loaded := sp.load_model(path)))
     assert table.index.equals(X.index)
-    assert np.array_equal(table.probability, model.predict_proba(X)[:, 1])
+    assert np.array_equal(table.probability_if_modified, model.predict_proba(X)[:, 1])
     assert table["rank"].equals(
         table.groupby("protein").probability.rank("first", False).astype(int)
     )
     assert np.array_equal(
-        clone(loaded).fit(with_level(*sites), sites[1]).predict(X), table.predicted
+        clone(loaded).fit(with_level(*sites), sites[1]).predict(X), table.predicted_if_modified
     )
     with pytest.raises(ValueError, match=r"give it a site table.*level"):
         sp.predict_sites(X.sequence[0], model=loaded)
