@@ -65,7 +65,7 @@ def test_it_is_saved_explained_and_used_without_the_shipped_weights(sites, tmp_p
     monkeypatch.setattr(_pretrained_scores, "shipped_once", None)
     for loaded in (sp.load_model(tmp_path / "model"), pickle.loads(stored)):
         table = sp.predict_sites(NEW, model=loaded)
-        assert np.array_equal(table.probability, expected)
+        assert np.array_equal(table.probability_if_modified, expected)
         assert not table.in_training.any()
         explanation = sp.explain_sites(NEW, loaded)
         total = explanation.base + explanation.by_encoder.sum(axis=1)
