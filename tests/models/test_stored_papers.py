@@ -60,7 +60,8 @@ def test_a_loaded_model_scores_saves_and_refits_as_the_original(make, tmp_path, 
     (tmp_path / "in.fa").write_text("".join(f">{n}\n{s}\n" for n, s in proteins.items()))
     assert main(["predict", "in.fa", "--model", "first", "-o", "out.csv"]) == 0
     table = pd.read_csv("out.csv")
-    np.testing.assert_allclose(table.iloc[:, 3], scores, atol=1e-3)
+    own = table["score" if "score" in table else "probability_if_modified"]
+    np.testing.assert_allclose(own, scores, atol=1e-3)
 
 
 @pytest.fixture(scope="module")
