@@ -124,8 +124,9 @@ class Describer:
         is_bare = isinstance(value, Pipeline) and isinstance(value[-1], LGBMClassifier)
         if is_bare or kind not in (_class_named(name), Pipeline):
             raise TypeError(
-                f"A model file holds only succpred's own parts, MinMaxScaler and calibrated "
-                f"LightGBM, not this {kind.__name__}. Store the model with pickle or skops instead."
+                "A model file holds only succpred's own parts, such as classifiers.MatrixSVC, with "
+                f"MinMaxScaler and calibrated LightGBM, not this {kind.__name__}. Store the model "
+                "with pickle or skops instead."
             )
         if isinstance(value, LGBMClassifier):
             state = value.get_params()

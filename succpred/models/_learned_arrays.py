@@ -42,7 +42,8 @@ def learned_arrays(estimator: Any) -> dict[str, Any] | None:
         raise TypeError(
             "A model file holds an SVM only of two classes, dense features and a built-in kernel, "
             "and without SVC's own probabilities; make_success(probability=True) gives calibrated "
-            "ones. Store this model with pickle or skops instead."
+            "ones. If it is such an SVM from before version 0.4, fit it again. Otherwise store the "
+            "model with pickle or skops."
         )
     arrays = {name: getattr(estimator, name) for name in _SHAPES[type(estimator)]}
     return arrays | {"feature_names_in_": getattr(estimator, "feature_names_in_", None)}

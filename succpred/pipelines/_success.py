@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from imblearn.pipeline import Pipeline
 from sklearn.preprocessing import MinMaxScaler
+from sklearn.svm import SVC
 
 from succpred.classifiers import CalibratedThresholdClassifier, MatrixSVC
 from succpred.encoders import PSSMBigram, StructureBigram, StructureWindow
@@ -43,7 +44,8 @@ def make_success(
     encoders : transformer or list, default=None
         Takes the place of the three encoders.
     classifier : classifier, default=None
-        Takes the place of the SVM.
+        Takes the place of the SVM. An `SVC` becomes our `MatrixSVC` with the same parameters, which
+        is faster and which `save_model` can store.
     threshold : {"learned", "paper"}, default="learned"
         "learned" maximises balanced accuracy on inner folds that the sampler has not touched.
         "paper" keeps the SVM's own threshold, in a flat Pipeline; it calls most lysines modified.
@@ -82,10 +84,14 @@ def make_success(
             PSSMBigram(flank, source=pssm),
             StructureBigram(flank, source=structure),
         ]
+    if classifier is None:
+        classifier = MatrixSVC(C=1, gamma=0.01, tol=1e-3)
+    elif type(classifier) is SVC:
+        classifier = MatrixSVC(**classifier.get_params())
     steps = [
         ("scale", MinMaxScaler()),
         ("sample", KNNUndersampler()),
-        ("svc", MatrixSVC(C=1, gamma=0.01, tol=1e-3) if classifier is None else classifier),
+        ("svc", classifier),
     ]
     if threshold == "paper" and not probability:
         return site_model(encoders, steps, modification=modification)

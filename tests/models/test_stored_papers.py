@@ -26,7 +26,7 @@ MODELS = {
     "probability": lambda: small_success(probability=True),
     "paper, probability": lambda: small_success(threshold="paper", probability=True),
     "weighted classes": lambda: small_success(
-        threshold="paper", classifier=MatrixSVC(class_weight={0: 2, 1: 1})
+        threshold="paper", classifier=SVC(class_weight={0: 2, 1: 1})
     ),
     "grid": lambda: GridSearchCV(
         small_success(), {f"{SVM}__kernel": ["poly"], f"{SVM}__gamma": ["scale"]}, cv=2
