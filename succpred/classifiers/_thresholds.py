@@ -78,7 +78,7 @@ class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEst
 
     __metadata_request__fit: ClassVar = {"groups": True, "sample_weight": True}
     _parameter_constraints: ClassVar = {
-        "estimator": [HasMethods("predict_proba"), HasMethods("decision_function")],
+        "estimator": [HasMethods("fit")],
         "rule": [
             StrOptions({"mcc", "balanced", "auto"}),
             Interval(Real, None, None, closed="neither"),
@@ -105,9 +105,26 @@ class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEst
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
-        """Fit the estimator, its calibration and the threshold."""
+        """Fit the estimator, its calibration and the threshold.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            Whatever the estimator takes.
+        y : array-like of shape (n_samples,)
+            Labels of two classes. The one that sorts last is the positive class.
+        groups : array-like of shape (n_samples,), default=None
+            The rows that the inner folds must keep together, such as each row's protein.
+        sample_weight : array-like of shape (n_samples,), default=None
+            A weight for each row. Only their ratios matter.
+
+        Returns
+        -------
+        self
+            The fitted classifier.
+        """
         self._validate_params()
-        self._check_options()
+        check_lightgbm_parameters(self, self.get_params())
         validate_data(self, X, y, skip_check_array=True)
         if hasattr(X, "columns") and not len(X.columns):
             raise ValueError(
@@ -116,16 +133,22 @@ class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEst
         (labels, self.classes_), weights = binary_labels(y), checked_weights(sample_weight, X, y)
         check_aligned(X, y, groups)
         share = float(np.average(labels == self.classes_[1], weights=weights))
-        rule = self._rule_at(share)
+        keeps_boundary = self.rule == "auto" and BALANCED_SHARE <= share <= 1 - BALANCED_SHARE
         (X,) = indexable(X)
         groups = proteins = known_groups(X) if groups is None else groups
         forget_pos_label(self)
         folds = None
-        if self.cv is not None and (self.calibrate or isinstance(rule, str)):
+        if self.cv is not None and (
+            self.calibrate or (isinstance(self.rule, str) and not keeps_boundary)
+        ):
             folds, groups = inner_folds(self.cv, X, labels, groups)
 
         X = as_taken_by(self.estimator, X)
         self.estimator_ = fit_on(self.estimator, None, X, labels, groups, sample_weight=weights)
+        self._check_scores()  # only now, since a stack shows its methods once it is fitted
+        rule: Any = "balanced" if self.rule == "auto" else self.rule
+        if keeps_boundary:
+            rule = 0.5 if hasattr(self, "predict_proba") else 0.0
         self.slope_, self.intercept_ = 1.0, 0.0
         if folds is not None:
             probability, weights = self._fit_curve(X, labels, groups, weights, folds)
@@ -147,7 +170,7 @@ class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEst
             self.slope_, self.intercept_ = 1.0, 0.0
         return self
 
-    @available_if(lambda self: self.calibrate or hasattr(self.estimator, "predict_proba"))
+    @available_if(lambda self: self.calibrate or hasattr(self._inner, "predict_proba"))
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return the probability of each class."""
         X = self._checked(X)
@@ -168,24 +191,21 @@ class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEst
         scores = self.predict_proba(X)[:, 1] if has_proba else self.decision_function(X)
         return self.classes_[(scores >= self.threshold_).astype(int)]
 
-    def _check_options(self) -> None:
-        check_lightgbm_parameters(self, self.get_params())
+    def _check_scores(self) -> None:
+        name, has_proba = type(self.estimator).__name__, hasattr(self.estimator_, "predict_proba")
+        if not has_proba and not hasattr(self.estimator_, "decision_function"):
+            raise TypeError(
+                f"The estimator needs predict_proba or decision_function; {name} has neither."
+            )
         is_number = not isinstance(self.rule, str)
         if is_number and hasattr(self, "predict_proba") and not 0 <= float(self.rule) <= 1:
             raise ValueError(f"A number as rule is a probability, from 0 to 1; got {self.rule}.")
         needs_probabilities = self.cv is None and (self.calibrate or not is_number)
-        if needs_probabilities and not hasattr(self.estimator, "predict_proba"):
+        if needs_probabilities and not has_proba:
             raise ValueError(
                 "With cv=None the estimator's own probabilities are used, and "
-                f"{type(self.estimator).__name__} has no predict_proba. Pass a number of folds."
+                f"{name} has no predict_proba. Pass a number of folds."
             )
-
-    def _rule_at(self, prevalence: float) -> Any:
-        if self.rule != "auto":
-            return self.rule
-        if BALANCED_SHARE <= prevalence <= 1 - BALANCED_SHARE:
-            return 0.5 if hasattr(self, "predict_proba") else 0.0  # the estimator's own boundary
-        return "balanced"
 
     @property
     def _inner(self) -> Any:

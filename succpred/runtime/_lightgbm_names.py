@@ -7,6 +7,7 @@ from importlib.resources import files
 from typing import Any
 
 _OF_THE_WRAPPER = ["class_weight", "importance_type"]  # which LightGBM itself never sees
+_GRIDS = ["param_grid", "param_distributions", "search_spaces"]
 
 
 @cache
@@ -18,11 +19,27 @@ def lightgbm_main_names() -> dict[str, str]:
 
 
 def check_lightgbm_parameters(model: Any, names: Iterable[str]) -> None:
-    """Refuse those of these parameters of `model` that go to LightGBM and are unknown to it."""
+    """Refuse those of these parameters of `model` that go to LightGBM and are unknown to it.
+
+    Where a parameter is a search's grid, the names in that grid are checked.
+    """
     params = model.get_params()
     for full_name in names:
         path, _, name = full_name.rpartition("__")
         owner = params.get(path) if path else model
+        if name in _GRIDS and hasattr(owner, "estimator"):
+            grid = getattr(owner, name)
+            grids = [
+                each
+                for each in (grid if isinstance(grid, list) else [grid])
+                if isinstance(each, dict)
+            ]
+            for each in grids:
+                # A grid that swaps an estimator may mean the parameters of the new one.
+                swapped = tuple(f"{key}__" for key in each)
+                check_lightgbm_parameters(
+                    owner.estimator, [key for key in each if not key.startswith(swapped)]
+                )
         if not any(kind.__module__.startswith("lightgbm.") for kind in type(owner).__mro__):
             continue
         if name not in (known := [*lightgbm_main_names(), *_OF_THE_WRAPPER]):

@@ -17,12 +17,8 @@ def modifications_in(X: SitesLike) -> list[str]:
     if not is_table(X):
         return []
     table = as_frame(X)
-    cells = [
-        cell
-        for name in MODIFICATION_COLUMNS
-        if name in table
-        for cell in table[name].dropna().unique()
-    ]
+    columns = table.loc[:, table.columns.isin(MODIFICATION_COLUMNS)]
+    cells = [cell for _, column in columns.items() for cell in column.dropna().unique()]
     return sorted({modification_name(str(cell)) for cell in cells} - {""})
 
 

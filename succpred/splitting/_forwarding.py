@@ -1,8 +1,10 @@
 """Passing each row's group to the estimators inside a wrapper or a Pipeline."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from inspect import signature
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -16,8 +18,13 @@ from sklearn.utils.validation import check_memory, has_fit_parameter
 
 from succpred.runtime import check_lightgbm_parameters, check_step_names
 from succpred.sites import SiteIndexer, check_aligned, row_keys, take_rows
-from succpred.splitting._folds import known_groups
-from succpred.splitting._handover import changed_parameters, folds_by_protein, model_settings
+from succpred.splitting._folds import known_groups, uses_groups
+from succpred.splitting._handover import (
+    changed_parameters,
+    folds_by_protein,
+    foreign_folds,
+    model_settings,
+)
 from succpred.splitting._metadata import (
     ByMethod,
     ForwardsGroups,
@@ -86,6 +93,11 @@ class SitePipeline(ForwardsGroups, Pipeline):
         """Fit as `fit` does, and return what the last step's `fit_predict` returns."""
         return self._fit_steps("fit_predict", X, y, groups, params)
 
+    @property
+    def n_features_in_(self) -> int:
+        """The number of X's columns, without which a stack refuses to give pandas output."""
+        return len(self[0].columns_) if isinstance(self[0], SiteIndexer) else super().n_features_in_
+
     def set_params(self, **params: Any) -> Self:
         """Set parameters. Encoders given as `features` are put in a union, as `encoders=` does."""
         union: Any = self.get_params().get("features") if "features" in params else None
@@ -98,12 +110,13 @@ class SitePipeline(ForwardsGroups, Pipeline):
     def _fit_steps(self, method: str, X: Any, y: Any, groups: Any, params: dict[str, Any]) -> Any:
         self.steps: list[tuple[str, Any]] = list(self.steps)
         self._check_steps()
+        check_lightgbm_parameters(self, self.get_params())
         if groups is not None:
             check_aligned(X, y, groups)
         by_step = arguments_by_step(self, method, params)
         fit_middle = check_memory(self.memory).cache(_fit_middle)
         settings: Settings = None, None
-        is_resampled = False
+        is_resampled = had_groups = False
         for number, (name, step) in enumerate(self.steps):
             if step in (None, "passthrough"):
                 continue
@@ -111,12 +124,15 @@ class SitePipeline(ForwardsGroups, Pipeline):
                 print(f"[Pipeline] (step {number + 1} of {len(self.steps)}) Processing {name}")
             if groups is None and not isinstance(step, SiteIndexer):  # which validates X first
                 groups = known_groups(X)
+            if had_groups and groups is None:
+                _warn_of_folds_by_row(name, step)
+            had_groups = had_groups or groups is not None
             own = with_transformed_inputs(self, number, by_step[name])
             if is_resampled and any(p.get("sample_weight") is not None for p in own.values()):
                 raise ValueError(f"sample_weight cannot reach {name}: a sampler moves the rows.")
             is_resampled = is_resampled or _is_sampler(step)
             if method in ("fit", "fit_predict") and number == len(self.steps) - 1:
-                with changed_parameters(model_settings(step, *settings)):
+                with changed_parameters(step, model_settings(step, *settings)):
                     return fit_with_groups(step, X, y, groups, own[method], method)
             step = step if self.memory is None else clone(step)
             step, X, y, groups = fit_middle(step, X, y, groups, dict(own), settings)
@@ -161,18 +177,25 @@ def fit_with_groups(
     takes_groups = has_fit_parameter(estimator, "groups") or "groups" in signature(call).parameters
     if takes_groups and is_ours(estimator):
         return call(X, y, groups=groups, **params)
-    with changed_parameters(folds_by_protein(estimator, X, y, groups)):
-        if not requests_groups(estimator):
-            return call(X, y, **params | ({"groups": groups} if takes_groups else {}))
-        if routing_is_on() or not params:
-            with config_context(enable_metadata_routing=True), _ready_for_groups(estimator):
-                return call(X, y, groups=groups, **params)
-        # Switching routing on would change where the other arguments go.
-        if known_groups(X) is None:
+    with changed_parameters(estimator, folds := folds_by_protein(estimator, X, y, groups)):
+        if requests_groups(estimator) and _takes_keywords(call):
+            if routing_is_on() or not params:
+                with config_context(enable_metadata_routing=True), _ready_for_groups(estimator):
+                    return call(X, y, groups=groups, **params)
+            # Switching routing on would change where the other arguments go.
+            if known_groups(X) is None:
+                raise ValueError(
+                    f"A part of {type(estimator).__name__} needs each row's protein, and only "
+                    f"metadata routing can bring it both that and {', '.join(params)}. Call "
+                    "sklearn.set_config(enable_metadata_routing=True)."
+                )
+        elif takes_groups and "cv" not in folds:
+            return call(X, y, groups=groups, **params)
+        elif known_groups(X) is None and (inner := [n for n in folds if uses_groups(folds[n])]):
             raise ValueError(
-                f"A part of {type(estimator).__name__} needs each row's protein, and only metadata "
-                f"routing can bring it both that and {', '.join(params)}. Call "
-                "sklearn.set_config(enable_metadata_routing=True)."
+                f"{type(estimator).__name__} cannot pass each row's protein on to {inner[0]}, so "
+                "those folds would split proteins. Put that estimator outside it, or accept folds "
+                "by row with a splitter such as StratifiedKFold()."
             )
         return call(X, y, **params)
 
@@ -193,9 +216,22 @@ def _ready_for_groups(estimator: Any) -> Iterator[None]:
         return
     given = estimator.final_estimator
     final = SitePipeline([("final", LogisticRegression() if given is None else given)])
-    with changed_parameters([(estimator, "final_estimator", final)]):
+    with changed_parameters(estimator, {"final_estimator": final}):
         yield
     estimator.final_estimator_ = estimator.final_estimator_["final"]
+
+
+def _takes_keywords(call: Callable[..., Any]) -> bool:
+    return any(found.kind is found.VAR_KEYWORD for found in signature(call).parameters.values())
+
+
+def _warn_of_folds_by_row(name: str, step: Any) -> None:
+    if any(isinstance(cv, Integral) for cv in foreign_folds(step).values()):
+        warnings.warn(
+            f"The step {name!r} splits by row, so its scores are optimistic: a sampler before it "
+            "made synthetic rows, which belong to no protein. Put the sampler inside that step.",
+            stacklevel=4,
+        )
 
 
 def _is_sampler(step: Any) -> bool:
@@ -208,7 +244,7 @@ def _fit_middle(
     """Return the fitted step, and the X, y and groups of the next."""
     if not _is_sampler(step):
         params = arguments.get("fit_transform" if hasattr(step, "fit_transform") else "fit", {})
-        with changed_parameters(model_settings(step, *settings)):
+        with changed_parameters(step, model_settings(step, *settings)):
             return step, fit_with_groups(step, X, y, groups, params, "fit_transform"), y, groups
     kept, labels = step.fit_resample(X, y, **arguments.get("fit_resample", {}))
     if groups is not None:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from sklearn import get_config
+from sklearn import config_context, get_config
 from sklearn.utils.metadata_routing import (
     MetadataRequest,
     get_routing_for_object,
@@ -34,7 +34,8 @@ def routing_is_on() -> bool:
 def requests_groups(estimator: Any) -> bool:
     """Tell whether metadata routing would take `groups` to any part of the estimator."""
     try:
-        return bool(get_routing_for_object(estimator).consumes("fit", ["groups"]))
+        with config_context(enable_metadata_routing=True):  # without it, RidgeCV recurses forever
+            return bool(get_routing_for_object(estimator).consumes("fit", ["groups"]))
     except NotImplementedError:  # as AdaBoost says that it routes nothing
         return False
 
@@ -44,7 +45,8 @@ def with_step_names(model: Any, name: str, value: Any) -> dict[str, Any]:
 
     A Pipeline needs that spelling unless metadata routing is on.
     """
-    model = model.estimator if hasattr(model, "refit") else model  # a search passes it on
+    if hasattr(model, "refit"):
+        model = getattr(model, "estimator", model)  # a search passes it on
     is_spelt_out = "__" in name or routing_is_on()
     if is_spelt_out or not hasattr(model, "steps") or has_fit_parameter(model, name):
         return {name: value}

@@ -11,7 +11,7 @@ from sklearn.ensemble import VotingClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import make_pipeline, make_union
 from sklearn.svm import SVC
 
 import succpred as sp
@@ -100,6 +100,13 @@ def test_a_protease_can_be_changed_after_a_fit():
         fresh = quick(encoders=sp.TrypticContext(), protease=protease).fit(X, y)
         model.set_params(sites__protease=protease).fit(X, y)
         assert np.array_equal(model.predict_proba(X_new), fresh.predict_proba(X_new))
+
+
+def test_an_encoder_that_comes_back_from_a_worker_has_its_own_parameters():
+    union = make_union(make_pipeline(sp.TrypticContext()), make_pipeline(sp.AAC()), n_jobs=2)
+    model = quick(encoders=union, protease="glu-c").fit(X, y)
+    encoder = model["features"].transformer_list[0][1][0]
+    assert (encoder.protease, encoder.protease_) == ("trypsin", "glu-c")
 
 
 @pytest.mark.parametrize("name", ["sites__protease", "features__trypticcontext__protease"])
@@ -191,6 +198,8 @@ def test_a_misspelt_lightgbm_parameter_is_refused(classifier):
         quick(classifier=few_trees().set_params(num_leafs=3)).fit(X, y)
     with pytest.raises(ValueError, match="no parameter 'num_leafs'"):
         sp.make_site_pipeline(sp.AAC(), few_trees()).set_params(lgbmclassifier__num_leafs=3)
+    with pytest.raises(ValueError, match="no parameter 'num_leafs'"):
+        sp.make_site_pipeline(sp.AAC(), GridSearchCV(few_trees(), {"num_leafs": [3]})).fit(X, y)
     assert quick().set_params(classifier__estimator__max_leaves=3).fit(X, y)  # an alias
 
 

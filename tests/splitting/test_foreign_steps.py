@@ -4,10 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import sklearn
+from imblearn.ensemble import BalancedBaggingClassifier
+from imblearn.over_sampling import SMOTE
+from imblearn.pipeline import make_pipeline as make_sampling_pipeline
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.ensemble import StackingClassifier, VotingClassifier
-from sklearn.linear_model import LogisticRegression
+from sklearn.ensemble import AdaBoostClassifier, StackingClassifier, VotingClassifier
+from sklearn.linear_model import LogisticRegression, RidgeClassifierCV
 from sklearn.model_selection import (
     GridSearchCV,
     KFold,
@@ -64,6 +67,8 @@ STEPS = {
     "default folds": search(),
     "random search": RandomizedSearchCV(MEMORISER, {"p": [2]}, n_iter=1, scoring="roc_auc", cv=3),
     "threshold": TunedThresholdClassifierCV(MEMORISER, cv=3),
+    "one held-out share": TunedThresholdClassifierCV(MEMORISER, cv=0.5, random_state=0),
+    "ridge": RidgeClassifierCV(),
     "unrouted": Unrouted(),
     "in a pipeline": make_pipeline(StandardScaler(), search(cv=3)),
     "in a vote": VotingClassifier([("only", search(cv=3))]),
@@ -75,6 +80,7 @@ STEPS = {
 
 
 @pytest.mark.parametrize("step", STEPS.values(), ids=STEPS)
+@pytest.mark.filterwarnings("ignore:An ill-conditioned matrix")
 def test_inner_scores_are_at_chance(step, routing):
     model = model_with(step)
     before = repr(model)
@@ -97,6 +103,33 @@ def test_weights_and_nested_folds_need_routing():
     model = model_with(VotingClassifier([("only", search(TREE, cv=2))]))
     with pytest.raises(ValueError, match="enable_metadata_routing"):
         model.fit(X, y, sample_weight=1 + y)
+
+
+@pytest.mark.parametrize("ensemble", [AdaBoostClassifier, BalancedBaggingClassifier])
+def test_a_wrapper_that_cannot_pass_groups_on_is_named(ensemble):
+    with pytest.raises(ValueError, match="cannot pass each row's protein on to estimator__cv"):
+        model_with(ensemble(CalibratedClassifierCV(TREE, cv=2))).fit(X, y)
+
+
+def test_a_stack_can_be_the_classifier_of_our_model():
+    stack = StackingClassifier([("only", sp.CalibratedThresholdClassifier(TREE, cv=2))], cv=2)
+    model = sp.make_succpred(encoders=sp.ProteinComposition(), classifier=stack, cv=2)
+    assert model.fit(X, y).predict_proba(X)[:, 1].max() < 0.8
+
+
+@pytest.mark.filterwarnings("ignore:X has feature names")  # the stack's own final estimator
+def test_a_stack_of_models_works_under_pandas_output():
+    stack = StackingClassifier([("only", model_with(TREE))], cv=sp.ProteinKFold(2))
+    expected = stack.fit(X, y).predict_proba(X)
+    with sklearn.config_context(transform_output="pandas"):
+        assert np.allclose(stack.fit(X, y).predict_proba(X), expected)
+
+
+def test_folds_after_synthetic_rows_are_not_passed_off_as_by_protein():
+    with pytest.warns(UserWarning, match="'gridsearchcv' splits by row"):
+        sp.make_site_pipeline(sp.ProteinComposition(), SMOTE(), search(cv=3)).fit(X, y)
+    inside = search(make_sampling_pipeline(SMOTE(random_state=0), MEMORISER), cv=3)
+    assert innermost_score(model_with(inside).fit(X, y)) < 0.7
 
 
 def test_encoded_studies_carry_no_groups():
