@@ -30,6 +30,6 @@ figure, axes = pyplot.subplot_mosaic(
 sp.plotting.plot_protein_scores(sites, ax=axes["A"])
 sp.plotting.plot_explanation(explanation, best, ax=axes["B"])
 sp.plotting.plot_explanation(explanation, best, by="residue", ax=axes["C"])
-for ax, by in [(axes["B"], "encoder"), (axes["C"], "residue")]:
-    ax.set_title(f"K{sites['position'][best]}, by {by}", loc="left")
+for name in "BC":
+    axes[name].set_title(f"K{sites['position'][best]}", loc="left")
 figure.savefig("choose_lysines.png", dpi=90)

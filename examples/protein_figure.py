@@ -29,5 +29,5 @@ ax = sp.plotting.plot_protein_scores(
 ax.figure.savefig("protein.png", dpi=110)
 
 effects = sp.variant_effects({"PDHA1": PDHA1}, ["R378H", "K321R", "V332A"])
-shown = effects.drop(columns=["protein", "lysine", "note"]).filter(regex="^(?!peptide|observable)")
+shown = effects.filter(regex="^(variant|position|score_|cause|from_)")
 print(shown.round(3).to_string(index=False))
