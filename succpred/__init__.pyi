@@ -1,5 +1,5 @@
 from . import datasets, encoders, plotting
-from .classifiers import CalibratedThresholdClassifier, NetworkClassifier
+from .classifiers import CalibratedThresholdClassifier, NetworkClassifier, ProgressBayesSearchCV
 from .encoders import (
     AAC,
     BLOSUM62,
@@ -114,6 +114,7 @@ __all__ = [
     "PredictedProfiles",
     "PretrainedScores",
     "ProfileFiles",
+    "ProgressBayesSearchCV",
     "ProteinComposition",
     "ProteinKFold",
     "ProteinSize",

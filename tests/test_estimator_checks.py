@@ -84,7 +84,6 @@ INHERITED = {
         "check_fit2d_predict1d",
     ],
     "EncoderUnion": [*_IN_PLACE, "check_estimators_nan_inf"],
-    "ProgressBayesSearchCV": ["check_do_not_raise_errors_in_init_or_set_params"],
     "SitePipeline": _IN_PLACE,
 }
 

@@ -4,8 +4,11 @@ from succpred.classifiers._head_start import HeadStartClassifier
 from succpred.classifiers._inputs import binary_labels, takes_tables
 from succpred.classifiers._network import NetworkClassifier
 from succpred.classifiers._parts import members, parts, unwrapped
-from succpred.classifiers._search import Choice, ProgressBayesSearchCV, SearchProgress
+from succpred.classifiers._scorers import FoldScorer, check_takes_weights, metric_name
+from succpred.classifiers._search import ProgressBayesSearchCV, SearchProgress
+from succpred.classifiers._search_space import Choice
 from succpred.classifiers._svm import MatrixSVC
+from succpred.classifiers._threads import can_share_process
 from succpred.classifiers._thresholds import (
     CalibratedThresholdClassifier,
     as_many_as_expected,
@@ -15,7 +18,6 @@ from succpred.classifiers._tree_text import checked_booster
 from succpred.classifiers._trees import (
     StableLGBMClassifier,
     StoredTrees,
-    check_lightgbm_names,
     lightgbm_classifier,
     regularised_trees,
 )
@@ -24,6 +26,7 @@ from succpred.stored import publish
 __all__ = [
     "CalibratedThresholdClassifier",
     "Choice",
+    "FoldScorer",
     "HeadStartClassifier",
     "MatrixSVC",
     "NetworkClassifier",
@@ -33,11 +36,13 @@ __all__ = [
     "StoredTrees",
     "as_many_as_expected",
     "binary_labels",
-    "check_lightgbm_names",
+    "can_share_process",
+    "check_takes_weights",
     "checked_booster",
     "cut_at_share",
     "lightgbm_classifier",
     "members",
+    "metric_name",
     "parts",
     "regularised_trees",
     "takes_tables",

@@ -1,6 +1,5 @@
 """LightGBM, set up the one way that the library uses it."""
 
-from collections.abc import Iterable
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -9,20 +8,6 @@ from sklearn.utils import check_array, column_or_1d
 
 from succpred.runtime import check_lightgbm_parameters
 from succpred.sites import checked_weights, is_table, row_keys, take_rows
-
-# The main names of what LightGBM lets one tune, beside the arguments of LGBMClassifier.
-TUNABLE = frozenset(
-    """bagging_fraction bagging_freq bagging_seed bin_construct_sample_cnt boost_from_average
-    boosting cat_l2 cat_smooth cegb_penalty_split cegb_tradeoff data_sample_strategy drop_rate
-    enable_bundle extra_seed extra_trees feature_fraction feature_fraction_bynode
-    feature_fraction_seed feature_pre_filter interaction_constraints is_unbalance lambda_l1
-    lambda_l2 linear_lambda linear_tree max_bin max_cat_threshold max_cat_to_onehot max_delta_step
-    max_drop min_data_in_bin min_data_in_leaf min_data_per_group min_gain_to_split
-    min_sum_hessian_in_leaf monotone_constraints monotone_constraints_method monotone_penalty
-    neg_bagging_fraction num_grad_quant_bins num_iterations other_rate path_smooth
-    pos_bagging_fraction scale_pos_weight seed sigmoid skip_drop top_rate uniform_drop use_missing
-    use_quantized_grad xgboost_dart_mode zero_as_missing""".split()  # noqa: SIM905
-)
 
 
 class StableLGBMClassifier(LGBMClassifier):
@@ -89,9 +74,3 @@ def regularised_trees(random_state: Any, **parameters: Any) -> StableLGBMClassif
         "colsample_bytree": 0.2,
     }
     return lightgbm_classifier(random_state, **defaults | parameters)
-
-
-def check_lightgbm_names(names: Iterable[str]) -> None:
-    """Refuse a misspelt parameter, which a quiet LightGBM would ignore for the whole search."""
-    if unknown := sorted(set(names) - TUNABLE - set(LGBMClassifier().get_params())):
-        raise ValueError(f"LightGBM has no parameter to tune whose main name is {unknown[0]!r}.")

@@ -1,5 +1,6 @@
 """IFS-LightGBM (BO), by Zhang et al. 2020."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from imblearn.pipeline import Pipeline
@@ -10,14 +11,14 @@ from succpred.classifiers import (
     Choice,
     ProgressBayesSearchCV,
     StableLGBMClassifier,
-    check_lightgbm_names,
     cut_at_share,
     lightgbm_classifier,
 )
 from succpred.encoders import CKSAAP, PSSM, Disorder, PseAAC
 from succpred.pipelines._compose import refuse_unused_sources, site_model
 from succpred.profiles import Source
-from succpred.selection import FMeasure, IncrementalFeatureSelector
+from succpred.runtime import check_lightgbm_parameters, lightgbm_main_names
+from succpred.selection import FMeasure, IncrementalFeatureSelector, default_metric
 from succpred.splitting import as_splitter
 
 PAPER_OPTIMUM = {
@@ -30,8 +31,12 @@ PAPER_OPTIMUM = {
     "n_estimators": 600,
 }
 
+_MOST_TREES = 800
+_EARLY_STOPPING = {"early_stopping_rounds": 10, "learning_rate_factor": 5}
+_CANDIDATES_PER_ROUND = 4
 
-def default_search_space() -> dict[str, Any]:
+
+def paper_search_space() -> dict[str, Any]:
     """Return ranges around the paper's optimum; its own ranges are not in the text we have."""
     return {
         "learning_rate": Real(0.01, 0.2, "log-uniform"),
@@ -41,6 +46,18 @@ def default_search_space() -> dict[str, Any]:
         "data_sample_strategy": Choice(["bagging", "goss"]),
         "num_leaves": Integer(4, 48, "log-uniform"),
         "n_estimators": Integer(50, 800),
+    }
+
+
+def default_search_space() -> dict[str, Any]:
+    """Return the ranges of the default search, which finds `n_estimators` by early stopping."""
+    return {
+        "learning_rate": Real(0.015, 0.04, "log-uniform"),
+        "max_bin": Integer(15, 63, "log-uniform"),
+        "reg_alpha": Real(0.01, 3, "log-uniform"),
+        "num_leaves": Integer(5, 31, "log-uniform"),
+        "colsample_bytree": Real(0.15, 0.6, "log-uniform"),
+        "min_child_samples": Integer(5, 50, "log-uniform"),
     }
 
 
@@ -54,7 +71,7 @@ def make_ifs_lightgbm(
     tune: bool = True,
     cv: Any = 3,
     n_iter: int = 25,
-    search_space: dict[str, Any] | None = None,
+    search_space: Any = None,
     scoring: Any = None,
     modification: str | None = None,
     n_jobs: int | None = None,
@@ -63,8 +80,11 @@ def make_ifs_lightgbm(
     """Make IFS-LightGBM (BO): 2,501 features, incremental selection and a tuned LightGBM.
 
     On balanced data, as in the paper, `predict` cuts at a probability of 0.5. Where a class is
-    under 40% of the training rows, it cuts at the share of sites. After a search, whose trees can
-    be far too sure, that is the share on a scale calibrated in the inner folds.
+    under 40% of the training rows, it cuts at the prevalence. After a search or with another
+    classifier, whose probabilities can be far off, that is the prevalence on a scale calibrated in
+    the inner folds. `set_params(classifier__rule=...)` chooses another threshold.
+
+    The manual's page on IFS-LightGBM says where the defaults differ from the paper.
 
     Parameters
     ----------
@@ -75,18 +95,21 @@ def make_ifs_lightgbm(
     encoders : transformer or list, default=None
         Takes the place of the four encoders.
     classifier : classifier, default=None
-        Takes LightGBM's place in scoring prefixes and at the end. Unless it is an
-        `LGBMClassifier`, it is tuned only if `search_space` is given.
+        Takes LightGBM's place in scoring subsets of features and at the end. An `LGBMClassifier`
+        is tuned over the paper's hyperparameters, and any other only if `search_space` is given.
     tune : bool, default=True
         With False there is no search, and the default classifier has the paper's optimum.
     cv : int or splitter, default=3
         The inner folds of the selector and the search. A number means `ProteinKFold`.
     n_iter : int, default=25
         Candidates in the search (Gaussian process, expected improvement). The first 10 are random.
-    search_space : dict, default=None
-        Dimensions by parameter name, as `BayesSearchCV` takes them.
-    scoring : str or scorer, default=None
-        What the selector and the search maximise. By default the F-measure.
+    search_space : dict or "paper", default=None
+        The values of each of the classifier's hyperparameters, as `ProgressBayesSearchCV` takes
+        them. "paper" has the paper's seven. The default is a faster search with early stopping.
+    scoring : str, scorer, list or dict, default=None
+        What the selector and the search maximise; the first of several decides. By default the
+        F-measure, as in the paper, and AUROC for a classifier other than LightGBM, which may never
+        predict a rare class by itself.
     modification : str, default=None
         As in `make_succpred`.
     n_jobs : int, default=None
@@ -116,42 +139,92 @@ def make_ifs_lightgbm(
             CKSAAP(flank),
             PSSM(flank, source=pssm),
         ]
-    shared = {
-        "scoring": FMeasure() if scoring is None else scoring,
-        "cv": as_splitter(cv, random_state),
-        "n_jobs": n_jobs,
-        "random_state": random_state,
-    }
+    if isinstance(search_space, str) and search_space != "paper":
+        raise ValueError(f'search_space is a dict or "paper"; got {search_space!r}.')
     if type(classifier) is LGBMClassifier:
         classifier = StableLGBMClassifier(**classifier.get_params())
+    shared = {"cv": as_splitter(cv, random_state), "n_jobs": n_jobs, "random_state": random_state}
+
     is_lightgbm = isinstance(classifier, LGBMClassifier | None)
-    is_tuned = tune and (is_lightgbm or search_space is not None)
-    space = default_search_space() if search_space is None else search_space
-    if classifier is None:
-        selector = IncrementalFeatureSelector(**shared)
-        classifier = cut_at_share(
-            lightgbm_classifier(random_state, **{} if tune else PAPER_OPTIMUM)
-        )
+    if is_lightgbm and scoring is None:
+        scoring = FMeasure()
+    # A metric such as the F-measure needs a threshold at which a rare class is predicted.
+    needs_threshold = scoring is not None and hasattr(classifier, "predict_proba")
+    selector = IncrementalFeatureSelector(
+        cut_at_share(classifier) if needs_threshold else classifier, scoring=scoring, **shared
+    )
+    search = {"n_iter": n_iter, "scoring": scoring, **shared}
+    if not is_lightgbm:
+        last = _other_classifier(classifier, search_space if tune else None, search)
+    elif tune:
+        last = _lightgbm_search(classifier, search_space, search)
+    elif classifier is None:
+        last = cut_at_share(lightgbm_classifier(random_state, **PAPER_OPTIMUM))
     else:
-        classifier = cut_at_share(classifier) if is_lightgbm else classifier
-        selector = IncrementalFeatureSelector(classifier, **shared)
-    if is_tuned:
-        classifier = ProgressBayesSearchCV(
-            classifier,
-            _of_wrapped_trees(space) if is_lightgbm else space,
-            optimizer_kwargs={"base_estimator": "GP", "acq_func": "EI"},
-            n_iter=n_iter,
-            **shared,
-        )
-    steps = [("select", selector), ("classifier", classifier)]
+        last = cut_at_share(classifier)
+    steps = [("select", selector), ("classifier", last)]
     return site_model(encoders, steps, modification=modification)
 
 
-def _of_wrapped_trees(space: Any) -> Any:
+def _lightgbm_search(trees: Any, space: Any, options: dict[str, Any]) -> ProgressBayesSearchCV:
+    if trees is None and space is None:
+        trees = lightgbm_classifier(options["random_state"], n_estimators=_MOST_TREES)
+        space = default_search_space()
+        options = options | _EARLY_STOPPING
+    elif trees is None:
+        trees = lightgbm_classifier(options["random_state"])
+    if space is None or space == "paper":
+        space = paper_search_space()
+        if _samples_rows(trees):  # the user's way stays, and LightGBM refuses GOSS with bagging
+            del space["data_sample_strategy"]
+    return _search(cut_at_share(trees), _of_wrapped_trees(space, trees), **options)
+
+
+def _other_classifier(classifier: Any, space: Any, options: dict[str, Any]) -> Any:
+    """Give it a threshold that is learned in the inner folds, and a search if it has a space."""
+    has_scores = hasattr(classifier, "predict_proba") or hasattr(classifier, "decision_function")
+    if space == "paper":
+        raise ValueError(f'search_space="paper" is for LightGBM, and not for {classifier!r}.')
+    if space is not None:
+        if options["scoring"] is None:
+            options = options | {"scoring": default_metric(classifier, n_classes=2)}
+        return _search(classifier, space, rule="auto" if has_scores else None, **options)
+    if not has_scores:
+        return classifier
+    return cut_at_share(classifier).set_params(cv=options["cv"], n_jobs=options["n_jobs"])
+
+
+def _search(estimator: Any, space: Any, scoring: Any, **options: Any) -> ProgressBayesSearchCV:
+    is_several = isinstance(scoring, list | tuple | Mapping)
+    return ProgressBayesSearchCV(
+        estimator,
+        space,
+        optimizer_kwargs={"base_estimator": "GP", "acq_func": "EI"},
+        scoring=scoring,
+        refit=next(iter(scoring), True) if is_several else True,
+        n_points=_CANDIDATES_PER_ROUND,
+        prune=True,
+        **options,
+    )
+
+
+def _samples_rows(trees: LGBMClassifier) -> bool:
+    """Tell whether bagging or GOSS was chosen, under any of LightGBM's names for them."""
+    main_names = lightgbm_main_names()
+    for name, value in trees.get_params().items():
+        match main_names.get(name):
+            case "bagging_freq" | "data_sample_strategy" if value:
+                return True
+            case "boosting" if value in ("goss", "rf", "random_forest"):
+                return True
+    return False
+
+
+def _of_wrapped_trees(space: Any, trees: LGBMClassifier) -> Any:
     """Rename LightGBM's parameters, in one space or in a list of spaces and their budgets."""
     if isinstance(space, list | tuple):
-        return type(space)(map(_of_wrapped_trees, space))
+        return type(space)(_of_wrapped_trees(item, trees) for item in space)
     if not isinstance(space, dict):
         return space
-    check_lightgbm_names(space)
+    check_lightgbm_parameters(trees, space)
     return {f"estimator__{name}": dimension for name, dimension in space.items()}

@@ -1,7 +1,7 @@
 """Running many fits, side by side where that changes nothing."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -13,12 +13,17 @@ from succpred.runtime._progress import progress
 
 
 def run_fits(
-    jobs: Sequence[Callable[[], Any]], description: str, n_jobs: int | None, *, in_threads: bool
+    jobs: Sequence[Callable[[], Any]],
+    description: str | None,
+    n_jobs: int | None,
+    *,
+    in_threads: bool,
 ) -> list[Any]:
     """Return each job's result. Unless the user chose workers, `in_threads` gives each job a core.
 
     LightGBM gains little from more cores on small data. It keeps one thread count for the whole
-    process, so jobs may share one only if all their trees leave that count to OpenMP.
+    process, so jobs may share one only if all their trees leave that count to OpenMP. Without a
+    `description` there is no progress bar.
     """
     from sklearn import config_context, get_config
     from sklearn.utils.parallel import Parallel, delayed
@@ -35,6 +40,10 @@ def run_fits(
         if cores > 1:
             # Threads can disturb the filters, and some builds of OpenMP share their limit.
             with warnings.catch_warnings(), openmp.limit(), ThreadPoolExecutor(cores) as threads:
-                return list(progress(threads.map(run, jobs), description, total=len(jobs)))
+                return list(_with_bar(threads.map(run, jobs), description, len(jobs)))
     results = Parallel(n_jobs, return_as="generator")(delayed(job)() for job in jobs)
-    return list(progress(results, description, total=len(jobs)))
+    return list(_with_bar(results, description, len(jobs)))
+
+
+def _with_bar(results: Iterable[Any], description: str | None, total: int) -> Iterable[Any]:
+    return results if description is None else progress(results, description, total=total)

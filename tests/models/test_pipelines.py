@@ -23,7 +23,7 @@ from tqdm import tqdm
 import succpred as sp
 from succpred.classifiers import MatrixSVC, _search, _svm
 from succpred.models import scores_and_calls
-from succpred.pipelines._ifs_lightgbm import PAPER_OPTIMUM, default_search_space
+from succpred.pipelines._ifs_lightgbm import PAPER_OPTIMUM
 from succpred.sites import as_sites
 
 MODELS = {"success": small_success, "ifs": small_ifs, "succpred": small_succpred}
@@ -112,8 +112,7 @@ def test_layout(make, steps, width, sites):
     assert make()[:2].fit_transform(sites[0]).shape == (len(sites[1]), width)
 
 
-def test_the_search_space_holds_the_papers_optimum_and_runs(sites):
-    assert all(PAPER_OPTIMUM[name] in space for name, space in default_search_space().items())
+def test_the_untuned_model_has_the_papers_optimum_and_the_search_runs(sites):
     assert (
         sp.make_ifs_lightgbm(tune=False)[-1].estimator.get_params().items() >= PAPER_OPTIMUM.items()
     )

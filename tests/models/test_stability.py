@@ -9,16 +9,14 @@ import pyarrow as pa
 import pytest
 import sklearn
 from helpers import few_trees, small_ifs, small_success, small_succpred
-from lightgbm import train
-from lightgbm.basic import Dataset
 from sklearn.feature_selection import SelectKBest
 from sklearn.metrics import recall_score
 from sklearn.model_selection import cross_val_score
 from skopt.space import Integer, Real
+from threadpoolctl import threadpool_limits
 
 import succpred as sp
 from succpred.classifiers import lightgbm_classifier
-from succpred.classifiers._trees import TUNABLE
 from succpred.models import scores_and_calls
 
 WEAK = sp.datasets.make_sites(200, signal=0.25, prevalence=0.1)
@@ -66,7 +64,8 @@ def test_a_search_in_threads_equals_one_without(monkeypatch):
 
         threads, model = set(), sp.make_ifs_lightgbm(encoders=sp.OneHotWindow(2), n_iter=2)
         monkeypatch.setenv("OMP_NUM_THREADS", cores)
-        model.set_params(select__search=[20], classifier__scoring=scoring).fit(*WEAK)
+        with threadpool_limits(int(cores), "openmp"):
+            model.set_params(select__search=[20], classifier__scoring=scoring).fit(*WEAK)
         assert (
             model[-1].estimator.estimator.n_jobs == model[-1].best_estimator_.estimator_.n_jobs == 0
         )
@@ -163,12 +162,6 @@ def test_rows_of_no_weight_teach_nothing(make, routing):
     assert (
         np.mean(model.predict(X) == y) > 0.8 > 0.5 > np.mean(model.fit(X, labels).predict(X) == y)
     )
-
-
-def test_the_tunable_names_are_lightgbms():
-    data = Dataset(np.eye(2), [0, 1], params={"verbose": -1})
-    text = train({"verbose": -1}, data, 1).model_to_string()
-    assert [name for name in TUNABLE if f"\n[{name}: " not in text] == []
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 
 import succpred as sp
 from succpred.classifiers import lightgbm_classifier
+from succpred.selection import FMeasure
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(300, 30))
@@ -84,7 +85,8 @@ def test_bad_options():
 
 
 def test_the_second_class_is_the_positive_one():
-    words, numbers = selector().fit(X, np.array(["no", "yes"])[y]), selector().fit(X, y)
+    words = selector(scoring=FMeasure()).fit(X, np.array(["no", "yes"])[y])
+    numbers = selector(scoring="f1").fit(X, y)
     assert np.array_equal(*(fitted.cv_results_["mean_test_score"] for fitted in (words, numbers)))
 
 
@@ -94,6 +96,6 @@ def test_reusing_the_rankings_trees_changes_no_score():
         sp.IncrementalFeatureSelector(
             estimator, search=[2, 4, 8], scoring="roc_auc", cv=StratifiedKFold(2)
         ).fit(wide, y)
-        for estimator in (None, lightgbm_classifier(0))
+        for estimator in (None, lightgbm_classifier(0, num_leaves=12, max_bin=15))
     )
     np.testing.assert_allclose(*(s.cv_results_["mean_test_score"] for s in (reused, refitted)))

@@ -1,0 +1,21 @@
+"""Which fits may run side by side in threads."""
+
+from typing import Any
+
+from succpred.classifiers._parts import parts
+from succpred.classifiers._thresholds import CalibratedThresholdClassifier
+from succpred.classifiers._trees import StableLGBMClassifier
+
+_SMALL_DATA = 2**25  # cells; with more, one fit fills the cores, and several would fill the memory
+
+
+def can_share_process(model: Any, X: Any) -> bool:
+    """Tell our own LightGBM on small data. Other code may draw on one seed, or on every core."""
+    return hasattr(model, "fit") and (
+        getattr(X, "size", 0) <= _SMALL_DATA
+        and all(
+            isinstance(part, CalibratedThresholdClassifier)
+            or (isinstance(part, StableLGBMClassifier) and part.n_jobs == 0)
+            for part in parts(model)
+        )
+    )
