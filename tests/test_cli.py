@@ -172,26 +172,20 @@ sys.exit("numpy" in sys.modules)
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
 
 
+@posix_only
 def test_workers_end_when_the_command_is_killed():
-    # Not through the installed launcher, which on Windows would end the workers itself.
-    script = "import os, succpred.cli; print(os.getpid(), flush=True); succpred.cli.main()"
-    arguments = [sys.executable, "-c", script, "predict", "-", "--jobs", "2"]
-    with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as command:
-        parent = psutil.Process(int(command.stdout.readline()))
+    with subprocess.Popen([*COMMAND, "-", "--jobs", "2"], stdin=subprocess.PIPE) as command:
         record = f"{random_protein(10_000)}\n"
-        for number in range(10_000):  # until the workers have started; the input never ends
+        for number in range(10_000):  # until the workers are up; the input never ends
             command.stdin.write(f">{number}\n{record}".encode())
             command.stdin.flush()
-            children = parent.children(recursive=True)
-            if sum(child.cpu_times().user > 1 for child in children) >= 2:
+            children = psutil.Process(command.pid).children()
+            if sum("LokyProcess" in " ".join(child.cmdline()) for child in children) == 2:
                 break
-        parent.kill()
+        command.kill()
     _, left = psutil.wait_procs(children, timeout=60)
-    running = [child for child in left if child.status() != psutil.STATUS_ZOMBIE]
-    for child in running:
-        child.kill()
     assert len(children) >= 2
-    assert running == []
+    assert [child for child in left if child.status() != psutil.STATUS_ZOMBIE] == []
 
 
 def test_names_with_separators_and_quotes_stay_one_cell():
