@@ -113,6 +113,42 @@ print(f"AUROC {roc_auc_score(y_new[:8000], model.predict_proba(X_new[:8000])[:, 
     both_versions("make_ifs_lightgbm().fit on hasan test", "-c", PRELUDE + code)
 
 
+def ifs_folds(work: str, data: str) -> None:
+    code = """
+from sklearn.model_selection import cross_validate
+run = lambda: cross_validate(sp.make_ifs_lightgbm(), X, y, cv=cv, scoring=["roc_auc", "f1"])
+scores = timed(run)
+print(f"AUROC {scores['test_roc_auc'].mean():.4f}, F {scores['test_f1'].mean():.4f};")
+print("each fit:", scores["fit_time"].round().astype(int).tolist())
+"""
+    both_versions(work, "-c", PRELUDE + data + code)
+
+
+def ifs_dbptm() -> None:
+    data = "(X, y), cv = sp.datasets.fetch_dbptm(return_X_y=True), sp.ProteinKFold(5)"
+    ifs_folds("five folds of make_ifs_lightgbm() on dbPTM", data)
+
+
+def ifs_unbalanced() -> None:
+    """Fit on a twelfth of hasan train, four times over, and score a third that none overlaps."""
+    data = """
+X, y = sp.datasets.fetch_hasan("train", return_X_y=True)
+parts = [rows for _, rows in sp.ProteinKFold(12).split(X, y)]
+cv = [(rows, np.concatenate(parts[8:])) for rows in parts[:4]]
+"""
+    ifs_folds("make_ifs_lightgbm() on four parts of hasan train", data)
+
+
+def ifs_selector() -> None:
+    code = """
+X, y = sp.datasets.fetch_dbptm(return_X_y=True)
+features, proteins = sp.make_ifs_lightgbm()[:2].fit_transform(X), X["protein"].to_numpy()
+selector = timed(lambda: sp.IncrementalFeatureSelector().fit(features, y, groups=proteins))
+print(f"kept {selector.n_features_} features")
+"""
+    both_versions("IncrementalFeatureSelector().fit on dbPTM", "-c", PRELUDE + code)
+
+
 def success_grid() -> None:
     code = """
 from sklearn.model_selection import GridSearchCV
@@ -194,7 +230,8 @@ def language_model() -> None:
     report("predict_sites", seconds(partial(sp.predict_sites, proteins), 3), "ESM-2 8M", fastest)
 
 
-BESIDE_RELEASE = [start, predict, study, evaluate, fit, ifs, success_grid]
+BESIDE_RELEASE = [start, predict, study, evaluate, fit, success_grid]
+BESIDE_RELEASE += [ifs, ifs_dbptm, ifs_unbalanced, ifs_selector]
 PARTS = [*BESIDE_RELEASE, inner_folds, sampler, selector, language_model]
 with tempfile.TemporaryDirectory() as temporary:
     scratch = Path(temporary)
