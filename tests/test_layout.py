@@ -1,9 +1,12 @@
 import ast
 import importlib
+import inspect
 import subprocess
 import sys
 
 from helpers import ROOT
+
+from succpred import KnownSites
 
 LAYERS = [
     {"runtime", "stored"},
@@ -15,11 +18,11 @@ LAYERS = [
     {"classifiers"},
     {"encoders"},
     {"sampling", "selection"},
-    {"io"},
     {"known"},
     {"models"},
     {"pipelines"},
     {"evaluation"},
+    {"io"},
     {"datasets"},
     {"plotting"},
     {"study"},
@@ -41,7 +44,39 @@ def imports():
 def test_imports_run_one_way():
     ours = {(part, name[1]) for part, name in imports() if name[0] == "succpred"}
     assert ("models", "encoders") in ours
-    assert [(a, b) for a, b in ours if a != b and LEVEL[b] >= LEVEL[a]] == []
+    assert [(a, b) for a, b in ours if a != b and LEVEL[b] >= LEVEL[a]] == [("known", "io")]
+
+
+def test_the_only_upward_import_is_inside_known_sites_read():
+    statement = "from succpred.io import passing_reports"
+    assert [name for part, name in imports() if part == "known" and name[1:2] == ["io"]] == [
+        ["succpred", "io", "passing_reports"]
+    ]
+    assert statement in inspect.getsource(KnownSites.read)
+
+
+def test_models_are_fitted_stored_and_evaluated_without_the_file_readers(tmp_path):
+    script = """
+import pickle, sys
+import numpy as np
+import succpred as sp
+
+rng = np.random.default_rng(0)
+proteins = {f"P{n}": "".join(rng.choice(list("ACDEFGHIKKLMNPQRSTVWY"), 150)) for n in range(20)}
+X = sp.lysine_sites(proteins)
+y = rng.random(len(X)) < 0.3
+known = sp.KnownSites(X[::7], modification="acetylation")
+encoders = [sp.WindowProperties(), sp.KnownSiteEvidence(known)]
+model = sp.make_succpred(encoders=encoders, modification="succinylation", cv=2)
+sp.evaluate(model, X, y, cv=2)
+pickle.loads(pickle.dumps(model.fit(X, y))).predict(X)
+sp.save_model(model, sys.argv[1])
+sp.load_model(sys.argv[1]).predict(X)
+sp.predict_sites(proteins, known=known)
+print("succpred.known" in sys.modules, "succpred.io" in sys.modules)
+"""
+    command = [sys.executable, "-c", script, tmp_path / "model.succpred"]
+    assert subprocess.check_output(command, text=True).split() == ["True", "False"]
 
 
 def test_packages_are_entered_by_their_front_door():

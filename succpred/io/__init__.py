@@ -5,7 +5,6 @@ Each module of `formats` turns its files into reports. These are placed in their
 """
 
 from succpred.io._abundance import read_abundance
-from succpred.io._cells import ungrouped_ids
 from succpred.io._protein_table import label_proteins
 from succpred.io._read_sites import passing_reports, read_site_reports, read_sites
 from succpred.sequences import read_proteins
@@ -18,7 +17,6 @@ __all__ = [
     "read_proteins",
     "read_site_reports",
     "read_sites",
-    "ungrouped_ids",
 ]
 
 publish(__name__)

@@ -7,6 +7,8 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from succpred.names import without_thousands_separators
+
 MAX_PARSED_LENGTH = 5_000
 MISSING = {"", "na", "nan", "n/a", "#n/a", "null", "none", "-", "filtered"}
 # Excel saves its booleans in the language of its user.
@@ -27,7 +29,6 @@ _SEVERAL = re.compile(r"\s*(?:;|,\s|,(?=[KL]))\s*", re.IGNORECASE)
 # 5,27 is two positions, but 1,234 may be one.
 _LIST = re.compile(r"(?!\d\d?,\d{3}$)[1-9]\d*(?:,[1-9]\d*)+")
 _WITH_MODIFICATION = re.compile(r"([A-Z])(\d{1,9})-?([A-Z]?[a-z]+\d?)")  # K27-ac
-_IN_THOUSANDS = re.compile(r"\b([1-9]\d?)([,.'\s])(\d{3})\2(\d{3})\b")
 
 _MASS = r"[+-]\d+(?:\.\d+)?"
 # P1_K27, P1_K27.K30 and, with its multiplicity, P1_K27_M1. Then P1_27, P1_27_30 and P1_27.K+42.01.
@@ -134,12 +135,8 @@ def number(text: str) -> float:
 
 def joined_pubmed_ids(cell: str) -> str:
     """Join the PubMed ids of a cell with semicolons."""
-    return ";".join(re.findall(r"(?<![\w./-])(\d+)(?:\.0)?(?![\w./-])", ungrouped_ids(cell)))
-
-
-def ungrouped_ids(text: str) -> str:
-    """Undo a spreadsheet's thousands separators in PubMed ids, as in `23,954,790`."""
-    return _IN_THOUSANDS.sub(r"\1\3\4", text)
+    text = without_thousands_separators(cell)
+    return ";".join(re.findall(r"(?<![\w./-])(\d+)(?:\.0)?(?![\w./-])", text))
 
 
 def _whole_number(text: str) -> int | None:

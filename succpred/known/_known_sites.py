@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from succpred.io import passing_reports
 from succpred.known._matches import Matches
 from succpred.known._mentions import LABELS, Reports, mentions_of, with_copies
 from succpred.known._placing import placed
@@ -144,6 +143,10 @@ class KnownSites:
         >>> KnownSites.read(table, {"A": "MSVIKMTDLDLAGKRVFIRADLNVPV"})
         <KnownSites: 2 reports of acetylation; succinylation>
         """
+        # The one upward import of the package (see docs/architecture.md). It is made here, so that
+        # using a collection, or a model that holds one, does not load the file readers.
+        from succpred.io import passing_reports
+
         table = passing_reports(file, fasta, modification=modification, **options)
         table = table.assign(peptide=table["window"], pubmed=table["study"])
         return cls(table, species=species, pubmed=pubmed, source=source, year=year)

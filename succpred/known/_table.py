@@ -7,9 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from succpred.io import ungrouped_ids
 from succpred.known._windows import MIN_WIDTH
-from succpred.names import modification_name, species_in_name, species_name
+from succpred.names import (
+    modification_name,
+    species_in_name,
+    species_name,
+    without_thousands_separators,
+)
 from succpred.sequences import HEADER_SPECIES
 from succpred.sites import (
     MAX_PROTEIN_LENGTH,
@@ -64,7 +68,7 @@ def pubmed_ids(value: Any) -> list[str]:
     """Read one id or several, such as `23954790`, `"PMID:23954790; 23806337"` or a list."""
     if pd.api.types.is_list_like(value):
         return [one for item in value for one in pubmed_ids(item)]
-    text = re.sub(r"(?i)(pmid|pubmed)\s*:?|\.0\b", "", ungrouped_ids(str(value)))
+    text = re.sub(r"(?i)(pmid|pubmed)\s*:?|\.0\b", "", without_thousands_separators(str(value)))
     ids = re.findall(r"[^\s;,|]+", text)
     if not all(re.fullmatch("[0-9]+", one) for one in ids):
         raise ValueError(f"{value!r} is not a PubMed id. Name an unpublished study with source=.")

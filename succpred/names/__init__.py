@@ -17,6 +17,7 @@ from succpred.names._proteins import (
     protein_keys,
     repeated_name,
 )
+from succpred.names._pubmed import without_thousands_separators
 from succpred.names._species import (
     asked_species,
     may_be,
@@ -45,6 +46,7 @@ __all__ = [
     "species_in_cell",
     "species_in_name",
     "species_name",
+    "without_thousands_separators",
 ]
 
 publish(__name__)
