@@ -1,4 +1,9 @@
-"""Known sites with their index, in a file of which only the parts in use take up memory."""
+"""The cache file of a `KnownSites` and its search index.
+
+The file is memory-mapped, so a search loads only the parts that it reads. The field names of the
+index classes are part of the format: after changing them, raise `CACHE_VERSION` in
+`succpred.datasets._known`.
+"""
 
 import io
 import zlib
@@ -13,11 +18,11 @@ from succpred.known._proteins import ProteinIndex
 from succpred.known._windows import WindowIndex
 from succpred.runtime import written_whole
 
-_SOUND = 0x2144DF1C  # the CRC-32 of any bytes that are followed by their own
+_VALID_CHECKSUM = 0x2144DF1C  # the CRC-32 of any data that ends with its own CRC-32
 
 
 def write_indexed(known: KnownSites, path: Path) -> None:
-    """Write a collection and its index as one NumPy record, and then a checksum."""
+    """Write a collection and its index as one NumPy record, followed by a CRC-32 checksum."""
     search = known._search
     parts = known.__getstate__() | _flat("windows", search.windows) | _flat("tiles", search.tiles)
     fields = [(name, np.asarray(part).dtype, np.shape(part)) for name, part in parts.items()]
@@ -28,13 +33,13 @@ def write_indexed(known: KnownSites, path: Path) -> None:
 
 
 def read_indexed(path: Path) -> KnownSites:
-    """Undo `write_indexed`. A missing or damaged file is an OSError."""
+    """Read a file made by `write_indexed`. Raises OSError if it is missing or damaged."""
     with path.open("rb") as file:
         checksum = 0
         for block in iter(partial(file.read, 2**18), b""):
             checksum = zlib.crc32(block, checksum)
-    if checksum != _SOUND or path.stat().st_size == 4:
-        raise OSError(f"{path} is damaged.")
+    if checksum != _VALID_CHECKSUM or path.stat().st_size == 4:
+        raise OSError(f"The cache file {path} is damaged. Delete it to have it rebuilt.")
     record = np.asarray(np.load(path, mmap_mode="r"))
     parts = {name: record[name] for name in record.dtype.names or ()}
     known = KnownSites.__new__(KnownSites)
@@ -45,6 +50,7 @@ def read_indexed(path: Path) -> KnownSites:
 
 
 def _flat(name: str, part: Any) -> dict[str, np.ndarray]:
+    """Flatten nested named tuples of arrays into a dict with dotted keys."""
     if isinstance(part, np.ndarray):
         return {name: part}
     inner = (_flat(f"{name}.{field}", value) for field, value in part._asdict().items())
@@ -52,6 +58,7 @@ def _flat(name: str, part: Any) -> dict[str, np.ndarray]:
 
 
 def _nested(name: str, kind: Any, parts: dict[str, np.ndarray]) -> Any:
+    """Rebuild the named tuple `kind` from the dict that `_flat` made."""
     if kind is np.ndarray:
         return parts[name]
     return kind(

@@ -9,7 +9,7 @@ import pandas as pd
 
 from succpred.known._matches import Matches
 from succpred.known._mentions import LABELS, Reports, mentions_of, with_copies
-from succpred.known._placing import placed
+from succpred.known._placing import place_on_proteins
 from succpred.known._search import Search
 from succpred.known._storage import from_arrays, to_arrays
 from succpred.known._table import pubmed_ids, report_table
@@ -28,41 +28,47 @@ from succpred.sites import (
 
 
 class KnownSites:
-    """Reports of lysine modifications, which are found again by their residues.
+    """A collection of published lysine modification sites, searchable by sequence.
 
-    A report is one modification of one lysine in one species, with all the papers and sources
-    that give it. The collection never changes: `a + b` and `without` return new ones, and `len`
-    counts the reports.
+    A *report* is one modification of one lysine in one species, together with all the papers and
+    sources that list it. A collection is immutable: `a + b` and `without` return new collections.
+    `len` gives the number of reports.
+
+    Read more in the [user guide](../known.md).
 
     Parameters
     ----------
-    X : site table or peptides
-        The sites. Columns named as the arguments `species` to `year` take their place.
-        A row with no `sequence` needs a `peptide` of 11 residues or more, centred on its lysine.
-    y : array-like, default=None
-        Labels, as `read_sites` returns them. Given these, only the positive rows are reports.
+    X : site table or peptides of length n_sites
+        The sites. Columns named `species`, `pubmed`, `source` or `year` override the arguments of
+        those names. A row without a `sequence` needs a `peptide` of at least 11 residues, centred
+        on its lysine.
+    y : array-like of shape (n_sites,), default=None
+        Labels, as returned by `read_sites`. If given, only the positive rows become reports.
     modification : str, default=None
-        What was found. By default what X's column says, as from `read_sites`, or else
-        succinylation. Where that column names several, this is for the rows that name none.
+        The modification that was found. By default it is taken from X's column `modification`, or
+        else is succinylation. If that column has several modifications, this argument applies only
+        to the rows that name none.
     species : str, default=None
-        Where it was found. By default the FASTA header tells, or a name such as `CPSM_HUMAN`.
+        The species in which the sites were found. By default it is taken from the FASTA header, or
+        from an entry name such as `CPSM_HUMAN`.
     pubmed : int, str or list, default=None
         The PubMed ids of the papers.
     source : str, default=None
         A name for the database or study.
     year : int, default=None
-        When that source ends, such as the year of its publication, for `coverage`.
+        The last year that the source covers, such as its year of publication. It is shown in
+        `coverage`.
     proteomes : mapping, default=None
-        For each species, its proteins, in any form that `lysine_sites` takes. They give whole
-        sequences to reports that have only a peptide and an accession, and they keep a protein
-        with no reports from being taken for its close relative.
+        Maps each species to its proteins, in any form that `lysine_sites` accepts. They supply
+        whole sequences for reports that have only a peptide and an accession. They also prevent a
+        protein without reports from being mistaken for a close homologue that has some.
     pos_label : int or str, default=None
-        The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
+        The label of modified sites. Required unless the labels are 0/1, -1/1 or booleans.
 
     Attributes
     ----------
     description : str
-        Where the reports are from, for a collection made by `fetch_known_sites`.
+        The origin of the reports, for a collection made by `fetch_known_sites`.
 
     See Also
     --------
@@ -95,14 +101,14 @@ class KnownSites:
         if len(named := modifications_in(X)) == 1:
             X = with_modification(as_frame(X), modification or named[0])
         modification = modification or DEFAULT_MODIFICATION
-        facts = {"species": species, "pubmed": pubmed, "source": source, "year": year}
-        table = report_table(X, y, pos_label, facts | {"modification": modification})
+        defaults = {"species": species, "pubmed": pubmed, "source": source, "year": year}
+        table = report_table(X, y, pos_label, defaults | {"modification": modification})
         others = [
             (name, species_name(of), sequence)
             for of, proteins in (proteomes or {}).items()
             for name, sequence in read_proteins(proteins)
         ]
-        self._gather(table, others)
+        self._build(table, others)
         self.description = ""
 
     @classmethod
@@ -118,22 +124,26 @@ class KnownSites:
         year: int | None = None,
         **options: Any,
     ) -> Self:
-        """Read a database's download or a study's results, with its species and PubMed ids.
+        """Read a database download or a study's results, including species and PubMed ids.
 
         Parameters
         ----------
         file : path, open file or DataFrame
-            What `read_sites` takes.
-        fasta : what `lysine_sites` takes, default=None
-            The sequences. Needed where the file has neither sequences nor windows.
+            Any source that `read_sites` accepts.
+        fasta : path, open file, str, mapping or SeqRecords, default=None
+            The protein sequences. Required if the file has neither sequences nor windows.
         modification : str, default=None
-            The one modification to keep, or its name if the file gives none. By default all are
-            kept, and a file that names none is taken to list succinylation.
+            The one modification to keep or, if the file names none, the modification of its sites.
+            By default all are kept, and a file that names none is assumed to list succinylation.
         species, pubmed, source, year : default=None
-            As in `KnownSites`, for rows that do not say.
+            As in `KnownSites`. They apply to the rows for which the file has no value.
         **options
-            Further arguments of `read_sites`, such as `min_localization` and `columns`. The sites
-            that are kept are those that it would make positive.
+            Further arguments of `read_sites`, such as `min_localization` and `columns`.
+
+        Returns
+        -------
+        KnownSites
+            The sites that `read_sites` would label as positive.
 
         Examples
         --------
@@ -151,8 +161,8 @@ class KnownSites:
         table = table.assign(peptide=table["window"], pubmed=table["study"])
         return cls(table, species=species, pubmed=pubmed, source=source, year=year)
 
-    def _gather(self, table: pd.DataFrame, others: Iterable[tuple[str, str, str]]) -> None:
-        proteins, protein, position = placed(table, others)
+    def _build(self, table: pd.DataFrame, others: Iterable[tuple[str, str, str]]) -> None:
+        proteins, protein, position = place_on_proteins(table, others)
         step = MAX_PROTEIN_LENGTH + 1
         places, site = np.unique(protein.astype(np.int64) * step + position, return_inverse=True)
         sequences = proteins.pop("sequence").tolist()
@@ -174,17 +184,29 @@ class KnownSites:
 
     @property
     def coverage(self) -> pd.DataFrame:
-        """What is held, in a row for each `modification` and `species` (empty if not named).
+        """A summary with one row per `modification` and `species` (empty if unknown).
 
-        `reports` counts them, and `sources` lists where they are from. `year` is that of the newest
-        source, so nothing later is held. It is missing if a source has no year.
+        `reports` is the number of reports, and `sources` lists their sources. `year` is that of the
+        newest source, so the collection has nothing published later. It is missing if any source
+        has no year.
         """
         return self._reports.coverage.copy()
 
     def covers(self, modification: str, species: str | None = None) -> bool:
-        """Tell whether there are reports of a modification, in the `species` if one is given.
+        """Return whether the collection has any report of a modification.
 
-        Where there are none, a site that is not found may well be published.
+        If it has none, the absence of a site says nothing about whether it is published.
+
+        Parameters
+        ----------
+        modification : str
+            The modification, in any spelling.
+        species : str, default=None
+            Count only the reports from this species.
+
+        Returns
+        -------
+        bool
         """
         modification = modification_name(modification)
         if species is not None and (name := asked_species(species, self._reports.species)):
@@ -193,45 +215,61 @@ class KnownSites:
 
     @property
     def reports(self) -> pd.DataFrame:
-        """A row for each report.
+        """A table with one row per report.
 
         The columns are `modification`, `protein`, `position`, `species`, `pubmed`, `source`,
-        `suspect` (only studies that fail `check_study` report it), `window` (21 residues) and
-        `sequence`. Unknown text is empty, and an unknown position or whole sequence is missing.
+        `suspect` (True if all the studies that report it fail `check_study`), `window` (21
+        residues) and `sequence`. Unknown text is an empty string. An unknown position or whole
+        sequence is a missing value.
         """
         sites, site = self._search.sites, self._reports.table["site"].to_numpy()
         proteins = self._proteins()
         whole = proteins["sequence"].where(proteins["extent"] == "whole")
-        return self._reports.described(np.arange(len(site)), self._search.positions(site)).assign(
+        return self._reports.public_table(
+            np.arange(len(site)), self._search.positions(site)
+        ).assign(
             window=pd.Series(sites.peptides(FLANK, "_"), dtype=str).array.take(site),
             sequence=pd.Categorical(whole.iloc[sites.owner[site]]),
         )
 
     def matches(self, X: SitesLike) -> Matches:
-        """Search once for several answers: the result has `lookup`, `annotate` and `evidence`."""
-        return Matches(self._search, self._reports, X)
-
-    def lookup(self, X: SitesLike, *, species: str | None = None) -> pd.DataFrame:
-        """List the reports at each lysine, of this very protein or of a relative.
-
-        Sites are found by their residues, so tags, isoforms and new versions of a sequence make
-        no difference. A relative's report is one whose 21 residues are at least 60% identical.
+        """Search once, to get several results without repeating the search.
 
         Parameters
         ----------
-        X : site table or peptides
-            The lysines. Peptides need at least 11 residues.
+        X : site table or peptides of length n_sites
+            The lysines to look up.
+
+        Returns
+        -------
+        Matches
+            An object with the methods `lookup` and `annotate`, which take the arguments of this
+            class's methods other than X, and `evidence`, which `KnownSiteEvidence` uses.
+        """
+        return Matches(self._search, self._reports, X)
+
+    def lookup(self, X: SitesLike, *, species: str | None = None) -> pd.DataFrame:
+        """List the reports that match each lysine, in the same protein or in a homologue.
+
+        Sites are matched by sequence, so tags, isoforms and new sequence versions do not affect the
+        result. A homologue's report matches if the 21-residue windows are at least 60% identical.
+
+        Parameters
+        ----------
+        X : site table or peptides of length n_sites
+            The lysines to look up. Peptides need at least 11 residues.
         species : str, default=None
-            The species of X, as a name or taxon id. Another species' report is a relative's, even
-            where the two have the same protein. By default a column `species` tells, or else the
-            FASTA header, or a name such as `H4_HUMAN`. "any" lets every species' reports count.
+            The species of X, as a name or taxon id. A report from another species counts as a
+            homologue's, even if the two proteins are identical. By default the species is taken
+            from the column `species`, or else the FASTA header, or else an entry name such as
+            `H4_HUMAN`. With "any", a report from any species can count as the same site.
 
         Returns
         -------
         DataFrame
-            A row for each lysine and report, with the index label of the lysine's row in X, and
-            its `protein` and `position` if X has them. Then come `modification`, `same_site`
-            (False for a relative's report), the windows' `identity`, `reported_protein`,
+            One row per lysine and matching report, indexed by the lysine's index label in X. It has
+            X's `protein` and `position`, if present, followed by `modification`, `same_site` (False
+            for a homologue's report), the `identity` of the windows, `reported_protein`,
             `reported_position`, `species`, `pubmed`, `source` and `suspect`.
 
         Examples
@@ -247,27 +285,30 @@ class KnownSites:
     def annotate(
         self, X: SitesLike, modification: str = "succinylation", *, species: str | None = None
     ) -> pd.DataFrame:
-        """Sum up in one row for each lysine what is published about it.
+        """Summarise what is published about each lysine, in one row per lysine.
 
         Parameters
         ----------
-        X, species
-            As in `lookup`.
+        X : site table or peptides of length n_sites
+            The lysines to look up.
         modification : str, default="succinylation"
-            The modification in question.
+            The modification of interest.
+        species : str, default=None
+            The species of X, as in `lookup`.
 
         Returns
         -------
-        DataFrame
-            With the index of X. Its text is empty where there is nothing to say.
+        DataFrame of shape (n_sites, 5)
+            It has the index of X. Text columns are empty where there is no report.
 
-            - `reported`: the collection has this very site with that modification. It is missing
-              (`pd.NA`) where nothing could have been found: see `covers`. That includes a protein
-              whose species neither its name nor its residues tell, if the collection has several;
-            - `reported_in`: in which species, and whether only by a suspect study;
-            - `papers`: the PubMed ids of those reports;
-            - `relatives`: the reports of that modification in relatives, closest first;
-            - `other_modifications`: those that are published for this very site.
+            - `reported`: whether the collection has this site with that modification. It is `pd.NA`
+              if the collection does not cover the modification in the protein's species (see
+              `covers`). It is also `pd.NA` if the collection has several species, and the protein's
+              cannot be inferred from its name or sequence.
+            - `reported_in`: the species of those reports, marked if only suspect studies give them.
+            - `papers`: the PubMed ids of those reports.
+            - `relatives`: the reports of that modification in homologues, most similar first.
+            - `other_modifications`: the other modifications reported at this site.
 
         Examples
         --------
@@ -287,22 +328,27 @@ class KnownSites:
         source: str | Iterable[str] | None = None,
         suspect: bool = False,
     ) -> Self:
-        """Leave out the reports that meet all the given conditions.
+        """Return a collection without the reports that meet all the given conditions.
 
-        The sequences stay, since they tell relatives apart. A name or id that the collection has
-        never held is an error.
+        The protein sequences are kept, because they help to tell homologues apart. A name or id
+        that has never been in the collection raises an error.
 
         Parameters
         ----------
         modification, species : str or list of str, default=None
-            Reports of these modifications, or from these species.
+            Remove the reports of these modifications, or from these species.
         pubmed : int, str or list, default=None
-            What these papers report. A site stays only if another paper reports it too: a source
-            that names no paper may have copied it.
+            Remove what these papers report. A site is kept only if another paper reports it too. A
+            source that names no paper is not enough, since it may have copied the site.
         source : str or list of str, default=None
-            What these sources list. A site stays if another source lists it too.
+            Remove what these sources list. A site is kept if another source lists it too.
         suspect : bool, default=False
-            Reports that come only from studies that fail `check_study`.
+            Remove the reports that come only from studies that fail `check_study`.
+
+        Returns
+        -------
+        KnownSites
+            The remaining reports.
 
         Examples
         --------
@@ -346,7 +392,7 @@ class KnownSites:
         whole = proteins.loc[proteins["extent"] == "whole", ["name", "species", "sequence"]]
         both = object.__new__(type(self))
         table = pd.concat([self._as_table(), other._as_table()], ignore_index=True)
-        both._gather(table, whole.itertuples(index=False, name=None))
+        both._build(table, whole.itertuples(index=False, name=None))
         both.description = "\n".join(dict.fromkeys([self.description, other.description])).strip()
         return both
 
@@ -355,7 +401,7 @@ class KnownSites:
         return self._search.proteins.astype(object).assign(sequence=sequences)
 
     def _as_table(self) -> pd.DataFrame:
-        """Undo `_gather`."""
+        """Return the mentions in the form that `_build` takes."""
         sites, site = self._search.sites, self._mentions["site"].to_numpy()
         sequence, extent = self._proteins()[["sequence", "extent"]].to_numpy()[sites.owner[site]].T
         window = np.array(sites.peptides(FLANK, "X"), dtype=object)[site]
@@ -374,7 +420,7 @@ class KnownSites:
         return f"<KnownSites: {len(self):,} reports of {kinds}>"
 
     def __deepcopy__(self, memo: Any) -> Self:
-        return self  # so `clone` shares the index
+        return self  # it is immutable, so `clone` can share the index
 
     def __getstate__(self) -> dict[str, Any]:
         return to_arrays(self._search, self._mentions, self.description)
@@ -384,7 +430,7 @@ class KnownSites:
 
 
 def check_known(known: object) -> None:
-    """Refuse anything but a collection of known sites."""
+    """Raise a TypeError unless `known` is a `KnownSites`."""
     if not isinstance(known, KnownSites):
         raise TypeError(
             "known must be a KnownSites, such as datasets.fetch_known_sites(); "

@@ -1,4 +1,4 @@
-"""What one search found, as a list of reports, in words, or as features."""
+"""The result of one search, as a table of reports, a summary per lysine, or features."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -23,76 +23,81 @@ from succpred.sites import SitesLike, as_frame, as_sites, is_table
 
 
 class Matches:
-    """The reports that match the lysines of X. `KnownSites.matches` makes it."""
+    """The reports that match the lysines of X, as returned by `KnownSites.matches`."""
 
     def __init__(self, search: Search, reports: Reports, X: SitesLike) -> None:
         self._search, self._reports, self.sites = search, reports, as_sites(X)
         has_index = is_table(X) or isinstance(X, pd.Series)
         self._X = as_frame(X) if has_index else pd.DataFrame(index=range(len(self.sites)))
-        found, self._itself = search.matches(self.sites)
+        found, self._same_protein = search.matches(self.sites)
         match, report = reports.at_sites(found["site"])
-        self._found = rows_of(found, match) | {"report": report}  # at all lysines, in X or not
+        # These are the matches of all lysines in X's proteins, including those that X omits.
+        self._found = rows_of(found, match) | {"report": report}
 
     def lookup(self, *, species: str | None = None) -> pd.DataFrame:
         """Return the table of `KnownSites.lookup`."""
         found = self._by_row(self.species(species))
-        ours = self._X.filter(["protein", "position"]).take(found["row"])
-        theirs = self._reports.described(found["report"], self._search.positions(found["site"]))
-        theirs = theirs.rename(columns={n: f"reported_{n}" for n in ("protein", "position")})
-        theirs.insert(1, "same_site", found["same_site"])
-        theirs.insert(2, "identity", found["identity"])
-        return ours.assign(**{name: column.array for name, column in theirs.items()})
+        query = self._X.filter(["protein", "position"]).take(found["row"])
+        reported = self._reports.public_table(
+            found["report"], self._search.positions(found["site"])
+        )
+        reported = reported.rename(columns={n: f"reported_{n}" for n in ("protein", "position")})
+        reported.insert(1, "same_site", found["same_site"])
+        reported.insert(2, "identity", found["identity"])
+        return query.assign(**{name: column.array for name, column in reported.items()})
 
     def annotate(
         self, modification: str = "succinylation", *, species: str | None = None
     ) -> pd.DataFrame:
         """Return the table of `KnownSites.annotate`."""
-        modification, ours = modification_name(modification), self.species(species)
-        found, size = self._by_row(ours), len(self.sites)
+        modification, row_species = modification_name(modification), self.species(species)
+        found, size = self._by_row(row_species), len(self.sites)
         kind = self._reports.column("modification", found["report"])
         same, wanted = found["same_site"], kind == modification
-        here, relatives = rows_of(found, same & wanted), rows_of(found, ~same & wanted)
+        here, homologues = rows_of(found, same & wanted), rows_of(found, ~same & wanted)
         reported = np.bincount(here["row"], minlength=size) > 0
-        unknown = ~reported & ~self._covered(modification, ours)
+        unknown = ~reported & ~self._covered(modification, row_species)
         columns = {
             "reported": pd.arrays.BooleanArray(reported, unknown),
-            "reported_in": listed(here["row"], self._in_words(here, in_full=False), size),
+            "reported_in": listed(here["row"], self._as_text(here, in_full=False), size),
             "papers": self._reports.listed("pubmed", here["row"], here["report"], size),
-            "relatives": listed(relatives["row"], self._in_words(relatives, in_full=True), size),
+            "relatives": listed(homologues["row"], self._as_text(homologues, in_full=True), size),
             "other_modifications": listed(found["row"][same & ~wanted], kind[same & ~wanted], size),
         }
         return pd.DataFrame(columns, self._X.index)
 
     def published_until(self, modification: str, *, species: str | None = None) -> Any:
-        """Give each row the year of the newest source of this modification in its species.
+        """Return, for each row, the year of the newest source for this modification and species.
 
-        A protein that does not name its species has that of the known proteins that it is. Where
-        several species are possible, the earliest year is the one that holds for them all.
+        A protein of unknown species takes the species of the known proteins that it is identified
+        as. If several species are possible, the earliest year is returned, since it holds for all.
         """
 
         def years(names: pd.Categorical) -> np.ndarray:
             each = [self._reports.year(modification, species_name(n)) for n in names.categories]
             return np.array(each, dtype=float)[names.codes]
 
-        ours, itself = self.species(species), self._itself
-        theirs = self._search.proteins["species"].array[itself["protein"]]
+        row_species, same_protein = self.species(species), self._same_protein
+        known_species = self._search.proteins["species"].array[same_protein["protein"]]
         by_protein = np.full(len(self.sites.starts), np.nan)
-        np.fmin.at(by_protein, itself["owner"], years(theirs.remove_unused_categories()))
-        by_residues = by_protein[self.sites.owner]
-        is_told = (ours == "") & ~np.isnan(by_residues)
-        return pd.array(np.where(is_told, by_residues, years(ours)), dtype="Int64")
+        np.fmin.at(
+            by_protein, same_protein["owner"], years(known_species.remove_unused_categories())
+        )
+        by_sequence = by_protein[self.sites.owner]
+        is_inferred = (row_species == "") & ~np.isnan(by_sequence)
+        return pd.array(np.where(is_inferred, by_sequence, years(row_species)), dtype="Int64")
 
     def evidence(self, modifications: Sequence[str], hidden: Sequence[str]) -> np.ndarray:
         """Return the features of `KnownSiteEvidence`, for its `modifications_` and `hidden_`."""
         found, names = self._found, pd.Index(modifications, dtype=object)
         kind = self._reports.column("modification", found["report"])
         column = names.get_indexer(kind.categories)[kind.codes]
-        telling = self._reports.rest_on_studies_of(list(hidden), found["report"])
+        may_leak = self._reports.only_from_studies_of(list(hidden), found["report"])
         found = rows_of(
-            found | {"column": column}, (column >= 0) & ~(found["own_species"] & telling)
+            found | {"column": column}, (column >= 0) & ~(found["own_species"] & may_leak)
         )
         offsets, first, lysine = np.unique(found["offset"], return_index=True, return_inverse=True)
-        best = np.zeros((len(offsets) + 1, len(names)), dtype=np.float32)  # the last: no report
+        best = np.zeros((len(offsets) + 1, len(names)), dtype=np.float32)  # last row: no report
         np.maximum.at(best, (lysine, found["column"]), found["identity"].astype(np.float32))
         in_protein = np.zeros((len(self.sites.starts), len(names)), dtype=np.float32)
         np.add.at(in_protein, found["owner"][first], (best[:-1] > 0).astype(np.float32))
@@ -101,7 +106,7 @@ class Matches:
         return features.reshape(len(here), 2 * len(names))
 
     def species(self, species: str | None) -> pd.Categorical:
-        """Name each row's species: as given, or else as X says, or else ""."""
+        """Return each row's species: the argument, or else what X states, or else ""."""
         held, X = self._reports.species, self._X
         if species is not None or "protein" not in X:
             name = "" if species is None else asked_species(species, held)
@@ -111,7 +116,8 @@ class Matches:
             names = pd.Categorical([species_in_name(str(n)) for n in proteins.tolist()])[number]
         if species is not None:
             return names
-        # A header's species needs no check, whereas a user's column may mean something else.
+        # A FASTA header's species is trusted. A user's column is checked, since it may hold
+        # something else, such as a tissue.
         readers: dict[str, Any] = {
             HEADER_SPECIES: species_name,
             "species": partial(species_in_cell, held=held),
@@ -119,43 +125,49 @@ class Matches:
         for column, read in readers.items():
             if column in X:
                 number, cells = pd.factorize(X[column])  # a missing cell gets -1
-                told = np.array([*(read(str(cell)) for cell in cells), ""], object)[number]
-                names = pd.Categorical(np.where(told != "", told, names))
+                stated = np.array([*(read(str(cell)) for cell in cells), ""], object)[number]
+                names = pd.Categorical(np.where(stated != "", stated, names))
         return names
 
     def _by_row(self, species: pd.Categorical) -> Table:
-        """Give each match once for each `row` of X that is its lysine, closest first."""
+        """Return the matches of each `row` of X: the same site first, then by falling identity."""
         row, match = KeyIndex.of(self._found["offset"]).find(self.sites.offset)
         found, held = rows_of(self._found, match) | {"row": row}, self._reports.species
-        kind, theirs = (
+        kind, report_species = (
             self._reports.column(n, found["report"]) for n in ("modification", "species")
         )
-        alike = np.array([may_be(a, b) for a in species.categories for b in held], dtype=bool)
-        found["same_site"] &= alike[species.codes[row].astype(int) * len(held) + theirs.codes]
+        same_species = np.array(
+            [may_be(a, b) for a in species.categories for b in held], dtype=bool
+        )
+        found["same_site"] &= same_species[
+            species.codes[row].astype(int) * len(held) + report_species.codes
+        ]
         keys = [found["site"], kind.codes, -found["identity"], ~found["same_site"], row]
         return rows_of(found, np.lexsort(keys))
 
     def _covered(self, modification: str, species: pd.Categorical) -> np.ndarray:
-        """Tell for each row whether a report of the modification could have been found."""
-        reports, found, itself = self._reports, self._found, self._itself
+        """Return, for each row, whether the collection covers the modification in its species."""
+        reports, found, same_protein = self._reports, self._found, self._same_protein
         covered = np.array([reports.covers(modification, n) for n in species.categories], bool)
-        # A protein that does not say has the species of the known proteins that it is.
-        theirs = self._search.proteins["species"].array[itself["protein"]]
-        fits = [n for n in theirs.unique() if reports.covers(modification, species_name(n))]
-        by_residues = np.isin(self.sites.owner, itself["owner"][theirs.isin(fits)])
-        # Reports that name no species cover the proteins that they are on.
-        kind, theirs = (
+        # A protein of unknown species takes that of the known proteins that it is identified as.
+        known_species = self._search.proteins["species"].array[same_protein["protein"]]
+        fits = [n for n in known_species.unique() if reports.covers(modification, species_name(n))]
+        by_sequence = np.isin(self.sites.owner, same_protein["owner"][known_species.isin(fits)])
+        # A report of unknown species covers only its own protein.
+        kind, known_species = (
             reports.column(name, found["report"]) for name in ("modification", "species")
         )
-        on_it = found["owner"][found["same_site"] & (kind == modification) & (theirs == "")]
+        with_own_report = found["owner"][
+            found["same_site"] & (kind == modification) & (known_species == "")
+        ]
         return (
             covered[species.codes]
-            | (by_residues & (species == ""))
-            | np.isin(self.sites.owner, on_it)
+            | (by_sequence & (species == ""))
+            | np.isin(self.sites.owner, with_own_report)
         )
 
-    def _in_words(self, found: Table, in_full: bool) -> pd.Categorical:
-        """Write `Mus musculus`, or in full `Mus musculus P54071 K48 (95%)`."""
+    def _as_text(self, found: Table, in_full: bool) -> pd.Categorical:
+        """Format each match as `Mus musculus` or, in full, `Mus musculus P54071 K48 (95%)`."""
         number = numbered(found["report"], found["identity"])
         found = rows_of(found, np.unique(number, return_index=True)[1])
         labels = (self._reports.column(name, found["report"]) for name in ("species", "protein"))

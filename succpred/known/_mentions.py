@@ -1,7 +1,8 @@
-"""Who says that a site is modified.
+"""The sources and papers behind each report.
 
-A mention is one source's word that one paper (or none that it names) found a modification at a
-site. All the mentions of a site and a modification make one report.
+A *mention* is one source's statement that one paper (or an unnamed one) found a modification at a
+site. All the mentions of one site and modification make up one *report*. A *study* is the paper or,
+if none is named, the source.
 """
 
 from functools import cached_property
@@ -19,7 +20,11 @@ LABELS = ["modification", "protein", "species", "pubmed", "source", "year"]
 
 
 def mentions_of(table: pd.DataFrame, windows: np.ndarray) -> pd.DataFrame:
-    """Give each paper of a row a row of its own. `windows` holds the text of each `site`."""
+    """Return one row per mention. `windows` holds the window of each `site`, as text.
+
+    A mention is `suspect` if its study's sites, for that species and modification, are enriched at
+    missed cleavages.
+    """
     mentions = table[["site", *LABELS]].assign(pubmed=table["pubmed"].str.split(" "))
     mentions = mentions.explode("pubmed")
     mentions = mentions.drop_duplicates(["site", "modification", "pubmed", "source"])
@@ -34,7 +39,11 @@ def mentions_of(table: pd.DataFrame, windows: np.ndarray) -> pd.DataFrame:
 
 
 class Reports:
-    """Mentions, gathered into the reports of `table`, in order of site and modification."""
+    """The mentions grouped into reports.
+
+    `table` has one row per report, sorted by site and modification. `number` gives each mention's
+    row in it, and `held` the (modification, species) pairs that occur.
+    """
 
     def __init__(self, mentions: pd.DataFrame) -> None:
         self.mentions, self._study = mentions, _studies(mentions)
@@ -44,17 +53,17 @@ class Reports:
         self.table["suspect"] = for_all(self.number, mentions["suspect"])
         self.at_sites = KeyIndex.of(self.table["site"].to_numpy()).find
         self._mentions_in = KeyIndex.of(self.number).find
-        # Stored collections may hold a name that has since become understood.
+        # A stored collection may hold a species name that only a later release can normalise.
         self.species = [species_name(name) for name in mentions["species"].cat.categories]
         held = self.table[["modification", "species"]].drop_duplicates().to_numpy()
         self.held = {(modification, species_name(name)) for modification, name in held}
 
     def column(self, name: str, report: np.ndarray) -> Any:
-        """Return a column of `table` at these reports."""
+        """Return the values of one column of `table` for the given reports."""
         return self.table[name].array.take(report)
 
-    def described(self, report: np.ndarray, position: Any) -> pd.DataFrame:
-        """Make the table that users see of some reports."""
+    def public_table(self, report: np.ndarray, position: Any) -> pd.DataFrame:
+        """Return the public table of the given reports, with their papers and sources."""
         row, size = np.arange(len(report)), len(report)
         columns = {name: self.column(name, report) for name in ("modification", "protein")}
         columns |= {"position": position, "species": self.column("species", report)}
@@ -63,14 +72,19 @@ class Reports:
         return table.assign(suspect=self.column("suspect", report))
 
     def covers(self, modification: str, species: str) -> bool:
-        """Tell whether a report could be found in a species, or with "" in an unknown one."""
-        # What names no species is taken for the collection's own, unless that has several.
-        presumed = len({name for _, name in self.held} - {""}) <= 1
-        theirs = [name for kind, name in self.held if kind == modification]
-        return any(may_be(species, name) if species and name else presumed for name in theirs)
+        """Return whether the modification has reports in the species ("" if it is unknown)."""
+        # An unknown species is assumed to match, unless the collection has several species.
+        assume_match = len({name for _, name in self.held} - {""}) <= 1
+        reported_species = [name for kind, name in self.held if kind == modification]
+        return any(
+            may_be(species, name) if species and name else assume_match for name in reported_species
+        )
 
     def year(self, modification: str, species: str) -> float:
-        """Return the year until which a species is covered, or with "" every one. NaN if none."""
+        """Return the year of the newest source for the species, or NaN if there is none.
+
+        For an unknown species (""), return the earliest such year of any species.
+        """
         held = self.coverage[self.coverage["modification"] == modification]
         years = held["year"].astype(float)
         if not species:
@@ -96,12 +110,12 @@ class Reports:
         )
 
     def listed(self, column: str, row: np.ndarray, report: np.ndarray, size: int) -> Any:
-        """For each of `size` rows, list the papers or sources of its reports."""
+        """For each of `size` output rows, join the papers or sources of its reports."""
         which, mention = self._mentions_in(report)
         return listed(row[which], self.mentions[column].array[mention], size)
 
-    def rest_on_studies_of(self, modifications: list[str], report: np.ndarray) -> np.ndarray:
-        """Tell which reports come only from studies that report one of these modifications."""
+    def only_from_studies_of(self, modifications: list[str], report: np.ndarray) -> np.ndarray:
+        """Mark the reports that come only from studies that report one of these modifications."""
         studies = pd.unique(self._study[self.mentions["modification"].array.isin(modifications)])
         which, mention = self._mentions_in(report)
         study = self._study[mention]
@@ -109,24 +123,28 @@ class Reports:
 
 
 def _studies(mentions: pd.DataFrame) -> np.ndarray:
-    """Number each mention's study: its paper, or else below 0 its source."""
+    """Return an id for each mention's study: its paper, or a negative id for its source."""
     paper, source = (mentions[name].cat.codes.to_numpy(int) for name in ("pubmed", "source"))
     return np.where(mentions["pubmed"] == "", -1 - source, paper)
 
 
 def for_all(report: np.ndarray, values: np.ndarray | pd.Series) -> np.ndarray:
-    """Tell, for each report, whether `values` holds for all its mentions."""
+    """Return, for each report, whether `values` is True for all its mentions."""
     return np.bincount(report, ~np.asarray(values)) == 0
 
 
 def with_copies(report: np.ndarray, no_paper: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    """Add to some mentions those that name no paper, and may be another database's copy of them."""
+    """Extend the `chosen` mentions with those that may be copies of them in another database.
+
+    A mention that names no paper may have been copied from any paper on that site. It is added if
+    the report has at least one paper, and all its papers are chosen.
+    """
     no_other_paper = for_all(report, chosen | no_paper)
     return chosen | (no_other_paper & ~for_all(report, ~chosen | no_paper))[report]
 
 
 def listed(rows: np.ndarray, texts: pd.Categorical, size: int) -> Any:
-    """Join the distinct texts of each of `size` rows, which are in order, with semicolons."""
+    """Join the distinct texts of each of `size` rows with semicolons. `rows` must be sorted."""
     rows, codes = np.divmod(pd.unique((rows << 31 | texts.codes)[texts != ""]), 2**31)
     words = texts.categories.take(codes).tolist()
     starts = np.flatnonzero(np.diff(rows, prepend=-1))

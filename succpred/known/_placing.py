@@ -1,7 +1,14 @@
-"""From a table of reports to known proteins, and places in them.
+"""Assign each report to a known protein and to a position in it.
 
-Reports are gathered on one sequence of each protein, so that a site counts once whether a database
-gives its whole protein, another version of it, or only its window.
+One database may give a site with its whole protein, another with an older version of that sequence,
+and a third with only a window. To count the site once, each report is placed in the first of these
+ways that works:
+
+1. On the first whole sequence of that accession and species that contains its window.
+2. On its own whole sequence.
+3. If it has an accession and a position, on a partial sequence that is assembled from the windows
+   of that protein, with X for the unknown residues.
+4. On its peptide alone.
 """
 
 from collections import defaultdict
@@ -16,15 +23,16 @@ from succpred.names import accession
 PROTEIN_COLUMNS = ["species", "sequence", "extent", "name"]
 
 
-def placed(
+def place_on_proteins(
     reports: pd.DataFrame, others: Iterable[tuple[str, str, str]]
 ) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
-    """Return the proteins, and each report's protein and position in it.
+    """Return the table of known proteins, and each report's row and position in it.
 
-    A report has a `protein`, `species`, `position` (0 if unknown), and a `sequence` or else a
-    `peptide` padded with X. `others` are further proteins, as name, species and sequence.
+    Each report has a `protein`, `species`, `position` (0 if unknown), and either a `sequence` or a
+    `peptide` padded with X. `others` are additional proteins, as (name, species, sequence).
 
-    A protein's `extent` is "whole", "windows" (the rest is X) or "peptide" (no position is known).
+    A protein's `extent` is "whole", "windows" (the rest of its sequence is X) or "peptide" (the
+    position in the protein is unknown).
     """
     columns = ["protein", "species", "position", "sequence", "peptide"]
     rows = list(zip(*(reports[column].tolist() for column in columns), strict=True))
@@ -37,26 +45,28 @@ def placed(
 
     names: dict[tuple[str, str, str], str] = {}
     partial: dict[tuple[str, str], bytearray] = defaultdict(bytearray)
-    homes: list[tuple[str, str | bytearray, str, int]] = []
+    placements: list[tuple[str, str | bytearray, str, int]] = []
     for name, species, position, sequence, peptide in rows:
-        home = _in_version(versions.get(accession(name), []), species, position, sequence, peptide)
-        if home:
-            homes.append((home[0], home[1], "whole", home[2]))
+        placement = _find_in_versions(
+            versions.get(accession(name), []), species, position, sequence, peptide
+        )
+        if placement:
+            placements.append((placement[0], placement[1], "whole", placement[2]))
         elif sequence:
-            homes.append((species, sequence, "whole", position))
+            placements.append((species, sequence, "whole", position))
         elif name and position:
             letters = partial[species, accession(name)]
-            if not _write(letters, peptide, position):  # it is from another version
-                _write(letters := bytearray(), peptide, position)
-            homes.append((species, letters, "windows", position))
+            if not _merge_window(letters, peptide, position):  # it is from another sequence version
+                _merge_window(letters := bytearray(), peptide, position)
+            placements.append((species, letters, "windows", position))
         else:
-            homes.append((species, peptide, "peptide", len(peptide) // 2 + 1))
+            placements.append((species, peptide, "peptide", len(peptide) // 2 + 1))
 
-    filled = {id(text): text for _, text, _, _ in homes if isinstance(text, bytearray)}
+    filled = {id(text): text for _, text, _, _ in placements if isinstance(text, bytearray)}
     texts = {number: letters.decode() for number, letters in filled.items()}
     keys = [
         (species, text if isinstance(text, str) else texts[id(text)], extent)
-        for species, text, extent, _ in homes
+        for species, text, extent, _ in placements
     ]
     for key, row in zip(keys, rows, strict=True):
         names.setdefault(key, accession(row[0]))
@@ -66,33 +76,33 @@ def placed(
     return (
         pd.DataFrame([(*key, name) for key, name in names.items()], None, PROTEIN_COLUMNS, object),
         np.array([number[key] for key in keys], dtype=np.int32),
-        np.array([home[3] for home in homes], dtype=np.int32),
+        np.array([placement[3] for placement in placements], dtype=np.int32),
     )
 
 
-def _in_version(
+def _find_in_versions(
     versions: list[tuple[str, str]], species: str, position: int, sequence: str, peptide: str
 ) -> tuple[str, str, int] | None:
-    """Find the report in the first sequence of that name that has it."""
+    """Return the species, sequence and position in the first version that contains the site."""
     text, centre = (sequence, position - 1) if sequence else (peptide, len(peptide) // 2)
     left = text[max(centre - FLANK, 0) : centre].lstrip("X")
     residues = left + text[centre : centre + FLANK + 1].rstrip("X")
-    for their_species, theirs in versions:
-        if species and species != their_species:
+    for version_species, version in versions:
+        if species and species != version_species:
             continue
-        if theirs == sequence:
-            return their_species, theirs, position
-        if sequence and not species:  # a name such as IDH2 may stand for another species' protein
+        if version == sequence:
+            return version_species, version, position
+        if sequence and not species:  # a gene name such as IDH2 is shared between species
             continue
-        if position > len(left) and theirs.startswith(residues, position - 1 - len(left)):
-            return their_species, theirs, position
-        if (start := theirs.find(residues)) >= 0 and start == theirs.rfind(residues):
-            return their_species, theirs, start + len(left) + 1
+        if position > len(left) and version.startswith(residues, position - 1 - len(left)):
+            return version_species, version, position
+        if (start := version.find(residues)) >= 0 and start == version.rfind(residues):
+            return version_species, version, start + len(left) + 1
     return None
 
 
-def _write(letters: bytearray, peptide: str, position: int) -> bool:
-    """Put a peptide at its place among the letters, unless they contradict it."""
+def _merge_window(letters: bytearray, peptide: str, position: int) -> bool:
+    """Write a window into a partial sequence. Returns False if their residues conflict."""
     start = position - 1 - len(peptide) // 2
     peptide, start = peptide[max(-start, 0) :].rstrip("X"), max(start, 0)
     letters.extend(b"X" * (start + len(peptide) - len(letters)))

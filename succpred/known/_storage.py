@@ -1,4 +1,4 @@
-"""Known sites as only numbers, text and arrays of them, for pickles, model files and the cache."""
+"""Convert a collection to and from plain arrays, for pickles, model files and the cache."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -14,7 +14,7 @@ _ARRAYS = ["residues", "ends", "site_protein", "site_position"]
 
 
 def to_arrays(search: Search, mentions: pd.DataFrame, description: str) -> dict[str, Any]:
-    """Return all but the index, which is built again when it is needed."""
+    """Return the collection's state, without the search index, which is rebuilt on first use."""
     state = {
         "format": FORMAT,
         "description": description,
@@ -32,11 +32,14 @@ def to_arrays(search: Search, mentions: pd.DataFrame, description: str) -> dict[
 
 
 def from_arrays(state: Mapping[str, Any]) -> tuple[Search, pd.DataFrame, str]:
-    """Undo `to_arrays`."""
+    """Rebuild the search, the mentions and the description from the result of `to_arrays`."""
     if state["format"] != FORMAT:
-        raise ValueError("These known sites were stored by a newer version of succpred.")
+        raise ValueError(
+            "These known sites were stored by a newer version of succpred. Upgrade succpred to "
+            "read them."
+        )
     undated = {"year": np.zeros(len(state["site"]), np.int8), "year_values": np.array([""])}
-    state = {**undated, **state}  # as 0.2.0 stored them
+    state = {**undated, **state}  # collections stored by 0.2.0 have no years
 
     def labels(name: str) -> pd.Categorical:
         return pd.Categorical.from_codes(state[name], state[f"{name}_values"].tolist())

@@ -66,12 +66,12 @@ def test_covers(known):
         (sites("A_MAIZE", NOVEL[::-1]), "acetylation", [True, False]),
     ],
 )
-def test_not_reported_is_said_only_where_a_report_could_be_found(known, X, modification, expected):
+def test_reported_is_missing_where_the_species_is_not_covered(known, X, modification, expected):
     assert answers(known, X, modification) == expected
 
 
 @pytest.mark.parametrize("species", [None, "mouse"])
-def test_a_collection_of_one_species_is_taken_to_be_about_the_proteins(species):
+def test_a_single_species_collection_covers_unnamed_proteins(species):
     known = sp.KnownSites(sites("A")[:1], species=species)
     assert answers(known, sites("B", NOVEL)) == [False, False]
     assert answers(known, sites("B", NOVEL), species="mouse") == [False, False]
@@ -99,7 +99,7 @@ def test_names_of_a_species(known, species):
         ("Bacillus", "Bacillus"),
     ],
 )
-def test_reports_are_held_under_one_name(text, name):
+def test_species_names_of_reports_are_normalised(text, name):
     assert sp.KnownSites(sites("A"), species=text).coverage.species.tolist() == [name]
 
 
@@ -111,7 +111,7 @@ def test_a_name_that_is_not_understood_is_refused(known, species):
         known.lookup(sites("A"), species=species)
 
 
-def test_a_species_without_reports_is_told(known):
+def test_a_species_without_reports_gives_a_warning(known):
     with pytest.warns(UserWarning, match="No report is from 'Salmo salar'"):
         assert answers(known, sites("A"), species="Salmo salar") == [None, None]
 
@@ -128,7 +128,7 @@ def test_a_species_without_reports_is_told(known):
         ("clone_9606", [True, False]),
     ],
 )
-def test_a_header_tells_the_species(known, name, expected):
+def test_the_species_is_read_from_the_header(known, name, expected):
     X = sites("A").assign(protein=name)
     assert answers(known, X) == expected
     assert answers(known, X, species="mouse") == answers(known, X, species="any") == [True, False]
@@ -143,7 +143,7 @@ def test_each_row_has_its_own_species(known):
 
 
 @pytest.mark.parametrize("species", [None, "Xenopus laevis", "frog"])
-def test_a_code_that_we_cannot_read_keeps_the_users_own_reports(species):
+def test_an_unknown_species_code_keeps_the_users_own_reports(species):
     X = sites("sp|P62799|H4_XENLA")
     known = sp.KnownSites(X[:1], species=species)
     assert answers(known, X) == answers(known, X, species=species) == [True, False]

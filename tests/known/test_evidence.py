@@ -59,13 +59,13 @@ LEAKS = {
 
 
 @pytest.mark.parametrize("leak", LEAKS)
-def test_a_model_is_not_handed_its_labels(leak):
+def test_the_features_do_not_leak_the_labels(leak):
     known = LEAKS[leak]()
     assert not sp.KnownSiteEvidence(known).fit_transform(X, y).any()
     assert sp.KnownSiteEvidence(known, modification=None).fit_transform(X, y)[y == 1].any()
 
 
-def test_cross_validation_reads_no_answers_unless_told_to():
+def test_cross_validation_leaks_only_with_modification_none():
     assert auroc(sp.KnownSiteEvidence(OWN)) == 0.5
     assert auroc(sp.KnownSiteEvidence(OWN, modification=None)) == 1
 
@@ -138,7 +138,7 @@ def test_labels_in_another_order_are_refused():
         sp.KnownSiteEvidence(OWN).fit(X, pd.Series(y)[::-1])
 
 
-def test_one_search_gives_every_answer():
+def test_one_search_serves_lookup_annotate_and_evidence():
     known = OWN + sp.KnownSites(changed(diverged), y, species="mouse", pubmed=2)
     matches = known.matches(X[::3])
     features = matches.evidence(["succinylation", "lactylation"], hidden=["succinylation"])
@@ -173,7 +173,7 @@ def test_another_species_and_another_study_are_evidence():
     pd.testing.assert_frame_equal(encoder.transform(X[::-7]), features[::-7])
 
 
-def test_peptides_hide_their_labels_too():
+def test_labels_of_peptides_do_not_leak():
     assert not sp.KnownSiteEvidence(OWN).fit_transform(windows(), y).any()
 
 
@@ -201,5 +201,5 @@ def test_a_saved_model_carries_the_reports(tmp_path):
 def test_bad_parameters():
     with pytest.raises(TypeError, match="fetch_known_sites"):
         sp.KnownSiteEvidence("sites.csv").fit(X)
-    with pytest.raises(TypeError, match="is a list"):
+    with pytest.raises(TypeError, match="must be a list"):
         sp.KnownSiteEvidence(OWN, modifications="acetylation").fit(X)

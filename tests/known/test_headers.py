@@ -43,7 +43,7 @@ WAYS = {
         ("P1 a kinase", [True, True]),
     ],
 )
-def test_a_header_says_whose_reports_count(way, header, expected):
+def test_the_headers_species_decides_which_reports_count(way, header, expected):
     reported = WAYS[way](f">{header}\n{PROTEIN}\n")["reported"][:2]
     assert reported.to_numpy(object, na_value=None).tolist() == expected
 

@@ -46,7 +46,7 @@ def test_another_version_or_accession_counts_once():
     assert sp.KnownSites(parts, species="mouse").reports.position.tolist() == X.position.tolist()
 
 
-def test_uniprot_names_tell_the_species_unless_it_is_given():
+def test_uniprot_names_supply_the_default_species():
     assert set(sp.KnownSites(X).reports.species) == {"Mus musculus"}
     assert set(sp.KnownSites(X, species="rat").reports.species) == {"Rattus norvegicus"}
     assert set(sp.KnownSites(X.assign(protein="H4_MOUSE")).reports.species) == {"Mus musculus"}
@@ -154,7 +154,7 @@ def test_read_keeps_modifications_species_and_papers(tmp_path):
         sp.KnownSites.read(path, modification="malonylation")
 
 
-def test_read_takes_only_sure_positives():
+def test_read_keeps_only_confidently_localised_positives():
     table = WINDOWS[["protein", "position"]]
     with pytest.raises(ValueError, match="fasta="):
         sp.KnownSites.read(table)

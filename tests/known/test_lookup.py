@@ -62,7 +62,7 @@ def test_forms_of_one_protein_keep_its_sites(known, sequence, moved):
     assert reported(known, sequence) == [moved(at) for at in SITES if moved(at)]
 
 
-def test_an_identical_window_in_a_relative_is_not_this_site(known):
+def test_an_identical_window_in_a_homologue_is_not_the_same_site(known):
     found = known.lookup(sp.lysine_sites({"P1": RELATIVE}))
     assert found.position.tolist() == SITES
     assert (found.identity == 1).any()
@@ -72,7 +72,7 @@ def test_an_identical_window_in_a_relative_is_not_this_site(known):
         assert identity == np.mean(np.array([*PROTEIN[window]]) == np.array([*RELATIVE[window]]))
 
 
-def test_windows_alone_tell_a_relative_too():
+def test_a_homologue_is_recognised_from_windows_alone():
     windows = X[Y].drop(columns="sequence").assign(peptide=sp.sites.as_sites(X[Y]).peptides(10))
     known = sp.KnownSites(windows)
     assert reported(known, TAG + PROTEIN) == [at + 20 for at in SITES]
@@ -81,7 +81,7 @@ def test_windows_alone_tell_a_relative_too():
 
 
 @pytest.mark.parametrize("species", ["human", "mouse"])
-def test_a_known_close_relative_is_not_taken_for_a_new_version(known, species):
+def test_a_known_close_homologue_is_not_taken_for_a_new_version(known, species):
     close = substituted(PROTEIN, [35])
     assert reported(known, close) == SITES
     both = sp.KnownSites(X, Y, species="mouse", proteomes={species: {"other": close}})
@@ -112,7 +112,7 @@ def test_a_report_stays_on_its_own_repeat():
     assert found[["position", "same_site"]].to_numpy().tolist() == [[321, True], [362, False]]
 
 
-def test_low_complexity_matches_only_in_related_proteins():
+def test_low_complexity_matches_only_in_homologous_proteins():
     tail = "KKEEKKEKEEKKKEEKEKKEEKKEKKEEEKK"
     sites = sp.lysine_sites({"P": PROTEIN + tail})
     known = sp.KnownSites(sites, sites.position == 616)
@@ -172,7 +172,7 @@ def test_nothing_to_search_or_nothing_known(known):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_the_chosen_rivals_decide_as_all_of_them_would(seed):
+def test_representative_rivals_agree_with_all_against_all(seed):
     rng, size = np.random.default_rng(seed), 90
     limits = {"species": 1 + seed % 5, "name": 1 + seed % 7, "substitutions": 3, "gaps": 3}
     pairs = {name: rng.integers(limit, size=size) for name, limit in limits.items()}
@@ -181,13 +181,15 @@ def test_the_chosen_rivals_decide_as_all_of_them_would(seed):
     pairs |= {"start": rng.choice([0, 20, 300], size), "whole": rng.random(size) < 0.7}
     pairs["end"] = pairs["start"] + 10 * pairs["found"]
     one, rival = np.nonzero(pairs["owner"][:, None] == pairs["owner"])
-    wins = np.logical_and(*_proteins._compared(pairs, one, rival))
-    assert np.array_equal(_proteins._outdone(pairs), np.bincount(one, wins) > 0)
+    wins = np.logical_and(*_proteins._compare_with_rival(pairs, one, rival))
+    assert np.array_equal(_proteins._has_better_match(pairs), np.bincount(one, wins) > 0)
 
 
 def test_isoforms_are_not_compared_all_against_all(monkeypatch):
-    rng, counts, compared = np.random.default_rng(0), [], _proteins._compared
-    monkeypatch.setattr(_proteins, "_compared", lambda *a: counts.append(len(a[1])) or compared(*a))
+    rng, counts, compared = np.random.default_rng(0), [], _proteins._compare_with_rival
+    monkeypatch.setattr(
+        _proteins, "_compare_with_rival", lambda *a: counts.append(len(a[1])) or compared(*a)
+    )
     cuts = rng.integers(100, size=(150, 2))
     sites = sp.lysine_sites({f"P{n}": PROTEIN[a : 600 - b] for n, (a, b) in enumerate(cuts)})
     assert sp.KnownSites(sites[::9]).annotate(sites)[::9].reported.all()

@@ -77,7 +77,7 @@ def test_cps1_shows_its_sites_as_a_construct_too(known, human):
     assert construct == [position - 24 for position in natural]
 
 
-def test_idh2_shows_the_mouse_sites_as_a_relative(known, human):
+def test_idh2_shows_the_mouse_sites_as_a_homologue(known, human):
     found = known.lookup(sp.lysine_sites({"IDH2": human[IDH2]}))
     mouse = found.query("reported_protein == 'P54071' and modification == 'succinylation'")
     assert {133, 155, 166, 180} <= set(mouse.position)
@@ -85,7 +85,7 @@ def test_idh2_shows_the_mouse_sites_as_a_relative(known, human):
     assert not mouse.same_site.any()
 
 
-def test_cross_validating_on_plmd_reads_no_answers(known):
+def test_cross_validating_on_plmd_does_not_leak_labels(known):
     X, y = sp.datasets.fetch_plmd(return_X_y=True)
     rows = X.protein.isin(X.protein.unique()[::20]).to_numpy()
     X, y = X[rows], y[rows]
