@@ -30,28 +30,31 @@ def make_success(
 ) -> Pipeline:
     """Make Success: 657 structure and profile features, kNN undersampling and an SVM.
 
-    The sampler reduces the larger class, which is usually the unmodified lysines. The manual's page
-    on Success explains the method, and where the defaults differ from the paper.
+    The sampler reduces the larger class, which is usually the unmodified lysines. `sample_weight`
+    is not supported, because the sampler would drop rows and not their weights.
 
-    `sample_weight` is not supported, because the sampler would drop rows and not their weights.
+    Read more in the [user guide](../success.md), which lists where the defaults differ from the
+    paper.
 
     Parameters
     ----------
     flank : int, default=15
         Residues on each side of the lysine. Use 10 for 21-residue peptides.
     pssm, structure : source, default=None
-        Where the tracks come from. By default `PredictedProfiles()`.
+        The sources of the sequence profile and of the predicted structure.
+        By default `PredictedProfiles()`.
     encoders : transformer or list, default=None
         Takes the place of the three encoders.
     classifier : classifier, default=None
         Takes the place of the SVM. An `SVC` becomes our `MatrixSVC` with the same parameters, which
         is faster and which `save_model` can store.
     threshold : {"learned", "paper"}, default="learned"
-        "learned" maximises balanced accuracy on inner folds that the sampler has not touched.
-        "paper" keeps the SVM's own threshold, in a flat Pipeline; it calls most lysines modified.
+        The decision threshold of `predict`. "learned" maximises balanced accuracy on inner test
+        folds, which are not undersampled. "paper" keeps the SVM's own threshold of 0, which
+        predicts most lysines of whole proteins as modified.
     probability : bool, default=False
-        Add `predict_proba`, calibrated around the sampler. With `threshold="paper"`, `predict`
-        then cuts at a probability of 0.5.
+        Add `predict_proba`, calibrated on the same inner folds. With `threshold="paper"`, the
+        decision threshold is then a probability of 0.5.
     cv : int or splitter, default=2
         The inner folds. A number means `ProteinKFold`.
     modification : str, default=None
@@ -65,6 +68,7 @@ def make_success(
     -------
     Pipeline
         Of the steps `sites`, `features` and `classifier`, which wraps `scale`, `sample` and `svc`.
+        With `threshold="paper"` and no `probability`, those three are steps of the Pipeline itself.
 
     References
     ----------
@@ -96,7 +100,7 @@ def make_success(
     if threshold == "paper" and not probability:
         return site_model(encoders, steps, modification=modification)
 
-    # The wrapper goes around the sampler: after it, it would learn a prevalence of one half.
+    # The wrapper goes around the sampler: after the sampler, it would see a prevalence of 0.5.
     model = CalibratedThresholdClassifier(
         Pipeline(steps),
         rule="balanced" if threshold == "learned" else 0.5,

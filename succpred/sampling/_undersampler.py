@@ -30,7 +30,9 @@ class KNNUndersampler(BaseCleaningSampler):
     search of recent data is cached, so a grid search does it once for each training fold.
 
     Use it inside an imbalanced-learn Pipeline, after scaling, so that it only sees training rows.
-    `sample_weight` is not supported. The manual's page on Success explains the method.
+    `sample_weight` is not supported.
+
+    Read more in the [user guide](../success.md#the-sampler).
 
     Parameters
     ----------
@@ -96,7 +98,22 @@ class KNNUndersampler(BaseCleaningSampler):
         self.sampling_strategy = sampling_strategy
 
     def fit(self, X: Any, y: Any, **params: Any) -> Self:
-        """Choose the rows to keep, as `fit_resample` does with the same arguments. Returns self."""
+        """Choose the rows to keep, as `fit_resample` does, without returning them.
+
+        Parameters
+        ----------
+        X : array-like, DataFrame or sparse matrix of shape (n_samples, n_features)
+            Numeric features on comparable scales, with no missing values.
+        y : array-like of shape (n_samples,)
+            Class labels of any type, with two classes or more.
+        **params
+            None are supported.
+
+        Returns
+        -------
+        self
+            The sampler, whose `sample_indices_` are the rows to keep.
+        """
         self.fit_resample(X, y, **params)
         return self
 
