@@ -14,8 +14,8 @@ from succpred.encoders import LanguageModelEmbedding
 from succpred.evaluation._folds import by_repeat
 from succpred.models import scores_and_calls
 from succpred.runtime import run_fits
-from succpred.sites import check_aligned
-from succpred.splitting import Fold, with_step_names
+from succpred.sites import check_aligned, take_rows
+from succpred.splitting import Fold, fit_with_groups, with_step_names
 
 Response = tuple[np.ndarray, np.ndarray | None]  # scores, and calls if there is a threshold
 
@@ -25,17 +25,20 @@ SMALL_DATA = 20_000  # rows; with more, one fit fills the cores, and several wou
 def held_out(
     models: Mapping[str, Any],
     params: Mapping[str, Mapping[str, Any]],
-    data: tuple[pd.DataFrame, np.ndarray, pd.DataFrame],
+    data: tuple[Any, np.ndarray, Any, Any],
     repeats: list[list[Fold]],
     keep: bool,
     n_jobs: int | None,
 ) -> tuple[dict[str, list[Response]], dict[str, list[Any]]]:
-    """Return by name each repeat's responses in the order of the rows, and each fold's model."""
+    """Return by name each repeat's responses in the order of the rows, and each fold's model.
+
+    `data` is X, y, the groups for inner folds (or None) and the X that is scored.
+    """
     folds = list(chain(*repeats))
     responses: dict[str, list[Response]] = {}
     fitted = {}
     for in_threads in (False, True):
-        names = [n for n, m in models.items() if _shares_process(m, len(data[0])) == in_threads]
+        names = [n for n, m in models.items() if _shares_process(m, len(data[1])) == in_threads]
         fits = [
             partial(_fit_and_score, models[name], params[name], *data, fold, keep)
             for name, fold in product(names, folds)
@@ -64,18 +67,23 @@ def _shares_process(model: Any, n_rows: int) -> bool:
 def _fit_and_score(
     model: Any,
     params: Mapping[str, Any],
-    X: pd.DataFrame,
+    X: Any,
     y: np.ndarray,
-    X_test: pd.DataFrame,
+    groups: Any,
+    X_test: Any,
     fold: Fold,
     keep: bool,
 ) -> tuple[np.ndarray, np.ndarray, Any]:
     train, test = fold
     own: dict[str, Any] = {}
     for name, value in params.items():
-        if pd.api.types.is_list_like(value) and len(value) == len(X):
+        if pd.api.types.is_list_like(value) and len(value) == len(y):
             check_aligned(X, value)
             value = np.asarray(value)[train]
         own |= with_step_names(model, name, value)
-    fitted = clone(model).fit(X.iloc[train], y[train], **own)
-    return *scores_and_calls(fitted, X_test.iloc[test], 1), fitted if keep else None
+    fitted = clone(model)
+    if groups is None:
+        fitted.fit(take_rows(X, train), y[train], **own)
+    else:
+        fit_with_groups(fitted, take_rows(X, train), y[train], groups[train], own)
+    return *scores_and_calls(fitted, take_rows(X_test, test), 1), fitted if keep else None

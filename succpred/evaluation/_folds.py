@@ -1,29 +1,30 @@
 """The outer folds of `evaluate`."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.model_selection import GroupKFold
 from sklearn.utils import check_random_state, check_scalar
 
-from succpred.sites import check_aligned
-from succpred.splitting import Fold, as_splitter
+from succpred.evaluation._data import Data
+from succpred.splitting import Fold, ProteinKFold, as_splitter
+
+_MAX_DEALS = 200
 
 
 def outer_folds(
-    cv: Any,
-    X: pd.DataFrame,
-    positive: np.ndarray,
-    proteins: np.ndarray,
-    groups: Any,
-    n_repeats: int,
-    random_state: Any,
+    cv: Any, data: Data, positive: np.ndarray, n_repeats: int, random_state: Any
 ) -> list[list[Fold]]:
-    """Return the folds of each repeat, which between them hold out every site once."""
+    """Return the folds of each repeat, which between them hold out every site once.
+
+    No two repeats are the same, so there are fewer than `n_repeats` if the groups allow no more.
+    """
+    X, proteins, groups = data.train, data.proteins, data.groups
     if groups is not None:
         groups = pd.factorize(groups, sort=True)[0]
         if groups.max() < 1:
@@ -31,24 +32,33 @@ def outer_folds(
         cv = min(cv, groups.max() + 1) if isinstance(cv, Integral) else cv
     splitters = _reseeded(as_splitter(cv, random_state), n_repeats, random_state)
     folds = [fold for splitter in splitters for fold in splitter.split(X, positive, groups)]
+    distinct: dict[frozenset[bytes], list[Fold]] = {}
+    for repeat in _repeats(folds, len(positive)):
+        distinct.setdefault(_split_key(repeat), repeat)
+    if isinstance(splitters[0], ProteinKFold) and splitters[0].identity is None:
+        # Stratification shuffles only groups of equal counts, and a few groups seldom have any.
+        units = proteins if groups is None else groups
+        deals = _random_deals(units, positive, splitters[0].n_splits, random_state)
+        while len(distinct) < n_repeats and (deal := next(deals, None)):
+            distinct.setdefault(_split_key(deal), deal)
+    repeats = list(distinct.values())
     if groups is not None:  # a protein can be in two studies, and a near copy in two species
-        folds = [(train[~np.isin(proteins[train], proteins[test])], test) for train, test in folds]
+        repeats = [
+            [(train[~np.isin(proteins[train], proteins[test])], test) for train, test in repeat]
+            for repeat in repeats
+        ]
+        if not all(len(train) for repeat in repeats for train, _ in repeat):
+            raise ValueError(
+                "A fold has nothing to train on, because all its proteins are in its test set too. "
+                "cv must keep each group whole, as ProteinKFold does, and the groups must differ."
+            )
     elif any(np.isin(proteins[test], proteins[train]).any() for train, test in folds):
         warnings.warn(
             "These folds put sites of one protein, or of its near copies, on both sides, which "
             "inflates every score. Use ProteinKFold.",
             stacklevel=3,
         )
-    repeats: dict[int, list[Fold]] = {}
-    held_out = 0
-    for fold in folds:
-        if len(fold[1]):
-            repeats.setdefault(held_out // len(X), []).append(fold)
-            held_out += len(fold[1])
-    for repeat in repeats.values():
-        if not np.array_equal(np.sort(np.concatenate([b for _, b in repeat])), np.arange(len(X))):
-            raise ValueError("cv must hold out each site exactly once a repeat, like ProteinKFold.")
-    return list(repeats.values())
+    return repeats
 
 
 def by_repeat(values: Sequence[np.ndarray], repeats: list[list[Fold]]) -> np.ndarray:
@@ -56,18 +66,6 @@ def by_repeat(values: Sequence[np.ndarray], repeats: list[list[Fold]]) -> np.nda
     rows = np.concatenate([test for repeat in repeats for _, test in repeat])
     order = rows.reshape(len(repeats), -1).argsort(axis=1)
     return np.take_along_axis(np.concatenate(values).reshape(order.shape), order, axis=1)
-
-
-def group_labels(X: pd.DataFrame, groups: Any) -> np.ndarray:
-    """Return each site's group, from a column's name or from the values themselves."""
-    if isinstance(groups, str):
-        if groups not in X:
-            raise ValueError(f"groups={groups!r} is not one of X's columns, {list(X.columns)}.")
-        groups = X[groups]
-    check_aligned(X, groups)
-    if pd.isna(labels := np.asarray(groups)).any():
-        raise ValueError("groups must give every site a group.")
-    return labels
 
 
 def _reseeded(splitter: Any, n_repeats: int, random_state: Any) -> list[Any]:
@@ -79,3 +77,33 @@ def _reseeded(splitter: Any, n_repeats: int, random_state: Any) -> list[Any]:
         splitters.append(copy(splitter))
         vars(splitters[-1]).update(shuffle=True, random_state=seed)
     return splitters
+
+
+def _repeats(folds: list[Fold], n_rows: int) -> list[list[Fold]]:
+    """Gather consecutive folds into repeats."""
+    repeats: dict[int, list[Fold]] = {}
+    held_out = 0
+    for fold in folds:
+        if len(fold[1]):
+            repeats.setdefault(held_out // n_rows, []).append(fold)
+            held_out += len(fold[1])
+    for repeat in repeats.values():
+        if not np.array_equal(np.sort(np.concatenate([b for _, b in repeat])), np.arange(n_rows)):
+            raise ValueError("cv must hold out each site exactly once a repeat, like ProteinKFold.")
+    return list(repeats.values())
+
+
+def _split_key(repeat: list[Fold]) -> frozenset[bytes]:
+    """Identify a split, whatever the order of its folds."""
+    return frozenset(np.sort(test).astype(np.intp).tobytes() for _, test in repeat)
+
+
+def _random_deals(
+    groups: np.ndarray, positive: np.ndarray, n_splits: int, random_state: Any
+) -> Iterator[list[Fold]]:
+    """Yield unstratified splits of the groups, each of whose training sets has both classes."""
+    splitter = GroupKFold(n_splits, shuffle=True, random_state=check_random_state(random_state))
+    for _ in range(_MAX_DEALS):
+        folds = list(splitter.split(groups, groups=groups))
+        if all(0 < positive[train].mean() < 1 for train, _ in folds):
+            yield folds

@@ -53,7 +53,10 @@ def unseen_rows(
     seen = np.isin(groups, groups[held])
     reason = "a fitted model was trained on their proteins, or on near copies"
     if seen.all():
-        raise ValueError(f"None of these sites is a test, because {reason}.")
+        raise ValueError(
+            f"None of these sites is a test, because {reason}. To train a model again in each "
+            "fold, pass clone(model), without FrozenEstimator."
+        )
     if seen.any():
         count = f"{seen.sum():,} of {len(X):,} sites"
         tell(notes, f"Left {count} out of the scores, because {reason}: {_names(X[seen])}.")

@@ -1,6 +1,6 @@
 """The metrics, with a weight for each protein so that a bootstrap need not sort again."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,9 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.stats import rankdata
 from sklearn.utils import check_random_state, gen_batches
+
+from succpred.evaluation._further import Scorer, scorer_values
+from succpred.evaluation._intervals import effective_count
 
 _WEIGHTS_AT_ONCE = 16
 
@@ -24,6 +27,11 @@ METRICS = [
     "within_protein_auroc",
 ]
 _NEED_BOTH_CLASSES = ["precision", "f_measure", "mcc", "auprc"]  # which would be 0 or 1, not NaN
+
+
+def metric_names(specificities: Sequence[float]) -> list[str]:
+    """Name the built-in metrics."""
+    return METRICS + [f"sensitivity_at_specificity_{level:g}" for level in specificities]
 
 
 def protein_aurocs(
@@ -104,13 +112,14 @@ class Scored:
     """Each model's scores and calls in each repeat, and the tables that follow from them."""
 
     positive: np.ndarray
-    proteins: Any
+    table: pd.DataFrame  # the rows, with their `protein` if that is known
     responses: Mapping[str, list[tuple[np.ndarray, np.ndarray | None]]]
     specificities: Sequence[float]
+    scorers: Mapping[str, Scorer]
 
     @property
     def columns(self) -> list[str]:
-        return METRICS + [f"sensitivity_at_specificity_{level:g}" for level in self.specificities]
+        return [*metric_names(self.specificities), *self.scorers]
 
     def by_repeat(self) -> pd.DataFrame:
         """Measure each model on all the sites, in each of its repeats."""
@@ -145,8 +154,44 @@ class Scored:
                 found[name][part] = np.mean([measure(weights) for measure in repeats], axis=0)
         return {name: pd.DataFrame(rows, columns=self.columns) for name, rows in found.items()}
 
-    def _metrics(self, response: tuple[np.ndarray, Any], groups: np.ndarray) -> WeightedMetrics:
-        return WeightedMetrics(self.positive, *response, self.proteins, groups, self.specificities)
+    def sample_sizes(self, groups: np.ndarray, values: pd.DataFrame) -> pd.DataFrame:
+        """Count the effective `proteins` and the `rows` on which each model's `values` rest."""
+        groups = pd.factorize(groups)[0]
+        sites, others = np.bincount(groups, self.positive), np.bincount(groups, ~self.positive)
+        proteins = min(effective_count(sites), effective_count(others))
+        rarer = min(sites.sum(), others.sum())
+        tables = {}
+        for name, ((scores, calls), *_) in self.responses.items():
+            sizes = dict.fromkeys(metric_names(self.specificities), (proteins, rarer))
+            sizes |= dict.fromkeys(self.scorers, (proteins, np.nan))
+            sizes["sensitivity"] = proteins, sites.sum()
+            sizes["specificity"] = proteins, others.sum()
+            sizes["accuracy"] = proteins, len(groups)
+            if calls is not None:
+                called = effective_count(np.bincount(groups, calls))
+                sizes["precision"] = min(proteins, called), calls.sum()
+            if "protein" in self.table:
+                names = pd.factorize(self.table["protein"])[0] * (groups.max() + 1) + groups
+                rows = protein_aurocs(self.positive, scores, names)[1]
+                sizes["within_protein_auroc"] = effective_count(np.bincount(groups[rows])), rarer
+            tables[name] = pd.DataFrame(sizes, ["proteins", "rows"]).T
+            tables[name].loc[values.loc[name].isna()] = np.nan
+        return pd.concat(tables, names=["model", "metric"])
+
+    def _metrics(
+        self, response: tuple[np.ndarray, Any], groups: np.ndarray
+    ) -> Callable[[np.ndarray], np.ndarray]:
+        """Make the function that gives every metric, for each column of weights of the groups."""
+        proteins = self.table.get("protein")
+        built_in = WeightedMetrics(self.positive, *response, proteins, groups, self.specificities)
+
+        def with_scorers(weights: np.ndarray) -> np.ndarray:
+            # Rows are repeated, since not every scorer takes weights.
+            samples = (np.arange(len(groups)).repeat(w[groups]) for w in weights.T.astype(int))
+            given = self.scorers.values(), response, self.table, self.positive
+            return np.hstack([built_in(weights), [scorer_values(*given, s) for s in samples]])
+
+        return with_scorers if self.scorers else built_in
 
     def _within(self, response: tuple[np.ndarray, Any], labels: np.ndarray) -> pd.DataFrame:
         groups, names = pd.factorize(labels, sort=True)

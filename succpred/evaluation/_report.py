@@ -1,11 +1,20 @@
 """The result of `evaluate`."""
 
+import warnings
 from dataclasses import dataclass, field
 from html import escape
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+
+from succpred.evaluation._intervals import (
+    allowing_for_unseen,
+    interval_end,
+    p_values,
+    why_no_interval,
+    widened,
+)
 
 _GROUPS_SHOWN = 20
 
@@ -19,7 +28,8 @@ class Evaluation:
     table : DataFrame
         A row per model: `status` ("refitted" or "as given") and each metric.
     low, high : DataFrame
-        The ends of each metric's interval.
+        The ends of each metric's confidence interval. They are NaN where there are too few
+        proteins for one, and `notes` then says so.
     scores, calls : DataFrame
         A column per model, with X's index: each site's held-out score and call, from the
         first repeat.
@@ -32,7 +42,8 @@ class Evaluation:
     by_repeat : DataFrame
         The metrics of each model and repeat, of which `table` has the mean.
     notes : tuple of str
-        What was left out, and which models' training sets are unknown. They print below the table.
+        What was left out, which models' training sets are unknown, and why an interval is missing.
+        They print below the table.
     folds : Series
         Each site's fold in the first repeat. Without cross-validation, all are in fold 0.
     by_fold, by_group : DataFrame
@@ -40,6 +51,11 @@ class Evaluation:
         `sites`, and each metric. `by_group` needs `groups=`, and averages the repeats.
     estimators : dict of list
         With `return_estimator=True`, each refitted model by fold.
+    sample_sizes : DataFrame
+        A row per model and metric: the effective number of `proteins`, and the number of `rows`,
+        on which its interval rests.
+    modification : str
+        What the scored sites are, if X names it.
     """
 
     table: pd.DataFrame
@@ -55,47 +71,54 @@ class Evaluation:
     by_fold: pd.DataFrame | None = None
     by_group: pd.DataFrame | None = None
     estimators: dict[str, list[Any]] | None = None
-
-    def _ends(self, resamples: dict[str, pd.DataFrame], side: int) -> pd.DataFrame:
-        level = (1 + side * self.confidence) / 2
-        return pd.DataFrame({name: r.quantile(level) for name, r in resamples.items()}).T
+    sample_sizes: pd.DataFrame | None = None
+    modification: str = ""
 
     @property
     def low(self) -> pd.DataFrame:
-        return self._ends(self.resamples, -1)
+        return self._ends(-1)
 
     @property
     def high(self) -> pd.DataFrame:
-        return self._ends(self.resamples, 1)
+        return self._ends(1)
 
     def differences(self, reference: str | None = None) -> pd.DataFrame:
         """Return each model's metrics minus the reference's, with paired intervals and p-values.
 
         Both models are scored on the same resamples, so these intervals are much tighter than the
-        models' own suggest. `reference` is by default the last row: the baseline, if there is one.
-        `p_value` is two-sided, and not corrected for the number of comparisons.
+        models' own suggest.
 
-        Folds learn from one another's labels, which can double the variance of a refitted model's
-        metrics. After a cross-validation, the resamples are spread out to allow for that.
+        Parameters
+        ----------
+        reference : str, default=None
+            The model to subtract. By default the last row: the baseline, if there is one.
+
+        Returns
+        -------
+        DataFrame
+            A row per model and metric: the `difference`, the `low` and `high` ends of its interval,
+            and a two-sided `p_value`, which is not corrected for the number of comparisons. With
+            too few proteins the last three are NaN.
         """
         reference = self.table.index[-1] if reference is None else reference
         if reference not in self.resamples or len(self.table) < 2:
             raise ValueError(f"Differences need a reference and another of {list(self.resamples)}.")
-        values = self.table.drop(columns="status")
-        difference, gaps = values.drop(index=reference) - values.loc[reference], {}
-        is_crossed = self.folds is not None and self.folds.nunique() > 1
-        doubled = (self.table["status"] == "refitted") & is_crossed
-        for name, seen in difference.iterrows():
-            spread = np.sqrt(1 + doubled.loc[[name, reference]].mean())
-            gaps[name] = seen + spread * (self.resamples[name] - self.resamples[reference] - seen)
-        columns = {
-            "difference": difference,
-            "low": self._ends(gaps, -1),
-            "high": self._ends(gaps, 1),
-            "p_value": pd.DataFrame({name: _p_values(gap) for name, gap in gaps.items()}).T,
-        }
-        stacked = pd.DataFrame({name: t.stack(future_stack=True) for name, t in columns.items()})
-        return stacked.rename_axis(["model", "metric"])
+        values, tables = self.table.drop(columns="status"), {}
+        for name, difference in (values.drop(index=reference) - values.loc[reference]).iterrows():
+            gaps = self.resamples[name] - self.resamples[reference]
+            gaps = self._widened(gaps, difference, [name, reference])
+            columns = {
+                "difference": difference,
+                "low": interval_end(gaps, self.confidence, -1),
+                "high": interval_end(gaps, self.confidence, 1),
+                "p_value": p_values(gaps),
+            }
+            tables[name] = pd.DataFrame(columns)
+        table = pd.concat(tables, names=["model", "metric"])
+        if self.sample_sizes is not None and table["p_value"].isna().all():
+            for reason in why_no_interval(self.sample_sizes):
+                warnings.warn(reason, stacklevel=2)
+        return table
 
     def summary(self, over: Literal["fold", "group"] | None = None) -> pd.DataFrame:
         """Return the metrics as text, a column per model, each with its interval.
@@ -105,7 +128,8 @@ class Evaluation:
         """
         values = self.table.drop(columns="status")
         if over is None:
-            spread = (" [" + _text(self.low) + ", " + _text(self.high) + "]").mask(self.low.isna())
+            low = self.low
+            spread = (" [" + _text(low) + ", " + _text(self.high) + "]").mask(low.isna())
         elif (rows := {"fold": self.by_fold, "group": self.by_group}.get(over)) is not None:
             each = rows[values.columns].groupby("model", sort=False)
             values, spread = each.mean(), (" ± " + _text(each.std())).mask(each.std().isna())
@@ -113,6 +137,29 @@ class Evaluation:
             raise ValueError(f'over is "fold", or "group" if evaluate had groups=; got {over!r}.')
         cells = (_text(values) + spread.fillna("")).where(values.notna(), "n/a")
         return self.table[["status"]].join(cells).T
+
+    def _ends(self, side: int) -> pd.DataFrame:
+        ends = {}
+        for name, estimates in self.table.drop(columns="status").iterrows():
+            resamples = self._widened(self.resamples[name], estimates, [name])
+            ends[name] = interval_end(resamples, self.confidence, side)
+            if self.sample_sizes is not None:
+                rows = self.sample_sizes["rows"].loc[name]
+                ends[name] = allowing_for_unseen(ends[name], estimates, rows, self.confidence, side)
+        return pd.DataFrame(ends).T
+
+    def _widened(
+        self, resamples: pd.DataFrame, estimates: pd.Series, models: list[Any]
+    ) -> pd.DataFrame:
+        """Correct the resamples of one model's metrics, or of the difference between two."""
+        proteins = pd.Series(np.inf, estimates.index)
+        if self.sample_sizes is not None:
+            each = [self.sample_sizes["proteins"].loc[model] for model in models]
+            proteins = pd.concat(each, axis=1).min(axis=1).reindex(estimates.index)
+        # Folds learn from one another's labels, which can double a refitted model's variance.
+        is_crossed = self.folds is not None and self.folds.nunique() > 1
+        doubled = (self.table["status"].loc[models] == "refitted") & is_crossed
+        return widened(resamples, estimates, proteins, 1 + doubled.mean())
 
     def _shown(self) -> pd.DataFrame:
         """Add each group's AUROC, since the pooled one hides their range."""
@@ -127,13 +174,6 @@ class Evaluation:
 
     def _repr_html_(self) -> str:
         return self._shown().to_html() + "".join(f"<p>{escape(n)}</p>" for n in self.notes)
-
-
-def _p_values(gaps: pd.DataFrame) -> pd.Series:
-    """Double the share of resamples on the rarer side of 0. The data count as one, so none is 0."""
-    gaps = gaps.round(12)  # or rounding errors would count as differences
-    rarer = np.minimum((gaps <= 0).sum(), (gaps >= 0).sum())
-    return (2 * (rarer + 1) / (gaps.count() + 1)).clip(upper=1).where(gaps.count() > 0)
 
 
 def _text(values: pd.DataFrame) -> pd.DataFrame:

@@ -135,6 +135,12 @@ class TrainingSet:
         )
         return (share >= NEAR_COPY_SHARE)[sites.owner] | is_held[place].all(axis=1)
 
+    def is_within(self, tables: Iterable[Sites]) -> bool:
+        """Tell whether these sites, between them, have all the proteins that were trained on."""
+        wide_enough = (sites for sites in tables if fingerprint_flank(sites) >= self.flank)
+        hashes = [_short(sequence_fingerprints(sites, self.flank)[1]) for sites in wide_enough]
+        return bool(hashes) and bool(np.isin(self._hashes, np.concatenate(hashes)).all())
+
     def hits(self, sites: Sites) -> np.ndarray:
         """Count for each site the hashes of its protein, or peptide, that are held."""
         lysines = every_site(sites)

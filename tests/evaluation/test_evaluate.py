@@ -406,7 +406,7 @@ def test_a_stored_result_with_fewer_parts_still_prints_and_compares(sites):
     result = sp.evaluate(
         {"a": sites[1], "b": noisy(sites[1])}, *sites, baseline=False, specificity=[]
     )
-    for name in ("notes", "folds", "by_fold", "by_group", "estimators"):
+    for name in ("notes", "folds", "by_fold", "by_group", "estimators", "sample_sizes"):
         del vars(result)[name]
     stored = pickle.loads(pickle.dumps(result))
     assert "1.000 [1.000, 1.000]" in repr(stored)

@@ -1,0 +1,79 @@
+"""scikit-learn's scorers, applied to held-out predictions."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import get_scorer
+
+Scorer = Callable[..., float]
+
+
+def named_scorers(scoring: Any, built_in: Collection[str]) -> dict[str, Scorer]:
+    """Return the scorers of `scoring` by the names of their columns."""
+    if scoring is None:
+        return {}
+    if not isinstance(scoring, Mapping):
+        listed = [scoring] if isinstance(scoring, str) or callable(scoring) else list(scoring)
+        scoring = {s if isinstance(s, str) else getattr(s, "__name__", "score"): s for s in listed}
+        if len(scoring) < len(listed):
+            raise ValueError("Two scorers have the same name. Give scoring= as a dict.")
+    # scikit-learn's "accuracy" and "precision" are the built-in metrics of those names.
+    further = {
+        name: get_scorer(s) for name, s in scoring.items() if name not in built_in or s != name
+    }
+    if taken := sorted(further.keys() & {*built_in, "status", "lysines", "sites"}):
+        raise ValueError(f"The result already has a column {taken[0]!r}. Rename that scorer.")
+    for name, scorer in further.items():
+        if not callable(scorer):
+            raise TypeError(f"scoring= takes scorers or their names, and {name!r} is {scorer!r}.")
+    return further
+
+
+def scorer_values(
+    scorers: Collection[Scorer],
+    response: tuple[np.ndarray, np.ndarray | None],
+    table: pd.DataFrame,
+    positive: np.ndarray,
+    rows: np.ndarray,
+) -> list[float]:
+    """Score these rows of `table`. A scorer gets NaN if it needs what the model does not give."""
+    labels = positive[rows].astype(int)
+    if labels.all() or not labels.any():
+        return [np.nan] * len(scorers)
+    predictions, X, values = _Predictions(*response), table.iloc[rows].set_axis(rows), []
+    for scorer in scorers:
+        try:
+            values.append(float(scorer(predictions, X, labels)))
+        except _NotPredictedError:
+            values.append(np.nan)
+    return values
+
+
+class _NotPredictedError(Exception):
+    """The model gives no probabilities, or no calls."""
+
+
+class _Predictions(ClassifierMixin, BaseEstimator):
+    """Stands in for the models of all folds, by looking up the rows that X's index numbers."""
+
+    classes_ = np.array([0, 1])
+
+    def __init__(self, scores: np.ndarray, calls: np.ndarray | None) -> None:
+        self.scores = scores
+        self.calls = calls
+
+    def decision_function(self, X: pd.DataFrame) -> np.ndarray:
+        return self.scores[X.index]
+
+    def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
+        if self.scores.min() < 0 or self.scores.max() > 1:
+            raise _NotPredictedError
+        return np.column_stack([1 - self.scores[X.index], self.scores[X.index]])
+
+    def predict(self, X: pd.DataFrame) -> np.ndarray:
+        if self.calls is None:
+            raise _NotPredictedError
+        return self.calls[X.index].astype(int)
