@@ -449,6 +449,7 @@ CASES = {
             "protease": "glu-c",
             "thresholds": {"model": 0.1},
             "specificity": 0.5,
+            "scoring": "neg_brier_score",
             "params": {"sample_weight": X.position**4},
             "return_estimator": True,
             "n_bootstrap": 60,

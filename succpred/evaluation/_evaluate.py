@@ -134,6 +134,11 @@ def evaluate(
         raise ValueError("n_repeats= reshuffles the folds, and with test= there are none.")
     scorers, thresholds = named_scorers(scoring, metric_names(levels)), thresholds or {}
     data, y_test = checked_data(X, y, test, groups), y if test is None else test[1]
+    if protease is not None and (data.is_matrix or not baseline):
+        raise ValueError(
+            "protease= sets the baseline's protease, and there is no baseline here. Each model "
+            "takes its own, as in make_succpred(protease=...)."
+        )
 
     notes: list[str] = []
     named = {

@@ -107,6 +107,12 @@ def test_scores_that_shift_between_folds_are_pointed_out(matrix):
     assert f"{result.by_fold.auroc['steady'].mean():.3f}" in note
 
 
+def test_a_protease_without_a_baseline_is_refused(sites, matrix):
+    for data, baseline in [(sites, False), (matrix[:2], True)]:
+        with pytest.raises(ValueError, match="there is no baseline"):
+            sp.evaluate(data[1], *data, protease="glu-c", baseline=baseline)
+
+
 def test_the_result_names_its_modification(sites):
     X, y = sites
     assert sp.evaluate(y, X.assign(modification="Kac"), y, **QUICK).modification == "acetylation"
