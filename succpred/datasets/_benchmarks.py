@@ -1,4 +1,4 @@
-"""The field's labelled sets of sites."""
+"""Labelled benchmark data sets from the literature."""
 
 import io
 import re
@@ -32,26 +32,30 @@ def _result(
 
 def _check_subset(subset: str) -> None:
     if subset not in ("train", "test"):
-        raise ValueError(f'subset is "train" or "test"; got {subset!r}.')
+        raise ValueError(f'subset must be "train" or "test"; got {subset!r}.')
 
 
 def fetch_hasan(subset: Subset = "train", *, return_X_y: bool = False) -> Any:
-    """Load the standard benchmark (Hasan et al. 2016): every lysine of whole proteins.
+    """Load the standard succinylation benchmark (Hasan et al. 2016), with whole proteins.
 
-    Train has 2,196 proteins and 4,750 sites, without the two proteins that are also in test and
-    one site past the end of its protein. Test has 124 proteins and 254 sites.
+    Every lysine is a row. The training set has 2,196 proteins and 4,750 sites, after removing two
+    proteins that are also in the test set, and one site beyond the end of its protein. The test set
+    has 124 proteins and 254 sites.
+
+    Read more in the [user guide](../data.md#succinylation-sets).
 
     Parameters
     ----------
     subset : {"train", "test"}, default="train"
         The part to load.
     return_X_y : bool, default=False
-        Return `(X, y)` in place of a Bunch.
+        If True, return `(X, y)` instead of a Bunch.
 
     Returns
     -------
     Bunch or tuple
-        X as `data`, y as `target`, and the credit as `DESCR`.
+        `data` is X, a DataFrame with one row per lysine. `target` is y, an array of shape
+        (n_sites,) with 1 for modified sites and 0 otherwise. `DESCR` names the source to cite.
     """
     _check_subset(subset)
     text = fetch_file(f"hasan/{subset}_sequence.fasta").read_text(encoding="utf-8")
@@ -67,18 +71,21 @@ def fetch_hasan(subset: Subset = "train", *, return_X_y: bool = False) -> Any:
 def fetch_dbptm(*, return_X_y: bool = False) -> Any:
     """Load the 21-mers of the IFS-LightGBM paper: 5,049 positive and 5,526 negative.
 
-    X has the columns `protein` and `peptide`. This is another group's copy with the paper's site
-    counts; it names 4,275 proteins where the paper has 2,599.
+    X has the columns `protein` and `peptide`. The files are another group's copy of the data. They
+    have the paper's numbers of sites, but name 4,275 proteins, whereas the paper reports 2,599.
+
+    Read more in the [user guide](../data.md#succinylation-sets).
 
     Parameters
     ----------
     return_X_y : bool, default=False
-        Return `(X, y)` in place of a Bunch.
+        If True, return `(X, y)` instead of a Bunch.
 
     Returns
     -------
     Bunch or tuple
-        X as `data`, y as `target`, and the credit as `DESCR`.
+        `data` is X, a DataFrame with one row per lysine. `target` is y, an array of shape
+        (n_sites,) with 1 for modified sites and 0 otherwise. `DESCR` names the source to cite.
     """
     X, y = read_sites(
         fetch_file("dbptm/Succinylation_pos_5049.fasta"),
@@ -88,20 +95,24 @@ def fetch_dbptm(*, return_X_y: bool = False) -> Any:
 
 
 def fetch_cplm(*, return_X_y: bool = False) -> Any:
-    """Load a reconstruction of Success's data: 665 proteins, 1,782 sites, 19,614 other lysines.
+    """Load a reconstruction of the Success paper's data set.
 
-    It is the authors' table, filtered by a third party's CD-HIT 40% list. The paper has 670
+    It has 665 proteins, 1,782 sites and 19,614 other lysines. It is the authors' table, restricted
+    to a third party's list of the proteins that CD-HIT keeps at 40% identity. The paper reports 670
     proteins, 1,782 sites and 18,344 other lysines.
+
+    Read more in the [user guide](../data.md#succinylation-sets).
 
     Parameters
     ----------
     return_X_y : bool, default=False
-        Return `(X, y)` in place of a Bunch.
+        If True, return `(X, y)` instead of a Bunch.
 
     Returns
     -------
     Bunch or tuple
-        X as `data`, y as `target`, and the credit as `DESCR`.
+        `data` is X, a DataFrame with one row per lysine. `target` is y, an array of shape
+        (n_sites,) with 1 for modified sites and 0 otherwise. `DESCR` names the source to cite.
     """
     table = pd.read_csv(fetch_file("cplm/Succinylation.csv"))
     kept = fetch_file("cplm/proteins_in_dataset.txt").read_text().split()
@@ -110,23 +121,26 @@ def fetch_cplm(*, return_X_y: bool = False) -> Any:
 
 
 def fetch_plmd(*, return_X_y: bool = False) -> Any:
-    """Load every lysine of the succinylated proteins of PLMD 3.0, in 13 species.
+    """Load every lysine of the succinylated proteins in PLMD 3.0, from 13 species.
 
-    X has a further column, `species`. A sequence under several accessions appears once, with all
-    their sites, and the first one's name and species.
+    X has an additional column, `species`. A sequence that PLMD lists under several accessions
+    appears once, with the sites of all of them, and the name and species of the first.
 
-    Most test proteins of `fetch_hasan` are here, often under another accession: exclude them
-    with `drop_homologues`, not by name.
+    This set contains most of the test proteins of `fetch_hasan`, often under another accession. To
+    avoid data leakage, remove them with `drop_homologues` rather than by name.
+
+    Read more in the [user guide](../data.md#succinylation-sets).
 
     Parameters
     ----------
     return_X_y : bool, default=False
-        Return `(X, y)` in place of a Bunch.
+        If True, return `(X, y)` instead of a Bunch.
 
     Returns
     -------
     Bunch or tuple
-        X as `data`, y as `target`, and the credit as `DESCR`.
+        `data` is X, a DataFrame with one row per lysine. `target` is y, an array of shape
+        (n_sites,) with 1 for modified sites and 0 otherwise. `DESCR` names the source to cite.
     """
     sites = plmd()
     proteins = sites.drop_duplicates("sequence").set_index("protein")
@@ -140,10 +154,13 @@ def fetch_plmd(*, return_X_y: bool = False) -> Any:
 def fetch_benchmark(
     modification: str, subset: Subset = "train", *, return_X_y: bool = False
 ) -> Any:
-    """Load the peptides of another modification's benchmark, split as its published models were.
+    """Load the peptide benchmark of another modification, in its published train/test split.
 
-    `fetch_lactylation`, `fetch_crotonylation` and `fetch_hydroxybutyrylation` are this function
-    for one modification each. Only the last names the proteins, which folds need.
+    `fetch_lactylation`, `fetch_crotonylation` and `fetch_hydroxybutyrylation` are shortcuts for one
+    modification each. Only the last set names its proteins, which is needed to keep each protein
+    within one cross-validation fold.
+
+    Read more in the [user guide](../data.md#other-modifications).
 
     Parameters
     ----------
@@ -152,16 +169,17 @@ def fetch_benchmark(
     subset : {"train", "test"}, default="train"
         The part to load.
     return_X_y : bool, default=False
-        Return `(X, y)` in place of a Bunch.
+        If True, return `(X, y)` instead of a Bunch.
 
     Returns
     -------
     Bunch or tuple
-        X as `data`, y as `target`, and the credit as `DESCR`.
+        `data` is X, a DataFrame with one row per lysine. `target` is y, an array of shape
+        (n_sites,) with 1 for modified sites and 0 otherwise. `DESCR` names the source to cite.
     """
     _check_subset(subset)
     if (name := modification_name(modification)) not in BENCHMARKS:
-        raise ValueError(f"modification is one of {list(BENCHMARKS)}; got {modification!r}.")
+        raise ValueError(f"modification must be one of {list(BENCHMARKS)}; got {modification!r}.")
     if name == "beta-hydroxybutyrylation":
         file = {"train": "ratio_1", "test": "test_ratio_all"}[subset]
         records = pinned_records(f"benchmarks/kbhb_{file}.fa.gz")

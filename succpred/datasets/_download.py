@@ -1,4 +1,7 @@
-"""Public files, downloaded once and checked against pinned hashes."""
+"""Download public files once, and verify them against their recorded SHA-256 hashes.
+
+A *pinned* file is one whose address (a fixed commit) and hash are listed in `origins.tsv`.
+"""
 
 import csv
 import gzip
@@ -20,27 +23,27 @@ from platformdirs import user_cache_path
 from succpred.runtime import written_whole
 
 BASE_URL = "https://raw.githubusercontent.com/"
-TIMEOUT = 120  # seconds of silence
+TIMEOUT = 120  # seconds without a response
 OFFLINE = (
     "{need}, and {url} could not be downloaded ({error!r}). If this machine is offline, copy the "
-    "file from another. $SUCCPRED_DATA and $SUCCPRED_CACHE say where files are kept."
+    "file from another machine. $SUCCPRED_DATA and $SUCCPRED_CACHE set where files are kept."
 )
 
 
 @cache
 def origins() -> dict[str, dict[str, str]]:
-    """For each file, its origin and the hash of the bytes there."""
+    """Return the row of `origins.tsv` for each pinned file: its address and its hash."""
     lines = (files("succpred.datasets") / "origins.tsv").read_text(encoding="utf-8").splitlines()
     return {row["file"]: row for row in csv.DictReader(lines, delimiter="\t")}
 
 
 def data_home() -> Path:
-    """Return the folder of downloads.
+    """Return the folder in which downloaded data sets are kept.
 
     Returns
     -------
     Path
-        `$SUCCPRED_DATA`, or else a folder in the user's cache.
+        `$SUCCPRED_DATA` if it is set, or else a folder in the user's cache.
     """
     return Path(
         os.environ.get("SUCCPRED_DATA") or user_cache_path("succpred") / "data"
@@ -48,9 +51,10 @@ def data_home() -> Path:
 
 
 def fetch_file(name: str) -> Path:
-    """Return the path of a pinned file.
+    """Return the local path of one of the public data files, downloading it if necessary.
 
-    It is downloaded unless `data_home()` holds it intact; then nothing is written.
+    If `data_home()` already has the file with the expected SHA-256 hash, nothing is downloaded or
+    written.
 
     Parameters
     ----------
@@ -60,9 +64,12 @@ def fetch_file(name: str) -> Path:
     Returns
     -------
     Path
+        The verified file.
     """
     if name not in origins():
-        raise ValueError(f"There is no pinned file {name!r}. Choose from {list(origins())}.")
+        raise ValueError(
+            f"{name!r} is not one of succpred's data files. Choose from {list(origins())}."
+        )
     path, sha256 = data_home() / name, origins()[name]["sha256"]
     if path.exists() and _is_intact(path.read_bytes(), sha256):
         return path
@@ -70,7 +77,7 @@ def fetch_file(name: str) -> Path:
 
     url, timeout = BASE_URL + quote(origins()[name]["origin"]), socket.getdefaulttimeout()
     try:
-        socket.setdefaulttimeout(TIMEOUT)  # scikit-learn would wait for ever
+        socket.setdefaulttimeout(TIMEOUT)  # scikit-learn sets no timeout
         with TemporaryDirectory() as folder:
             content = datasets.fetch_file(url, folder, path.name, sha256).read_bytes()
     except (URLError, HTTPException, ConnectionError, TimeoutError) as error:
@@ -78,13 +85,13 @@ def fetch_file(name: str) -> Path:
         raise OSError(OFFLINE.format(need=f"{path} {state}", url=url, error=error)) from error
     finally:
         socket.setdefaulttimeout(timeout)
-    is_to_compress = name.endswith(".gz") and not url.endswith(".gz")
-    store(path, gzip.compress(content, 6) if is_to_compress else content)
+    must_compress = name.endswith(".gz") and not url.endswith(".gz")
+    store(path, gzip.compress(content, 6) if must_compress else content)
     return path
 
 
 def store(path: Path, content: bytes) -> None:
-    """Write a download."""
+    """Save a download atomically, creating its folder if necessary."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with written_whole(path) as file:
         file.write(content)

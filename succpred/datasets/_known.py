@@ -14,7 +14,7 @@ from succpred.known import KnownSites, read_indexed, write_indexed
 from succpred.names import accession
 from succpred.runtime import cache_home, progress
 
-RECIPE = 5  # raise it whenever the same files would give another collection or index
+CACHE_VERSION = 5  # raise it if the same files would give another collection or index
 DOCUMENTED_RELEASES = {HUMAN: "2020", MOUSE: "2014"}
 CREDIT = (
     "dbPTM, Huang et al. 2019; PLMD, Xu et al. 2017; DeepAcet, Wu et al. 2019, from CPLM; Hansen "
@@ -27,22 +27,26 @@ CREDIT = (
 def fetch_known_sites() -> KnownSites:
     """Load the published sites of eleven lysine modifications, from ten public sources.
 
-    The first call downloads the sources and builds the collection, which is then kept in the
-    user's cache, or under `$SUCCPRED_CACHE`.
+    The first call downloads the sources and builds the collection. The result is saved in the
+    user's cache folder, or under `$SUCCPRED_CACHE`.
 
-    The sources are pinned, but some give only accessions. Their sites are placed on the human and
-    mouse proteomes of `fetch_proteome`, which follow UniProt's releases. The collection's
-    `description` names those releases, and the first call warns if they are not the manual's.
+    The source files are fixed, but some give only accessions and positions. Those sites are placed
+    on the human and mouse proteomes of `fetch_proteome`, which change with UniProt's releases. The
+    collection's `description` names the releases used, and the first call warns if they differ from
+    those behind the manual's figures.
+
+    Read more in the [user guide](../known.md).
 
     Returns
     -------
     KnownSites
+        The collection.
     """
     path = _cache_path()
     with suppress(OSError):  # missing or damaged
         return read_indexed(path)
     known = _build()
-    _name_releases(known)
+    _record_releases(known)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_indexed(known, path)
@@ -56,11 +60,11 @@ def fetch_known_sites() -> KnownSites:
 
 
 def _cache_path() -> Path:
-    """Name the file by all that goes into it."""
+    """Return a path that depends on every input, so a stale cache is never used."""
     digest = hashlib.sha256(" ".join(row["sha256"] for row in origins().values()).encode())
     for path in map(proteome_file, DOCUMENTED_RELEASES):
         digest.update(path.name.encode() + path.read_bytes())
-    return cache_home() / "known" / f"v{RECIPE}-{digest.hexdigest()[:16]}.npy"
+    return cache_home() / "known" / f"v{CACHE_VERSION}-{digest.hexdigest()[:16]}.npy"
 
 
 def _build() -> KnownSites:
@@ -72,7 +76,7 @@ def _build() -> KnownSites:
     return KnownSites(pd.concat(list(iter(tables)), ignore_index=True), proteomes=proteomes)
 
 
-def _name_releases(known: KnownSites) -> None:
+def _record_releases(known: KnownSites) -> None:
     releases = {species: proteome_release(species) for species in DOCUMENTED_RELEASES}
     used = f"UniProt's releases {releases[HUMAN]} (human) and {releases[MOUSE]} (mouse)"
     known.description = f"{CREDIT} Sites given by accession were placed on {used}."

@@ -18,7 +18,8 @@ PINNED = {
     "Salmonella typhimurium": "proteomes/UP000001014-S.typhimurium.fasta.gz",
     "Vibrio parahaemolyticus": "bacteria/vparahaemolyticus_UP000002493.fasta.gz",
 }
-# The start of the file's name, which ends in the release, and the NCBI taxon.
+# Species that are downloaded from UniProt's current release: the file name's prefix (the release
+# follows it) and the NCBI taxon id.
 CURRENT = {
     "Homo sapiens": ("human_swissprot_", 9606),
     "Mus musculus": ("mouse_swissprot_", 10090),
@@ -27,30 +28,34 @@ CURRENT = {
 
 
 def fetch_proteome(species: str) -> dict[str, str]:
-    """Load a species' proteins.
+    """Load the proteome of a species.
 
-    The microbes' proteomes are pinned files. Of the other species, the reviewed entries are
-    downloaded once from UniProt's current release, which `proteome_release` names. All are from
-    UniProt (CC BY 4.0) but C. glutamicum's, which is translated from RefSeq's coding sequences.
+    The microbial proteomes are fixed files, the same for everyone. For the other species, the
+    reviewed entries of UniProt's current release are downloaded once; `proteome_release` gives that
+    release. All proteomes are from UniProt (CC BY 4.0), except that of C. glutamicum, which is
+    translated from RefSeq's coding sequences.
+
+    Read more in the [user guide](../data.md#proteomes).
 
     Parameters
     ----------
     species : str
         "Homo sapiens", "Mus musculus", "Arabidopsis thaliana", "Saccharomyces cerevisiae",
         "Escherichia coli", "Mycobacterium tuberculosis", "Corynebacterium glutamicum",
-        "Salmonella typhimurium" or "Vibrio parahaemolyticus"; or such as "human" or "9606".
+        "Salmonella typhimurium" or "Vibrio parahaemolyticus". Common names and taxon ids, such as
+        "human" or "9606", are also accepted.
 
     Returns
     -------
     dict
-        Sequences by name.
+        Maps each protein's name to its sequence.
     """
     path = proteome_file(species)
     return _translated(path) if ".fna" in path.suffixes else dict(read_proteins(path))
 
 
 def _translated(path: Path) -> dict[str, str]:
-    """Translate a bacterium's coding sequences, less the pseudogenes."""
+    """Translate a bacterium's coding sequences, skipping pseudogenes."""
     from Bio.Seq import translate
 
     proteins = {
@@ -62,7 +67,7 @@ def _translated(path: Path) -> dict[str, str]:
 
 
 def proteome_release(species: str) -> str:
-    """Name the release that `fetch_proteome` loads, downloading it if there is none.
+    """Return the UniProt release of a proteome, downloading the proteome if necessary.
 
     Parameters
     ----------
@@ -72,8 +77,8 @@ def proteome_release(species: str) -> str:
     Returns
     -------
     str
-        The end of the newest file's name, such as "2025_03" for
-        `proteomes/human_swissprot_2025_03.fasta.gz`, or "pinned" for a microbe.
+        The release of the file that `fetch_proteome` loads, such as "2025_03" for
+        `proteomes/human_swissprot_2025_03.fasta.gz`. For a microbe, whose file is fixed, "pinned".
     """
     if (species := species_name(species)) in PINNED:
         return "pinned"
@@ -81,17 +86,17 @@ def proteome_release(species: str) -> str:
 
 
 def proteome_file(species: str) -> Path:
-    """Return the path of a proteome, downloading it if there is none."""
+    """Return the path of a proteome, downloading it if necessary."""
     if (species := species_name(species)) in PINNED:
         return fetch_file(PINNED[species])
     if species not in CURRENT:
-        raise ValueError(f"species is one of {[*CURRENT, *PINNED]}; got {species!r}.")
+        raise ValueError(f"species must be one of {[*CURRENT, *PINNED]}; got {species!r}.")
     (stem, taxon), folder = CURRENT[species], data_home() / "proteomes"
-    if held := sorted(folder.glob(f"{stem}*.fasta.gz")):
-        return held[-1]
+    if downloaded := sorted(folder.glob(f"{stem}*.fasta.gz")):
+        return downloaded[-1]
     query = quote(f"(organism_id:{taxon}) AND (reviewed:true)")
     content, release = download_fasta(f"stream?format=fasta&query={query}", folder / f"{stem}*")
     if not re.fullmatch(r"\d{4}_\d\d", release):
-        raise OSError("UniProt did not send proteins and their release. Try again later.")
+        raise OSError("UniProt did not send proteins with a release number. Try again later.")
     store(path := folder / f"{stem}{release}.fasta.gz", gzip.compress(content, 6))
     return path

@@ -1,4 +1,4 @@
-"""The pinned lists of published sites, each as a table with the columns of `KnownSites`."""
+"""Parsers for the public lists of sites. Each returns a table that `KnownSites` accepts."""
 
 from collections.abc import Iterator, Mapping
 from zipfile import ZipFile
@@ -20,9 +20,10 @@ MSTL = {
     "Mycobacterium tuberculosis": "MT",
     "Salmonella typhimurium": "ST",
 }
-# Papers on acetylation or ubiquitination, two with a digit missing, that dbPTM cites for other
-# modifications. PLMD has none of the 143 succinylation and glutarylation sites that cite only
-# these, and over 99% and 94% of the others.
+# PubMed ids of papers on acetylation or ubiquitination (two have a digit missing) that dbPTM cites
+# for other modifications. PLMD has none of the 143 succinylation and glutarylation sites that cite
+# only these papers, but over 99% of the other succinylation sites and 94% of the other
+# glutarylation sites.
 OFF_TOPIC = {
     "265581", "2189047", "2190698", "10911985", "15509584", "15525528", "16196087", "16307923",
     "16713563", "17370265", "19608861", "19836360", "20972266", "21139048", "21890473", "21906983",
@@ -36,12 +37,15 @@ def pinned_records(name: str) -> Iterator[tuple[str, str]]:
 
 
 def all_sources(proteomes: Mapping[str, Mapping[str, str]]) -> Iterator[pd.DataFrame]:
-    """Yield each list with its name and year. `proteomes` are by species and accession."""
+    """Yield each list, with its source and year.
+
+    `proteomes` maps each species to its sequences by accession.
+    """
     for name in DBPTM.split():
-        # Its newest paper on succinylation, PubMed 29211711, is from 2017.
+        # dbPTM's newest paper on succinylation, PubMed 29211711, is from 2017.
         yield dbptm(name).assign(source="dbPTM", year=2017 if name == "Succinylation" else 2019)
     yield (sites := plmd()).assign(modification="succinylation", source="PLMD", year=2017)
-    # PLMD has some unreviewed human proteins, and the older versions that the lists were made on.
+    # PLMD adds some unreviewed human proteins, and older versions that some lists refer to.
     older = dict(sites.loc[sites["species"] == HUMAN, ["protein", "sequence"]].to_numpy())
     human = dict(proteomes[HUMAN])
     yield deepacet(human | older).assign(source="DeepAcet", year=2019)
@@ -58,7 +62,7 @@ def all_sources(proteomes: Mapping[str, Mapping[str, str]]) -> Iterator[pd.DataF
 
 
 def dbptm(modification: str) -> pd.DataFrame:
-    """Read one of dbPTM's lists, less its sites on other residues and those with no support."""
+    """Read a dbPTM list, without its sites on other residues or with no relevant paper."""
     names = ["entry", "protein", "position", "modification", "pubmed", "peptide"]
     path = fetch_file(f"known/dbptm/{modification}.txt.gz")
     table = pd.read_csv(path, sep="\t", names=names, dtype={"pubmed": str})
@@ -77,8 +81,10 @@ def dbptm(modification: str) -> pd.DataFrame:
 def plmd() -> pd.DataFrame:
     """Join PLMD's succinylation sites to their sequences.
 
-    The sequences have no accessions. They come in the order of the sites, less any that repeats an
-    earlier one. A sequence is a protein's if it has K at all its sites, and dbPTM's windows there.
+    The sequences have no accessions. They are in the same order as the proteins in the list of
+    sites, but a sequence that duplicates an earlier one is omitted. So the two lists are walked in
+    step. The next sequence belongs to a protein if it has K at all that protein's sites, and agrees
+    with dbPTM's windows around them.
     """
     site = ["protein", "position"]
     sites = pd.read_csv(fetch_file("plmd/Succinylation_position.txt"), sep=" ", names=site)
@@ -99,7 +105,7 @@ def plmd() -> pd.DataFrame:
             title, sequence = records[used]
             proteins.append((name, species_name(title.split("\t")[1]), sequence))
             used += 1
-        elif name in species:  # a repeat, which only windows can find
+        elif name in species:  # a duplicate, which only dbPTM's windows can identify
             repeated = [sequence for _, sequence in records[:used] if fits(sequence, name)]
             proteins += [(name, species[name], sequence) for sequence in repeated[-1:]]
     table = pd.DataFrame(proteins, columns=["protein", "species", "sequence"], dtype=object)
@@ -135,7 +141,7 @@ def hansen(human: Mapping[str, str]) -> pd.DataFrame:
 
 
 def bilstm_kcr(species: str, proteins: Mapping[str, str]) -> pd.DataFrame:
-    """Read a species' crotonylated 31-mers, and name the protein where only one has the 31-mer."""
+    """Read a species' crotonylated 31-mers, and locate those that are unique in its proteome."""
     word = {HUMAN: "human", MOUSE: "mouse"}[species]
     with ZipFile(fetch_file("known/crotonyl/MS-benchmark_human_mouse.zip")) as folder:
         text = folder.read(f"MS-benchmark_human_mouse/{word}/MS-benchmark_{word}_positive.txt")
@@ -172,23 +178,23 @@ def cplm4() -> pd.DataFrame:
 
 
 def slam(proteomes: Mapping[str, Mapping[str, str]]) -> pd.DataFrame:
-    """Read SLAM's β-hydroxybutyrylation sites, whose three species only the accessions tell."""
-    species = {name: of for of in (HUMAN, MOUSE) for name in proteomes[of]}
+    """Read SLAM's β-hydroxybutyrylation sites, inferring their species from the accessions."""
+    species = {name: organism for organism in (HUMAN, MOUSE) for name in proteomes[organism]}
     rows = []
     for title, text in pinned_records("benchmarks/kbhb_ratio_1.fa.gz"):
         name, label, _, position, length = title.split("|")
-        of = SMUT if name.startswith("A0A063") else species.get(name.split("-")[0])
-        if of and label == "1":
-            # SLAM pads with residues from the other side.
+        organism = SMUT if name.startswith("A0A063") else species.get(name.split("-")[0])
+        if organism and label == "1":
+            # Near a terminus, SLAM pads with residues from the other side. Replace those by X.
             before, after = min(int(position) - 1, 25), min(int(length) - int(position), 25)
             peptide = "X" * (25 - before) + text[25 - before : 26 + after] + "X" * (25 - after)
-            rows.append((name, int(position), of, peptide))
+            rows.append((name, int(position), organism, peptide))
     table = pd.DataFrame(rows, columns=["protein", "position", "species", "peptide"])
     return table.assign(modification="beta-hydroxybutyrylation")
 
 
 def _located(peptides: list[str], proteins: Mapping[str, str]) -> pd.DataFrame:
-    """Name the protein and position of each peptide that only one lysine has."""
+    """Add the protein and position of each peptide that matches exactly one lysine."""
     sites = Sites.every_lysine(list(proteins.values()))
     windows = pd.Series(sites.peptides(len(peptides[0]) // 2, "X"), dtype=object)
     names = np.array(list(proteins), dtype=object)[sites.owner]
@@ -203,7 +209,10 @@ def _on_human(table: pd.DataFrame, human: Mapping[str, str]) -> pd.DataFrame:
 
 
 def _on_lysines(table: pd.DataFrame) -> pd.DataFrame:
-    """Keep the sites on K. Where most are not, the sequence has changed and none is right."""
+    """Keep the sites that are on a lysine.
+
+    If half or more of a protein's sites are not, its sequence has changed, and all are dropped.
+    """
     table = table.astype({"position": int})
     pairs = zip(table["sequence"], table["position"], strict=True)
     fits = pd.Series([sequence[at - 1 : at] == "K" for sequence, at in pairs], table.index)

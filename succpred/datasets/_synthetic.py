@@ -27,20 +27,20 @@ def make_sites(
     n_proteins : int, default=60
         The number of proteins.
     length : int, default=150
-        The mean length; each protein has from half to one and a half times this.
+        The mean protein length. Lengths range from 0.5 to 1.5 times this value.
     prevalence : float, default=0.2
-        The chance that a lysine is modified.
+        The probability that a lysine is modified.
     signal : float, default=0.7
-        The chance that each residue of the motif is planted at a modified lysine.
+        The probability that each residue of the motif is planted at a modified lysine.
     random_state : int, RandomState or None, default=0
-        The seed.
+        Controls the random generator. Pass an int for reproducible data.
 
     Returns
     -------
     X : DataFrame
         The site table of every lysine.
-    y : ndarray of 0 and 1
-        Whether each lysine is modified.
+    y : ndarray of shape (n_sites,)
+        1 for modified lysines and 0 for the others.
 
     Examples
     --------

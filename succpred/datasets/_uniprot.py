@@ -1,8 +1,11 @@
-"""Proteins from UniProt's REST service.
+"""Download proteins from UniProt's REST service.
 
-Its help page `api_retrieve_entries` gives the addresses and statuses, and the service's source
-(ebi-uniprot/uniprot-rest-api) the rest: an entry name or a merged accession is redirected, a
-deleted or split one gets an empty reply, and `X-1` gets `X` where no such isoform is held.
+The addresses and status codes follow UniProt's help page `api_retrieve_entries`. Three further
+behaviours are taken from the service's source code (ebi-uniprot/uniprot-rest-api):
+
+- An entry name or a merged accession is redirected.
+- A deleted or demerged accession gets an empty response.
+- The isoform `X-1` is answered with the entry `X` if UniProt has no such isoform.
 """
 
 import gzip
@@ -25,22 +28,26 @@ _ENTRY_NAME = r"[A-Z\d]{1,10}_[A-Z\d]{1,5}"
 
 
 def fetch_proteins(accessions: str | Iterable[str]) -> dict[str, str]:
-    """Get proteins from UniProt (CC BY 4.0), and keep them in the cache.
+    """Download protein sequences from UniProt (CC BY 4.0), and cache them.
 
-    An accession that UniProt lacks is an error. One that was merged into another entry gives that
-    entry's sequence, with a warning. Each new protein takes a request, so for thousands use
-    `fetch_proteome`.
+    An accession that is not in UniProt raises an error. An accession that was merged into another
+    entry returns that entry's sequence, with a warning. Each uncached protein takes one request, so
+    use `fetch_proteome` for thousands of proteins.
+
+    Read more in the [user guide](../data.md#proteins-by-accession).
 
     Parameters
     ----------
     accessions : str or list of str
-        Such as "P31040", the isoform "P31040-2" or the entry name "SDHA_HUMAN".
+        Accessions such as "P31040", isoforms such as "P31040-2", or entry names such as
+        "SDHA_HUMAN".
 
     Returns
     -------
     dict
-        Sequences in the order given, by UniProt's name, such as `sp|P31040|SDHA_HUMAN`. The name
-        always holds the accession or entry name that you gave, so that your sites find it.
+        Maps UniProt's names, such as `sp|P31040|SDHA_HUMAN`, to sequences, in the order given. Each
+        name contains the accession or entry name that you asked for, so it matches the names in
+        your table of sites.
 
     Examples
     --------
@@ -53,13 +60,13 @@ def fetch_proteins(accessions: str | Iterable[str]) -> dict[str, str]:
     if wrong := [repr(text) for text in wanted if not form.fullmatch(text)]:
         raise ValueError(
             f"These are not UniProt accessions or entry names: {first_few(wrong)}. "
-            "Give such as P04637 or P53_HUMAN; a gene's name is not enough."
+            "Use identifiers such as P04637 or P53_HUMAN. Gene names are not accepted."
         )
     entries = {text: _entry(text) for text in progress(wanted, "Downloading", unit=" proteins")}
     if missing := [text for text, entry in entries.items() if not entry]:
         raise ValueError(
             f"UniProt has no sequence for {first_few(missing, 20)}. An entry may have been deleted "
-            "or split, which its page at uniprot.org tells."
+            "or demerged: check its page at uniprot.org."
         )
     proteins, merged = {}, []
     for text, entry in entries.items():
@@ -74,7 +81,7 @@ def fetch_proteins(accessions: str | Iterable[str]) -> dict[str, str]:
 
 
 def _name_with(asked: str, name: str) -> str:
-    """Put the accession or entry name that was asked for in its place in UniProt's name."""
+    """Return UniProt's name, with the requested accession or entry name substituted into it."""
     if len(fields := name.split("|")) != 3:
         return asked
     fields[2 if "_" in asked else 1] = asked
@@ -88,13 +95,17 @@ def _entry(text: str) -> dict[str, str]:
     content, _ = download_fasta(f"{text}.fasta", path, absent=(400, 404, 410))
     if not content:
         return {}
-    with suppress(OSError):  # a cache that cannot be written costs only another request
+    with suppress(OSError):  # an unwritable cache only costs another request
         store(path, gzip.compress(content))
     return dict(read_proteins(io.BytesIO(content)))
 
 
 def download_fasta(query: str, path: Path, absent: tuple[int, ...] = ()) -> tuple[bytes, str]:
-    """Return UniProt's checked answer and release, for want of `path`. It is empty if `absent`."""
+    """Download and validate FASTA from UniProt, and return it with its release.
+
+    `path` is the missing local file, for the error message. The content is empty if the response is
+    empty, or if its status code is in `absent`.
+    """
     import requests
     from requests.adapters import HTTPAdapter, Retry
 
@@ -110,10 +121,10 @@ def download_fasta(query: str, path: Path, absent: tuple[int, ...] = ()) -> tupl
     if reply.status_code in absent or (reply.ok and not content):
         return b"", ""
     if not reply.ok:
-        advice = " It is busy, so try again later." * (reply.status_code in busy)
+        advice = " The server is busy, so try again later." * (reply.status_code in busy)
         raise OSError(f"UniProt answered {url} with {reply.status_code} {reply.reason}.{advice}")
     try:
-        # With no hash to go by, this is what keeps an error page from being stored.
+        # There is no hash to check, so parse the response to avoid caching an error page.
         for _, sequence in fasta_records(text_lines(io.BytesIO(content))):
             clean_sequence(sequence)
     except ValueError as error:

@@ -120,7 +120,7 @@ class Matches:
         # something else, such as a tissue.
         readers: dict[str, Any] = {
             HEADER_SPECIES: species_name,
-            "species": partial(species_in_cell, held=held),
+            "species": partial(species_in_cell, known_species=held),
         }
         for column, read in readers.items():
             if column in X:

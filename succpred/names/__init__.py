@@ -1,4 +1,4 @@
-"""One name for each protein, modification and species, however it is written."""
+"""Normalise and match the names of proteins, modifications and species."""
 
 from succpred.names._modifications import (
     LABEL,

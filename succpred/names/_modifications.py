@@ -1,4 +1,7 @@
-"""One name for each modification of lysine, however it is written."""
+"""Normalise the many ways of writing a lysine modification to one name.
+
+In this module, a *label* is a chemical or isotopic label, such as TMT or SILAC, not a class label.
+"""
 
 import re
 import unicodedata
@@ -6,7 +9,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 # Name, monoisotopic mass, accessions in Unimod and in PSI-MOD, and other spellings.
-# A spelling that two modifications share stands under both.
+# A spelling that two modifications share is listed under both.
 _MODIFICATIONS = [
     ("succinylation", 100.016044, [64], [1029, 1314, 1819],
      "succinyl succ suc su sc"),
@@ -42,7 +45,7 @@ _SPELLINGS = {
     name: {*words.split(), *(f"unimod{n}" for n in unimod), *(f"mod{n}" for n in psi_mod)}
     for name, _, unimod, psi_mod, words in _MODIFICATIONS
 }
-# Users cut names short, as in MaxQuant's `Crot (K)`. "Succin" may also mean succination.
+# Users abbreviate names, as in MaxQuant's `Crot (K)`. "Succin" could also be succination.
 _SHORTENED = re.compile(r"[a-z]{4,}(?<!succin)")
 _FULL_WORDS = (
     "succinyl acetyl malonyl glutaryl crotonyl lactyl propionyl butyryl formyl benzoyl methyl "
@@ -50,7 +53,7 @@ _FULL_WORDS = (
 )
 
 LABEL = "label"
-"""What a lysine carries that makes no site: isotopes, a quantitation tag, a terminal group."""
+"""The name for what is not a modified site: an isotope, a quantitation tag or a terminal group."""
 
 _LABEL_WORDS = re.compile(
     r"label:?(?:\d+[chno]\(\d+\))*|(?:silac|mtraq|dimethyl)-[kn]-\w|silac|heavy|medium|light|(?:dimeth)?lys\d+[nc]?"
@@ -86,15 +89,15 @@ _TAGS = [229.162932, 304.207146, 224.152478, 225.155833, 144.102063, 140.094963,
 _RARE_TAGS = [32.056407, 34.063117, 36.07567, 235.176741, 295.189592, 304.19904, 313.231019]
 _RARE_TAGS += [34.068961, 105.021464, 109.046571, 111.041593, 115.0667, 145.132163, 217.162932]
 _RARE_TAGS += [144.099599, 144.105918]
-# Heavy succinic anhydride (2H4 or 13C4) is put on the lysines that were free, to measure occupancy.
-# The first has exactly the mass of succinyl on Lys4.
+# To measure occupancy, unmodified lysines are labelled with heavy succinic anhydride (2H4 or 13C4).
+# The 2H4 form has exactly the mass of succinyl on Lys4.
 _HEAVY_SUCCINYL = [104.041151, 104.029463]
 _LYSINE_MASS = 128.094963
 _MASS = re.compile(r"(?:chemmod:|k[:_ ]?)?([+-]?)(\d{1,5}(?:\.(\d+))?)(?: ?da)?")
 
 _PLAIN_MASSES = [(name, mass) for name, mass, *_ in _MODIFICATIONS if mass]
 _PLAIN_MASSES += [(LABEL, mass) for mass in _HEAVY_LYSINE + _TAGS + _RARE_TAGS]
-# A label is added to a modification, or the modification is written as replacing it.
+# A modification's mass may include a label, or be written relative to a fixed label.
 _LABELLED_MASSES = [
     (name, mass + sign * label)
     for name, mass in [*_PLAIN_MASSES, (LABEL, 0)]
@@ -102,7 +105,8 @@ _LABELLED_MASSES = [
     for sign in (1, -1)
     if not any(abs(mass + sign * label - heavy) < 1e-4 for heavy in _HEAVY_SUCCINYL)
 ]
-# What each modification weighs with a label. A tag may be added or replaced, but not an isotope.
+# Each modification's possible masses with a label. A tag may be added or replaced by the
+# modification, whereas an isotope can only be added.
 _MASSES_WITH_LABEL = {
     name: [mass + label for label in _HEAVY_LYSINE + _TAGS + [-tag for tag in _TAGS]]
     for name, mass, *_ in _MODIFICATIONS
@@ -113,7 +117,7 @@ _MASSES_WITH_LABEL["succinylation"] += _HEAVY_SUCCINYL
 
 @lru_cache(maxsize=4096)
 def modification_name(text: str) -> str:
-    """Give a modification of lysine its one name, however it is written.
+    """Return the standard name of a lysine modification.
 
     Parameters
     ----------
@@ -123,9 +127,10 @@ def modification_name(text: str) -> str:
     Returns
     -------
     str
-        A lower-case noun. Where the text fits several modifications, as the mass of two isomers
-        does, they are joined by " or ". Isotopes and quantitation tags give "label". A
-        modification with such a label is that modification. Unknown text comes back in lower case.
+        A lower-case noun, such as "succinylation". If the text fits several modifications, as the
+        mass of two isomers does, their names are joined by " or ". Isotopic labels and quantitation
+        tags give "label", and a modification combined with such a label gives that modification.
+        Unrecognised text is returned in lower case.
 
     References
     ----------
@@ -147,11 +152,11 @@ def modification_name(text: str) -> str:
     text = re.sub(r";\s*(?:alternate|by |partial|in ).*", "", text)
     if link := re.search(r"\(lys-gly\) \(interchain with g-cter in (\w+)", text):
         text = link[1]
-    # A label beside a modification, as in `TMT6plex+GG`, does not hide it.
+    # Remove labels, so that `TMT6plex+GG` is read as GG.
     rest = _LABEL_WORDS.sub("", _ACCESSION.sub(_without_label, text))
     if rest != text and not re.sub(r"\b(?:k|lys(?:ine)?|on|[nc]-?ter)\b|[\W_]", "", rest):
         return LABEL
-    # A heavy acetyl is put on the lysines that had none, to measure occupancy.
+    # Heavy acetyl is added to unmodified lysines to measure occupancy, so it is not acetylation.
     return text if re.search("heavy|medium", text) else _by_spelling(rest) or text
 
 
@@ -160,41 +165,45 @@ def _without_label(accession: re.Match[str]) -> str:
 
 
 def net_names(texts: Sequence[str], chosen: str = "") -> list[str]:
-    """Name all that one lysine carries. Masses that mean nothing alone may do so in sum.
+    """Return the name of each modification written on one lysine.
 
-    A mass that fits something else, but could also be the `chosen` modification with a label,
-    is left unknown: `+104` is benzoyl, or succinyl on a heavy lysine.
+    Masses that are unrecognised on their own are also tried as a sum, such as a fixed tag plus a
+    variable modification relative to it.
+
+    A mass stays unrecognised if it fits another modification but could also be the `chosen` one
+    with a label. For example, `+104` is either benzoyl, or succinyl on a heavy lysine.
     """
-    names = [_name_beside(text, chosen) for text in texts]
+    names = [_unambiguous_name(text, chosen) for text in texts]
     masses = [_MASS.fullmatch(text) for text in texts]
     if len(texts) > 1 and all(masses) and not all(map(is_known, set(names) - {LABEL})):
         decimals = min(len(mass[3] or "") for mass in masses if mass)
         total = sum(float(mass[1] + mass[2]) for mass in masses if mass)
-        if is_known(net := _name_beside(f"{total:+.{decimals}f}", chosen)):
+        if is_known(net := _unambiguous_name(f"{total:+.{decimals}f}", chosen)):
             return [net] * len(names)
     return names
 
 
 @lru_cache(maxsize=4096)
-def _name_beside(text: str, chosen: str) -> str:
+def _unambiguous_name(text: str, chosen: str) -> str:
+    """Name one modification, unless its mass could be the `chosen` one with a label."""
     name, wanted = modification_name(text), chosen.split(" or ")
     mass = _MASS.fullmatch(text.strip().casefold())
     if not mass or set(wanted) & set(name.split(" or ")):
         return name
     labelled = [("", own) for part in wanted for own in _MASSES_WITH_LABEL.get(part, [])]
     sign, number, decimals = mass.groups("")
-    could_be = any(_fitting(labelled, shift, decimals) for shift in _shifts(sign, number))
+    could_be = any(_names_with_mass(labelled, shift, decimals) for shift in _shifts(sign, number))
     return _unknown_mass(sign, number) if could_be else name
 
 
 @lru_cache(maxsize=4096)
 def is_known(name: str) -> bool:
-    """Tell whether a name stands for one known modification, or for one of a few."""
+    """Return whether a name is a known modification, or several joined by " or "."""
     return all(part in _SPELLINGS for part in name.split(" or "))
 
 
 def is_of_other_residues(text: str) -> bool:
-    """Tell a modification of other residues, such as phosphorylation, from any of lysine."""
+    """Return whether a modification, such as phosphorylation, is not one of lysine."""
     name = modification_name(text)
     return "lys" not in name and bool(_OF_OTHER_RESIDUES.search(name))
 
@@ -213,18 +222,21 @@ def _by_spelling(text: str) -> str:
 def _by_mass(sign: str, number: str, decimals: str) -> str:
     for shift in _shifts(sign, number):
         for choices in (_PLAIN_MASSES, _LABELLED_MASSES if len(decimals) > 1 else []):
-            if names := _fitting(choices, shift, decimals):
+            if names := _names_with_mass(choices, shift, decimals):
                 return " or ".join(dict.fromkeys(names))
     return _unknown_mass(sign, number)
 
 
 def _shifts(sign: str, number: str) -> list[float]:
-    """Without a sign, the number may be the mass of the whole residue, as in `K[228]`."""
+    """Return the possible mass shifts. An unsigned mass may include the lysine: `K[228]`."""
     mass = float(sign + number)
     return [mass] if sign else [mass, mass - _LYSINE_MASS]
 
 
-def _fitting(choices: Sequence[tuple[str, float]], shift: float, decimals: str) -> list[str]:
+def _names_with_mass(
+    choices: Sequence[tuple[str, float]], shift: float, decimals: str
+) -> list[str]:
+    """Return the names whose mass equals the shift, to the precision that it is written in."""
     tolerance = 0.5 * 10 ** -len(decimals) + 0.002
     return [name for name, mass in choices if abs(mass - shift) <= tolerance]
 

@@ -1,11 +1,11 @@
-"""Finding a protein by any of the names that people give it."""
+"""Parse protein names, and match the different names of one protein."""
 
 import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
-# REV_HV1H2 is a real entry name, and no decoy.
+# REV_HV1H2 is a real UniProt entry name, not a decoy.
 _DECOY = re.compile(
     r"(?:^|\|)(?:REV_(?![A-Z0-9]{3,5}$)|[Rr]ev_|(?i:reversed?_|decoy[_-]|xxx_|#decoy#)|##)"
     r"|_(?i:reversed|decoy)(?:$|\|)"
@@ -19,17 +19,17 @@ _VERSION = re.compile(r"\.\d+$")
 
 
 def is_decoy(name: str) -> bool:
-    """Tell a search engine's decoy by its name."""
+    """Return whether a name has a search engine's decoy prefix or suffix."""
     return bool(_DECOY.search(name))
 
 
 def is_contaminant(name: str) -> bool:
-    """Tell a search engine's contaminant by its name."""
+    """Return whether a name has a search engine's contaminant prefix."""
     return bool(_CONTAMINANT.search(name))
 
 
 def group_members(cell: str) -> list[str]:
-    """Split a protein group. A description with a comma in it stays whole."""
+    """Split a protein group into its proteins. A description containing a comma is not split."""
     if ";" not in cell and "," not in cell and ":" not in cell:
         return [cell] if cell else []
     separators = "[;,:]" if re.fullmatch(r"(?:[^|:]+\|[^:]+:)+[^|:]+\|[^:]+", cell) else "[;,]"
@@ -46,9 +46,10 @@ def accession(name: str) -> str:
 
 
 def protein_keys(name: Any) -> list[str]:
-    """Return what any other name of this protein shares with it: its accession, and entry name.
+    """Return the keys that all names of this protein share: its accession and entry name.
 
-    It serves the checks for data leakage, so an isoform counts as its protein.
+    These serve the checks for data leakage, which must err towards "same protein". So an isoform
+    has the keys of its canonical protein, whereas `NameIndex` keeps isoforms apart.
     """
     text = str(name).strip().removeprefix(">")
     own = accession(text)
@@ -58,65 +59,70 @@ def protein_keys(name: Any) -> list[str]:
 
 
 def repeated_name(name: str, count: int) -> str:
-    """Name a further sequence that came under a name already taken."""
+    """Return the name for the `count`-th different sequence that has this name."""
     return f"{name}#{count}"
 
 
 class NameIndex:
-    """Lets `P12345`, `NAME_HUMAN` and `sp|P12345|NAME_HUMAN` find one another, in any case.
+    """Look up a protein by any form of its name, ignoring case.
 
-    It holds names, or a mapping from names to values such as sequences. A name that fits several
-    is an error, unless their values are equal.
+    `P12345`, `NAME_HUMAN` and `sp|P12345|NAME_HUMAN` all match one another. The index is built from
+    names, or from a mapping of names to values such as sequences. A query that matches several
+    names raises a ValueError, unless their values are equal.
     """
 
-    def __init__(self, held: Iterable[str] | Mapping[str, Any]) -> None:
-        self._has_values = isinstance(held, Mapping)
-        self._values = held if isinstance(held, Mapping) else {name: name for name in held}
+    def __init__(self, names: Iterable[str] | Mapping[str, Any]) -> None:
+        self._has_values = isinstance(names, Mapping)
+        self._values = names if isinstance(names, Mapping) else {name: name for name in names}
 
     @cached_property
-    def _holders(self) -> dict[str, list[str]]:
-        """The names with each alias. Those with any version of it stand under `alias.*`."""
-        holders: dict[str, list[str]] = {}
+    def _names_by_alias(self) -> dict[str, list[str]]:
+        """Map each alias to the indexed names that have it. `alias.*` matches any version."""
+        matches: dict[str, list[str]] = {}
         for name in sorted((name for name in self._values if not is_decoy(name)), key=_rank):
             aliases = {name.casefold(), "|".join(name.casefold().split("|")[:2]), *_fields(name)}
             for alias in aliases | {_VERSION.sub(".*", alias) for alias in aliases if "." in alias}:
-                if not (own := holders.setdefault(alias, [])) or _rank(own[0]) == _rank(name):
+                if not (own := matches.setdefault(alias, [])) or _rank(own[0]) == _rank(name):
                     own.append(name)
-        return holders
+        return matches
 
     def find(self, name: str) -> str | None:
-        """Return the held name that `name` means. Of several versions, it is the first."""
+        """Return the indexed name that matches, or None. Of several versions, return the first."""
         return next(iter(self.versions(name)), None)
 
     def versions(self, name: str) -> list[str]:
-        """Return the held name that `name` means: none, one, or one for each version."""
+        """Return the indexed names that match: none, one, or one for each sequence version."""
         found = [name] if name in self._values else self._by_alias(name)
         if self._has_values and found and repeated_name(found[0], 2) in self._values:
-            raise ValueError(f"the one name {name} is given to two different sequences")
+            raise ValueError(
+                f"the name {name} is given to two different sequences; give each its own name"
+            )
         return found
 
     def _by_alias(self, name: str) -> list[str]:
         word = "".join(name.lstrip("> ").split(maxsplit=1)[:1])
         own = accession(word).casefold()
         aliases = [name.casefold(), word.casefold(), own, _VERSION.sub("", own)]
-        # The rest of a full name finds only a bare one, since isoforms share their entry name.
+        # The other fields of a full name match only bare names, as isoforms share an entry name.
         for alias in aliases + ([] if _ISOFORM.search(word) else _fields(word)):
-            holders = self._holders.get(alias, [])
-            if holders := [held for held in holders if alias in aliases or "|" not in held]:
-                if len({self._values[holder] for holder in holders}) > 1:
+            matches = self._names_by_alias.get(alias, [])
+            if matches := [other for other in matches if alias in aliases or "|" not in other]:
+                if len({self._values[match] for match in matches}) > 1:
                     raise ValueError(
-                        f"{name} could be {holders[0]} or {holders[1]}; use the full name"
+                        f"{name} could be {matches[0]} or {matches[1]}; use the full name"
                     )
-                return holders[:1]
-        return sorted(self._holders.get(f"{own}.*", []), key=lambda held: (len(held), held))
+                return matches[:1]
+        return sorted(
+            self._names_by_alias.get(f"{own}.*", []), key=lambda other: (len(other), other)
+        )
 
 
 def _rank(name: str) -> tuple[bool, bool]:
-    """Let a contaminant's copy of a protein, or an isoform, count only where there is no other."""
+    """Rank contaminant copies and isoforms last, so they match only if nothing else does."""
     return is_contaminant(name), bool(_ISOFORM.search(name))
 
 
 def _fields(name: str) -> list[str]:
     fields = name.casefold().split("|")
     is_tagged = len(fields) > 1 and (len(fields[0]) <= 3 or fields[0].endswith(("_sp", "_tr")))
-    return [field for field in fields[is_tagged:] if field]  # less a tag such as `sp`
+    return [field for field in fields[is_tagged:] if field]  # without a prefix such as `sp`

@@ -1,4 +1,4 @@
-"""One name for each species, however it is written."""
+"""Normalise the names, codes and taxon ids of species to scientific names."""
 
 import re
 import warnings
@@ -6,7 +6,8 @@ from collections.abc import Collection
 from difflib import get_close_matches
 from functools import lru_cache
 
-# Patterns for UniProt's codes, which are in capitals; NCBI's taxon ids; and common names.
+# For each common species: a pattern for its UniProt codes (in capitals), its NCBI taxon ids, and
+# its common names.
 _ALIASES = {
     "Arabidopsis thaliana": "ARATH 3702 arabidopsis",
     "Bacillus subtilis": "BACSU 1423 224308",
@@ -56,11 +57,11 @@ _ORGANISM = re.compile(r"\sOS=(.+?)(?:\s[A-Z]{2}=|$)")
 _TAXON = re.compile(r"\sOX=(\d+)")
 _ENTRY_NAMES = [
     re.compile(r"(?:sp|tr)\|[^|]+\|\S+_([A-Z0-9]{3,5})\b"),
-    re.compile(rf"(?:^|\|)[A-Z0-9]+_({_CODES})(?:$|[\s/])"),  # any other ending may be no code
+    re.compile(rf"(?:^|\|)[A-Z0-9]+_({_CODES})(?:$|[\s/])"),  # other suffixes may not be codes
 ]
 _CODE = re.compile("[A-Z0-9]{3,5}")
 _SCIENTIFIC = re.compile(r"[A-Z][a-z]{2,} [a-z]{2,}\b.*")
-# Salmonella's serovars are one species by name, but studies and proteomes keep them apart.
+# Salmonella's serovars are formally one species, but studies and proteomes keep them apart.
 _SEROVAR = re.compile(
     r"(?i)(?:Salmonella|S\.?) enterica(?: (?:subsp|ssp)\.? \w+| enterica)?+"
     r"(?: (?:serovar|serotype|ser\.|sv\.?))?+ (?!str\b|strain\b)([a-z]{4,})\b.*"
@@ -69,7 +70,7 @@ _SEROVAR = re.compile(
 
 @lru_cache(maxsize=4096)
 def species_name(text: str | int) -> str:
-    """Return a usual species' scientific name, or any other name without its strain."""
+    """Return the scientific name of a common species, or any other name without its strain."""
     name = " ".join(str(text).split())
     if serovar := _SEROVAR.fullmatch(name.replace("_", " ")):
         name = f"Salmonella {serovar[1].lower()}"
@@ -82,29 +83,32 @@ def species_name(text: str | int) -> str:
 def species_in_name(protein: str) -> str:
     """Return the species that a UniProt header or entry name gives, or else ""."""
     stated = [species_name(found[1]) for p in (_ORGANISM, _TAXON) if (found := p.search(protein))]
-    if stated:  # an organism that was renamed may still have a taxon id that we know
+    if stated:  # a renamed organism may still have a recognised taxon id
         return next((name for name in stated if name in _ALIASES), stated[0])
     found = next(filter(None, (pattern.search(protein) for pattern in _ENTRY_NAMES)), None)
     return species_name(found[1]) if found else ""
 
 
-def species_in_cell(cell: str, held: Collection[str]) -> str:
-    """Read a cell of a table's column of species, which may have been meant for something else."""
+def species_in_cell(cell: str, known_species: Collection[str]) -> str:
+    """Read a value of the column `species`. Warn and return "" if it is not a species."""
     try:
-        return checked_species(cell, held) if cell else ""
+        return checked_species(cell, known_species) if cell else ""
     except ValueError as error:
-        warnings.warn(f"{error} That cell of the column species is ignored.", stacklevel=2)
+        warnings.warn(f"{error} That value in the column `species` is ignored.", stacklevel=2)
         return ""
 
 
-def checked_species(text: str | int, held: Collection[str]) -> str:
-    """Read a usual species, one of a collection's, or any scientific name. "any" gives ""."""
-    if (name := species_name(text)) in (*_ALIASES, *held, "any"):
+def checked_species(text: str | int, known_species: Collection[str]) -> str:
+    """Validate and normalise a species. "any" gives "".
+
+    It must be a common species, one of a collection's `known_species`, or a scientific name.
+    """
+    if (name := species_name(text)) in (*_ALIASES, *known_species, "any"):
         return "" if name == "any" else name
-    # A common name is no genus, so "Mouse liver" is no species, though "Mus spretus" is.
+    # A common name is not a genus: "Mouse liver" is rejected, but "Mus spretus" is accepted.
     words = [n for word in name.split() if not (n := species_name(word)).startswith(f"{word} ")]
     is_scientific = _SCIENTIFIC.fullmatch(name)
-    close = get_close_matches(name, [*_ALIASES, *held], 1, cutoff=0.85)
+    close = get_close_matches(name, [*_ALIASES, *known_species], 1, cutoff=0.85)
     close += [word for word in words if word in _ALIASES]
     if close or not is_scientific:
         hint = f"Did you mean {close[0]}?" if close else "Give a name such as 'Homo sapiens'."
@@ -112,26 +116,31 @@ def checked_species(text: str | int, held: Collection[str]) -> str:
     return name
 
 
-def asked_species(text: str | int, held: Collection[str]) -> str:
-    """Do the same for an argument, and warn of a species that the collection may not know."""
-    name = checked_species(text, held)
-    if name not in ("", *_ALIASES) and not any(other and may_be(name, other) for other in held):
-        message = f"No report is from {name!r}, so those of named species count as relatives'."
+def asked_species(text: str | int, known_species: Collection[str]) -> str:
+    """Validate a `species` argument, and warn if it is uncommon and has no reports."""
+    name = checked_species(text, known_species)
+    if name not in ("", *_ALIASES) and not any(
+        other and may_be(name, other) for other in known_species
+    ):
+        message = (
+            f"No report is from {name!r}, so reports from other named species count only as "
+            "homologues' sites."
+        )
         warnings.warn(message, stacklevel=2)
     return name
 
 
-def may_be(ours: str, theirs: str) -> bool:
-    """Tell whether two results of `species_name` can mean the same species."""
-    if ours == theirs or "" in (ours, theirs):
+def may_be(first: str, second: str) -> bool:
+    """Return whether two results of `species_name` could be the same species."""
+    if first == second or "" in (first, second):
         return True
-    if "Salmonella enterica" in (ours, theirs):  # it does not say which serovar
-        return ours.startswith("Salmonella ") and theirs.startswith("Salmonella ")
-    code, name = sorted([ours, theirs], key=lambda text: not _CODE.fullmatch(text))
+    if "Salmonella enterica" in (first, second):  # the serovar is not specified
+        return first.startswith("Salmonella ") and second.startswith("Salmonella ")
+    code, name = sorted([first, second], key=lambda text: not _CODE.fullmatch(text))
     if not _CODE.fullmatch(code) or _CODE.fullmatch(name) or name in _ALIASES:
         return False
-    if not _SCIENTIFIC.fullmatch(name):  # a common name tells nothing
+    if not _SCIENTIFIC.fullmatch(name):  # a common name cannot be compared with a code
         return True
-    # We cannot read the code. Most start as HELPY does, with the genus and then the species.
+    # The code is not in our list. Most codes abbreviate the genus and species, as HELPY does.
     genus, epithet = name.upper().split()[:2]
     return code.startswith(genus[:3] + ("" if epithet == "SP." else epithet[0]))

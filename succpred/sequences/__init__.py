@@ -1,4 +1,4 @@
-"""Protein sequences, from FASTA files and from Python objects."""
+"""Read protein sequences from FASTA files, pasted text and Python objects."""
 
 from succpred.sequences._fasta import fasta_blocks, fasta_records, record_fault
 from succpred.sequences._headers import HEADER_SPECIES, with_header_species

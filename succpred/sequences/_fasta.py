@@ -1,16 +1,17 @@
-"""FASTA records, as titles and raw sequences."""
+"""Split FASTA text into titles and raw sequences."""
 
 import re
 from collections.abc import Iterable, Iterator
 
 from succpred.sites import MAX_PROTEIN_LENGTH
 
-# What follows a ">" inside a sequence: nothing, or more residues than a gene's name has letters.
+# A ">" inside a sequence line does not start a header if it is followed by nothing, or by a run of
+# capitals too long for a gene name.
 _NO_HEADER = re.compile(r">*|[A-Z>]{9,}\*?")
 
 
 def fasta_records(lines: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Yield each record's title, and its sequence without white space or any check."""
+    """Yield each record's title and its sequence, with white space removed but not validated."""
     for _, title, body in fasta_blocks(lines):
         if body is None:
             raise ValueError(record_fault(0, title, body))
@@ -18,16 +19,16 @@ def fasta_records(lines: Iterable[str]) -> Iterator[tuple[str, str]]:
 
 
 def fasta_blocks(lines: Iterable[str]) -> Iterator[tuple[int, str, list[str] | None]]:
-    """Yield each record's line number, title and lines, or None for more than any protein has."""
+    """Yield each record's line number, title and sequence lines (None if far too long)."""
     start, title, size = 0, "", 0
     body: list[str] | None = []
     for number, line in enumerate(map(str.strip, lines), 1):
         if not line or line.startswith(";") or (not start and line.startswith("#")):
             continue
-        # A header follows a sequence on its line where files with no last newline were joined.
+        # Concatenating files that lack a final newline leaves a header at the end of a sequence.
         residues, is_header, header = line.partition(">")
         if residues and is_header and _NO_HEADER.fullmatch(header):
-            residues, is_header = line, ""  # a stray symbol, which spoils only its own record
+            residues, is_header = line, ""  # a stray ">" invalidates only its own record
         if residues:
             if not start:
                 raise ValueError(f"this is not FASTA: line {number} comes before any '>' header")
@@ -47,20 +48,26 @@ def fasta_blocks(lines: Iterable[str]) -> Iterator[tuple[int, str, list[str] | N
 
 
 def record_fault(number: int, title: str, lines: list[str] | None) -> str:
-    """Catch a line break too many or too few after a header, which would shift every position."""
+    """Describe what is wrong with a record's layout, or return "" if nothing is.
+
+    An extra or a missing line break after the header would silently shift every position.
+    """
     name, *description = title.split()
     if lines is None:
         return f"{name} is past the limit of {MAX_PROTEIN_LENGTH:,} residues"
     tail = description[-1] if description else ""
     if re.fullmatch("[A-Z]{25,}", tail) and tail not in "".join(lines):
-        return f"{name} has its sequence on the header, line {number}"
+        return f"{name} has its sequence on the header, line {number}; move it to a new line"
     if len(lines) > 1 and _is_prose(lines[0], lines[-1]):
-        return f"in {name}, line {number + 1} ({lines[0][:40]!r}) seems to continue the header"
+        return (
+            f"in {name}, line {number + 1} ({lines[0][:40]!r}) seems to continue the header; keep "
+            "the header on one line"
+        )
     return ""
 
 
 def _is_prose(first: str, last: str) -> bool:
-    """Tell words from residues, by how a record's first line differs from its last."""
+    """Return whether a record's first line looks like text, compared with its last line."""
     if last.isupper() and first != first.upper():
         return True
     if " " not in first or " " in last:

@@ -1,4 +1,4 @@
-"""What a FASTA header says of its protein, beyond the name."""
+"""The species that a FASTA header states."""
 
 from collections.abc import Mapping
 
@@ -10,7 +10,7 @@ HEADER_SPECIES = "header_species"
 
 
 def with_header_species(table: pd.DataFrame, headers: Mapping[str, str]) -> pd.DataFrame:
-    """Add each protein's `OS=` or `OX=` as a column, if any says more than the protein's name."""
+    """Add a column with each header's `OS=` or `OX=`, unless the names already imply them."""
     number, proteins = pd.factorize(table["protein"])
     names = proteins.tolist()
     stated = [species_in_name(headers.get(name, "")) for name in names]

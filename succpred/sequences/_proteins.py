@@ -1,4 +1,4 @@
-"""Named protein sequences, from wherever users keep them."""
+"""Read and validate named protein sequences, from any of the accepted inputs."""
 
 import io
 import os
@@ -31,18 +31,18 @@ _FETCH = "Get sequences from UniProt with succpred.datasets.fetch_proteins([acce
 
 
 def lysine_sites(proteins: ProteinsLike) -> pd.DataFrame:
-    """Make the site table of every lysine in some proteins.
+    """Make a site table with one row for every lysine of the given proteins.
 
     Parameters
     ----------
     proteins : path, open file, str, mapping or SeqRecords
-        What `read_proteins` takes.
+        The proteins, in any form that `read_proteins` accepts.
 
     Returns
     -------
     DataFrame
-        A row per lysine: `protein`, `position` (1-based) and `sequence`. If the headers' `OS=` or
-        `OX=` tell a species that the names do not, it is in `header_species`.
+        The columns are `protein`, `position` (1-based) and `sequence`. If the headers' `OS=` or
+        `OX=` give a species that the names do not, there is also a column `header_species`.
 
     Examples
     --------
@@ -58,10 +58,11 @@ def lysine_sites(proteins: ProteinsLike) -> pd.DataFrame:
 
 
 def read_proteins(proteins: ProteinsLike) -> Iterator[tuple[str, str]]:
-    """Yield each protein's name and clean sequence, once. A file is read as it is needed.
+    """Yield the name and cleaned sequence of each protein. Files are read lazily.
 
-    Records that are no proteins are skipped, and named in one warning at the end. A second
-    sequence under one name is called `name#2`, with a warning.
+    Records that are not valid proteins are skipped, and listed in a single warning at the end. An
+    exact duplicate is yielded once. A different sequence with a name that is already in use is
+    renamed `name#2`, with a warning.
 
     Parameters
     ----------
@@ -109,7 +110,7 @@ def read_records(proteins: ProteinsLike) -> Iterator[tuple[str, str, str]]:
 
 
 def _is_pasted_sequence(text: str) -> bool:
-    """Tell a sequence from a path, and refuse the name of a gene or protein."""
+    """Return True for a sequence and False for a path. Raise for a gene name or accession."""
     if os.path.exists(text):  # noqa: PTH110
         return False
     if "\n" in text.strip() or (len(text) > 255 and not re.search(r"[/\\]", text)):
@@ -126,13 +127,14 @@ def _is_pasted_sequence(text: str) -> bool:
         if letters.islower() and len(words) == 1:  # more likely a mistyped file name
             return False
     raise ValueError(
-        f"{text.strip()!r} is no file, and looks like a gene name or accession, not a protein "
+        f"{text.strip()!r} is not a file, and looks like a gene name or accession, not a protein "
         f"sequence. {_FETCH} For a sequence that really is this short, pass "
         '{"name": sequence}.'
     )
 
 
 def _usable(records: Iterable[tuple[str, str, str, str]]) -> Iterator[tuple[str, str, str]]:
+    """Skip invalid and duplicate records, and rename different sequences that share a name."""
     seen: set[tuple[str, int]] = set()
     names: Counter[str] = Counter()
     faults, nucleic, renamed = [], [], []
@@ -157,7 +159,9 @@ def _usable(records: Iterable[tuple[str, str, str, str]]) -> Iterator[tuple[str,
         counts = f"{len(skipped):,} of {len(skipped) + len(seen):,}"
         warnings.warn(f"Skipped {counts} records: {first_few(skipped, 20)}.", stacklevel=2)
     if renamed:
-        message = f"Different sequences share a name, so the later ones are {first_few(renamed)}."
+        message = (
+            f"Different sequences share a name, so the later ones are renamed {first_few(renamed)}."
+        )
         warnings.warn(message, stacklevel=2)
 
 
@@ -168,7 +172,7 @@ def _checked_record(number: int, title: str, lines: list[str] | None) -> tuple[s
 
 
 def checked_sequence(name: str, text: Any) -> tuple[str, str]:
-    """Return the clean sequence and, if there is none, why."""
+    """Return the cleaned sequence and "", or else "" and the reason why it is invalid."""
     try:
         sequence = clean_sequence(text)
     except ValueError:
@@ -182,7 +186,7 @@ def checked_sequence(name: str, text: Any) -> tuple[str, str]:
 def _without_numbering(text: Any) -> str:
     if not isinstance(text, str):
         return clean_sequence(text)
-    text = re.sub(r"\A\s*ORIGIN\b|//\s*\Z", "", text)  # what GenBank puts around it
+    text = re.sub(r"\A\s*ORIGIN\b|//\s*\Z", "", text)  # GenBank's delimiters
     sequence, count = clean_sequence(_NUMBER.sub("", text)), 0
     for line in text.splitlines():
         numbers = [int(number) for number in _NUMBER.findall(line)]
@@ -200,7 +204,7 @@ def _is_nucleic_acid(sequence: str) -> bool:
 
 
 def _header(name: str, value: Any) -> str:
-    """Return a header that starts with the name, and goes on with a SeqRecord's description."""
+    """Return a FASTA header: the name, followed by a SeqRecord's description if it has one."""
     description = str(getattr(value, "description", ""))
     return description if description.startswith(name) else f"{name} {description}".strip()
 

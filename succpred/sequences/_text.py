@@ -1,4 +1,4 @@
-"""Bytes and lines of text from a path or an open file, plain, gzipped or zipped."""
+"""Read bytes or lines from a path or an open file, which may be gzipped or zipped."""
 
 import codecs
 import gzip
@@ -21,12 +21,12 @@ def _as_cp1252(error: Any) -> tuple[str, int]:
     return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
 
 
-# What is not UTF-8 is Windows-1252, which Excel saves, wherever in a file it comes.
+# Bytes that are not valid UTF-8 are decoded as Windows-1252, which Excel uses, anywhere in a file.
 codecs.register_error("succpred.cp1252", _as_cp1252)
 
 
 def source_name(source: Any) -> str:
-    """Name a source in a message."""
+    """Return the name of a source, for use in messages."""
     if isinstance(source, str | os.PathLike):
         return os.fspath(source)
     return str(
@@ -36,7 +36,7 @@ def source_name(source: Any) -> str:
 
 @contextmanager
 def unpacked(source: TextSource) -> Iterator[Any]:
-    """Open a source, or the one file that it packs. A file that was given open stays open."""
+    """Open a source, decompressing it if necessary. A file that is passed open is left open."""
     with ExitStack() as stack:
 
         def buffered(raw: Any) -> Any:
@@ -58,17 +58,19 @@ def unpacked(source: TextSource) -> Iterator[Any]:
                 file = buffered(gzip.GzipFile(fileobj=file))
             yield file
         except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error) as error:
-            raise ValueError(f"the packed file is damaged or cut off ({error})") from None
+            raise ValueError(f"the compressed file is damaged or truncated ({error})") from None
 
 
 def head(file: Any, size: int) -> bytes:
-    """Return the first bytes of an unpacked file, without moving on."""
+    """Return the first bytes of a file from `unpacked`, without consuming them."""
     return file.peek(size)[:size] if hasattr(file, "peek") else b""
 
 
 def _only_member(file: Any) -> IO[bytes] | None:
     if not file.seekable():
-        raise ValueError("a zip file or workbook cannot be read from a pipe")
+        raise ValueError(
+            "a zip file or workbook cannot be read from a pipe; save it as a file first"
+        )
     try:
         archive = zipfile.ZipFile(file)
     except (zipfile.BadZipFile, OSError):
@@ -79,11 +81,14 @@ def _only_member(file: Any) -> IO[bytes] | None:
         return None
     names = [name for name in names if not Path(name).name.startswith(".")]  # macOS adds these
     if len(names) != 1:
-        raise ValueError(f"the zip file holds {len(names)} files, such as {names[:3]}; unzip it")
+        raise ValueError(
+            f"the zip file holds {len(names)} files, such as {names[:3]}; unzip it and pass one "
+            "file"
+        )
     try:
         return archive.open(names[0])
     except RuntimeError as error:  # a password, or an unusual compression
-        raise ValueError(f"unzip it first ({error})") from None
+        raise ValueError(f"the zip file cannot be opened ({error}); unzip it first") from None
 
 
 def decoded_lines(file: Any) -> Iterator[str]:
@@ -98,7 +103,7 @@ def decoded_lines(file: Any) -> Iterator[str]:
                 raise ValueError(f"a line is past the limit of {len(line):,} characters")
             if "\0" in line:
                 raise ValueError("this is not text in UTF-8, UTF-16 or Windows-1252")
-            # Files joined with `cat` keep each one's mark, and web pages have no-break spaces.
+            # Concatenated files keep their byte order marks, and web pages have no-break spaces.
             yield line.lstrip("\ufeff").replace("\xa0", " ")
 
 
@@ -110,7 +115,7 @@ def text_lines(source: TextSource) -> Iterator[str]:
 
 @contextmanager
 def errors_name(source: Any) -> Iterator[None]:
-    """Put a source's name before the message of any `ValueError`."""
+    """Prefix the message of any `ValueError` with the name of the source."""
     try:
         yield
     except ValueError as error:

@@ -83,7 +83,7 @@ def test_an_unknown_benchmark_lists_the_choices():
         sp.datasets.fetch_benchmark("acetylation")
 
 
-def test_the_pins_are_those_of_the_files():
+def test_the_recorded_hashes_match_the_files():
     real_data("formats")
     held = {
         name: pin for name, pin in origins().items() if (sp.datasets.data_home() / name).exists()

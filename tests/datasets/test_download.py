@@ -81,7 +81,7 @@ def test_a_compressed_origin_is_stored_compressed_once(server, tmp_path):
     assert len(server.paths) == 1
 
 
-def test_a_silent_server_is_given_up(server, monkeypatch):
+def test_an_unresponsive_server_times_out(server, monkeypatch):
     monkeypatch.setattr(_download, "TIMEOUT", 0.05)
     server.shutdown()  # it still listens
     with pytest.raises(OSError, match="timed out"):
@@ -187,7 +187,7 @@ def test_every_missing_protein_is_named(uniprot):
         sp.datasets.fetch_proteins(["Q00001", "NO_ENTRY", "P29358", "P31040", "P31040-9"])
 
 
-def test_a_merged_accession_is_told_each_time_and_an_entry_name_is_not(uniprot):
+def test_a_merged_accession_always_warns_and_an_entry_name_does_not(uniprot):
     uniprot.replies = [(303, {"Location": "/P31040.fasta?from=Q16395"})]
     for _ in range(2):
         with pytest.warns(UserWarning, match=r"Q16395 is now sp\|P31040\|"):
@@ -216,7 +216,7 @@ def test_sites_find_their_protein_when_uniprot_answers_with_another_name(uniprot
 )
 def test_a_busy_server_is_tried_again_and_not_called_offline(uniprot, fetch, name):
     uniprot.replies = [(429, {})] * 6
-    with pytest.raises(OSError, match=r"429 Too Many Requests\. It is busy"):
+    with pytest.raises(OSError, match=r"429 Too Many Requests\. The server is busy"):
         fetch(name)
     uniprot.replies = [(429, {"Retry-After": "7"}), (503, {"Retry-After": "9999"})]
     assert len(fetch(name)) == 1
@@ -224,7 +224,7 @@ def test_a_busy_server_is_tried_again_and_not_called_offline(uniprot, fetch, nam
 
 
 @pytest.mark.parametrize("text", ["p53", "", "../P31040", "P31040?x=1", "P31040.fasta", None])
-def test_what_is_no_accession_is_refused_before_any_request(uniprot, text):
+def test_an_invalid_accession_is_refused_before_any_request(uniprot, text):
     with pytest.raises(ValueError, match="not UniProt accessions"):
         sp.datasets.fetch_proteins(["P31040", text])
     assert not uniprot.paths

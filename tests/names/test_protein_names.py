@@ -17,7 +17,7 @@ def test_an_isoform_is_another_protein():
     assert NameIndex([FULL, "PGK_ECOLI", "P0A799"]).find(isoform) is None
 
 
-def test_a_shared_field_is_no_name():
+def test_a_shared_field_does_not_identify_a_protein():
     assert NameIndex(["gnl|Prokka|A_1"]).find("gnl|Prokka|A_2") is None
 
 

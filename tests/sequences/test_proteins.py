@@ -55,7 +55,7 @@ def test_other_containers():
         (b">A\nATGGCGTACGTTAGCCGATAA\n", "DNA"),
         (b">A\nMK*VL\n", r"in A, '\*' at position 3"),
         (b"\x89PNG\0\0", "not text"),
-        (gzip.compress(CLEAN.encode())[:-10], "cut off"),
+        (gzip.compress(CLEAN.encode())[:-10], "truncated"),
         (b">A\n" + b"MK" * 500_001, "limit"),
         (b">A\n" + b"MKMKMKMKMK\n" * 300_000, "limit"),
         (b">A\n" + b"M" * 10_000_001, "limit"),
@@ -144,21 +144,21 @@ def test_pasted_sequences(text):
         "pyruvate kinase muscle isoform",
     ],
 )
-def test_a_gene_name_is_no_sequence(text):
+def test_a_gene_name_is_not_read_as_a_sequence(text):
     for proteins in (text, [text, "P53"]):
         with pytest.raises(ValueError, match=r"looks like a gene name.*datasets\.fetch_proteins"):
             rows(proteins)
 
 
 @pytest.mark.parametrize("text", ["proteins", "proteins.fasta", "DATA/PROTEINS", "my_proteins"])
-def test_a_mistyped_path_is_no_sequence(text):
+def test_a_mistyped_path_is_not_read_as_a_sequence(text):
     with pytest.raises(FileNotFoundError):
         rows(text)
 
 
 def test_a_repeated_name_is_an_error_only_where_a_site_uses_it():
     text = ">A\nMK\n>B\nMAK\n>A\nMKK\n>A\nMK\n>A#2\nKM\n>A\nKKK\n"
-    with pytest.warns(UserWarning, match="later ones are A#2; A#2#2; A#3"):
+    with pytest.warns(UserWarning, match="later ones are renamed A#2; A#2#2; A#3"):
         proteins = dict(read_proteins(text))
     assert proteins == {"A": "MK", "B": "MAK", "A#2": "MKK", "A#2#2": "KM", "A#3": "KKK"}
     assert sp.read_sites(io.StringIO("protein,position\nB,3"), proteins)[1].tolist() == [1]
