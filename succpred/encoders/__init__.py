@@ -1,4 +1,4 @@
-"""Transformers from sites to numbers."""
+"""Encoders: scikit-learn transformers that turn each site into a row of numeric features."""
 
 from succpred.encoders._base import SiteEncoder, encode_together
 from succpred.encoders._cksaap import CKSAAP

@@ -1,4 +1,4 @@
-"""The base of every encoder."""
+"""The base class of all encoders, and running several encoders over the same sites."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -17,31 +17,38 @@ from succpred.runtime import progress
 from succpred.sites import Sites, SitesLike, as_sites
 
 BLOCK_ROWS = 4096
-BLOCK_CELLS = 2**24  # which makes a block of wide rows, such as windows of embeddings, shorter
+BLOCK_CELLS = 2**24  # blocks have fewer rows when rows are wide, as windows of embeddings are
 MAX_FLANK = 1000
 FLANK = Interval(Integral, 0, MAX_FLANK, closed="both")
 COUNT = Interval(Integral, 0, None, closed="left")
 
 
 class SiteEncoder(TransformerMixin, BaseEstimator, ABC):
-    """Base class for transformers from sites to numbers.
+    """Base class for encoders, the transformers that turn each site into numeric features.
 
-    A subclass gives `feature_names` and `encode`. The base validates X, works in blocks, returns
-    float32, keeps X's index under pandas output, and keeps peptides and proteins apart:
+    A subclass implements `feature_names` and `encode`. The base class validates X, encodes it in
+    blocks of rows, returns float32, and keeps X's index when the output is a pandas DataFrame. It
+    also makes sure that features of peptides are never mixed with features of whole proteins:
 
-    - Fitted on peptides, an encoder cuts proteins and wider peptides to that width first.
-    - Fitted on proteins, it refuses peptides if it reads beyond its window.
-    - Peptides narrower than its window are an error.
+    - An encoder that was fitted on peptides first trims proteins and wider peptides to the width of
+      its training peptides.
+    - An encoder that was fitted on whole proteins refuses peptides if its features depend on
+      residues outside its window.
+    - Peptides that are narrower than the encoder's window raise an error.
 
-    The window is the attribute `flank`. An encoder with no `flank` is taken to read the whole
-    protein. One that lists `tracks` gets them from its attribute `source`.
+    The attribute `flank` sets the window: the number of residues on each side of the lysine. An
+    encoder without a `flank` is assumed to read the whole protein. To use per-residue tracks
+    (profiles such as a PSSM or a disorder score), list their names in the attribute `tracks`. They
+    are fetched from the object in the attribute `source`.
+
+    Read more in the [user guide](../encoders.md#write-your-own-encoder).
 
     Attributes
     ----------
     peptide_flank_ : int or None
-        The flank of the peptides seen in `fit`; None if it saw whole proteins.
+        The flank of the peptides seen in `fit`, or None if `fit` was given whole proteins.
     source_ : source
-        For encoders with tracks, the source together with the weights that it had in `fit`.
+        Only in encoders that use tracks: the source, bound to the weights that it had during `fit`.
 
     Examples
     --------
@@ -67,11 +74,31 @@ class SiteEncoder(TransformerMixin, BaseEstimator, ABC):
 
     @abstractmethod
     def feature_names(self) -> Sequence[str]:
-        """Name the columns. A part such as `_-3` or `_+0` ties one to a place in the window."""
+        """Name the features that `encode` returns.
+
+        Returns
+        -------
+        sequence of str of length n_features
+            One name for each column. If a name contains a signed offset such as `_-3` or `_+0`,
+            explanations and plots attribute the feature to that position in the window.
+        """
 
     @abstractmethod
     def encode(self, sites: Sites) -> np.ndarray:
-        """Return a row of numbers for each site, which must not depend on the other sites."""
+        """Compute the features of a block of validated sites.
+
+        Subclasses implement this method, and users call `transform`.
+
+        Parameters
+        ----------
+        sites : Sites
+            The sites, with their sequences and any tracks that the encoder lists in `tracks`.
+
+        Returns
+        -------
+        ndarray of shape (n_sites, n_features)
+            One row for each site. A row must not depend on which other sites are in the block.
+        """
 
     @property
     def reads_beyond_window(self) -> bool:
@@ -79,16 +106,32 @@ class SiteEncoder(TransformerMixin, BaseEstimator, ABC):
         return getattr(self, "flank", None) is None or bool(self.tracks)
 
     def fit(self, X: SitesLike, y: Any = None) -> Self:
-        """Record whether X holds peptides, and how wide. Nothing is learned from the data."""
+        """Check the parameters, and record whether X holds peptides and how wide they are.
+
+        Nothing else is learned from the data.
+
+        Parameters
+        ----------
+        X : site table or peptides
+            One row for each site: a table with the columns `protein`, `position` and `sequence`, or
+            peptides centred on the lysine.
+        y : array-like of shape (n_sites,), default=None
+            Ignored. It is accepted so that the encoder can be a step of a Pipeline.
+
+        Returns
+        -------
+        self
+            The fitted encoder.
+        """
         sites = as_sites(X)
         self._validate_params()
         if (flank := getattr(self, "flank", None)) is not None:
             sites.require_flank(flank)
         if sites.is_ragged and self.reads_beyond_window:
             raise ValueError(
-                f"The peptides have several widths, and {type(self).__name__} reads the whole "
-                "peptide. Give them all one width: drop the narrow ones, cut the wide ones, or pad "
-                "with X those that end at a protein's terminus."
+                f"The peptides in X have several widths, and the features of {type(self).__name__} "
+                "depend on the whole peptide. Give them all one width: drop the narrow ones, trim "
+                "the wide ones, or pad with X those that end at a protein's terminus."
             )
         self._set_up()
         if self.tracks:
@@ -98,24 +141,65 @@ class SiteEncoder(TransformerMixin, BaseEstimator, ABC):
         return self
 
     def transform(self, X: SitesLike) -> Any:
-        """Encode each site as a row of float32."""
+        """Encode each site as a row of features.
+
+        Parameters
+        ----------
+        X : site table or peptides
+            One row for each site.
+
+        Returns
+        -------
+        ndarray of float32 of shape (n_sites, n_features)
+            The features, or a table of them if `set_output` asked for one.
+        """
         check_is_fitted(self, "peptide_flank_")
         return self._transform(as_sites(X))
 
     def fit_transform(self, X: SitesLike, y: Any = None, **params: Any) -> Any:
-        """Fit to X, and encode each of its sites as a row of float32."""
-        if not inherits(self, "fit", "transform"):
+        """Fit the encoder to X, and encode each site of X.
+
+        Parameters
+        ----------
+        X : site table or peptides
+            One row for each site.
+        y : array-like of shape (n_sites,), default=None
+            Passed to `fit`, which ignores it unless a subclass uses it.
+        **params
+            Further arguments for the `fit` of a subclass.
+
+        Returns
+        -------
+        ndarray of float32 of shape (n_sites, n_features)
+            The features, or a table of them if `set_output` asked for one.
+        """
+        if not uses_base_methods(self, "fit", "transform"):
             return self.fit(X, y, **params).transform(X)
         sites = as_sites(X)
         return self.fit(sites, y, **params)._transform(sites)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """Return the names of the columns."""
+        """Return the names of the features.
+
+        Parameters
+        ----------
+        input_features : array-like of str, default=None
+            Ignored. It is accepted for compatibility with scikit-learn.
+
+        Returns
+        -------
+        ndarray of str of shape (n_features,)
+            One name for each column that `transform` returns.
+        """
         check_is_fitted(self)
         return np.array(self.feature_names(), dtype=object)
 
     def _set_up(self) -> None:
-        """Check what no constraint can, and keep what must not come from a later release."""
+        """Prepare a subclass during `fit`.
+
+        A subclass checks here what `_parameter_constraints` cannot express, and stores anything
+        that a fitted encoder must keep even if a later release changes it.
+        """
 
     def _transform(self, sites: Sites) -> Any:
         return encode_together([self], sites)[0]
@@ -126,8 +210,9 @@ class SiteEncoder(TransformerMixin, BaseEstimator, ABC):
             values = values[:, None] if values.ndim == 1 else values
             if values.shape != zeros.shape:
                 raise ValueError(
-                    f"{type(self).__name__}.encode returned shape {values.shape} for "
-                    f"{len(sites)} sites and {zeros.shape[1]} feature names."
+                    f"{type(self).__name__}.encode returned shape {values.shape} for {len(sites)} "
+                    f"sites and {zeros.shape[1]} feature names. It must return one row for each "
+                    "site and one column for each feature name."
                 )
             zeros[:] = values
 
@@ -138,9 +223,10 @@ class SiteEncoder(TransformerMixin, BaseEstimator, ABC):
             sites = sites.cut(self.peptide_flank_)
         elif self.reads_beyond_window and sites.peptide_flank is not None:
             raise ValueError(
-                f"{type(self).__name__} reads beyond its window and was fitted on whole proteins, "
-                "so it cannot encode peptides. Give whole proteins, or use a model fitted on "
-                'peptides, such as load_pretrained(input="peptide").'
+                f"{type(self).__name__} uses residues outside its window and was fitted on whole "
+                "proteins, so it cannot encode peptides. Give whole proteins, or use a model "
+                "fitted"
+                ' on peptides, such as load_pretrained(input="peptide").'
             )
         tracks = {name: checked_track(self.source_, sites.sequences, name) for name in self.tracks}
         return sites.with_tracks(tracks) if tracks else sites
@@ -153,7 +239,7 @@ class SiteEncoder(TransformerMixin, BaseEstimator, ABC):
 
 
 class WindowEncoder(SiteEncoder):
-    """An encoder of the residues within `flank` of the lysine."""
+    """Base class for encoders that have a window of `flank` residues on each side of the lysine."""
 
     _parameter_constraints: ClassVar = {"flank": [FLANK]}
 
@@ -161,35 +247,43 @@ class WindowEncoder(SiteEncoder):
         self.flank = flank
 
 
-def inherits(transformer: Any, *methods: str) -> bool:
-    """Tell whether these are `SiteEncoder`'s own methods. An override may need X as it came."""
+def uses_base_methods(transformer: Any, *methods: str) -> bool:
+    """Return whether the transformer inherits all these methods unchanged from `SiteEncoder`.
+
+    The inherited methods accept validated `Sites`, whereas an override may need the original X.
+    """
     return all(getattr(type(transformer), m, None) is getattr(SiteEncoder, m) for m in methods)
 
 
 def encode_together(
     encoders: Sequence[SiteEncoder], sites: Sites
 ) -> tuple[np.ndarray, list[slice]]:
-    """Fill one matrix, and say which columns are whose.
+    """Run several encoders into one matrix, and return it with each encoder's slice of columns.
 
-    The encoders take turns on each block, so that they can share work such as its digest.
+    All encoders process one block of sites before the next block starts, so they can share
+    intermediate results such as the block's in-silico digest.
     """
     edges = np.cumsum([0, *(len(encoder.feature_names()) for encoder in encoders)])
     columns = [slice(*pair) for pair in pairwise(edges)]
     features = np.zeros((len(sites), edges[-1]), dtype=np.float32)
     size = min(BLOCK_ROWS, BLOCK_CELLS // (edges[-1] + 1) + 1)
     jobs, n_blocks = zip(encoders, columns, strict=True), -(-len(sites) // size)
-    for prepared, alike in groupby(jobs, key=lambda job: job[0]._prepare(sites)):
-        turns = list(alike)
+    for prepared, same_input in groupby(jobs, key=lambda job: job[0]._prepare(sites)):
+        group = list(same_input)
         for rows, block in progress(prepared.blocks(size), "Encoding", total=n_blocks):
             part = features[rows]
-            for encoder, own in turns:
-                encoder._fill(part[:, own], block)
+            for encoder, own_columns in group:
+                encoder._fill(part[:, own_columns], block)
             if not isinstance(rows, slice):  # then `part` is a copy
                 features[rows] = part
     return features, columns
 
 
 def window_names(prefix: str, flank: int, columns: Sequence[str] = ("",)) -> list[str]:
-    """Name a feature for each place in the window and each column, such as `pssm_-3_A`."""
-    places = range(-flank, flank + 1)
-    return [f"{prefix}_{place:+d}_{column}".rstrip("_") for place in places for column in columns]
+    """Name one feature for each position in the window and each column, such as `pssm_-3_A`."""
+    positions = range(-flank, flank + 1)
+    return [
+        f"{prefix}_{position:+d}_{column}".rstrip("_")
+        for position in positions
+        for column in columns
+    ]

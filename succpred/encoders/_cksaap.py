@@ -13,22 +13,27 @@ from succpred.sites import AMINO_ACIDS, Sites
 
 
 class CKSAAP(StoredPairs, WindowEncoder):
-    """The share of each ordered pair of residues, at each gap, in the window.
+    """Composition of k-spaced amino acid pairs (CKSAAP) in the window.
 
-    A feature is count(a, gap residues, b) / the number of pairs at that gap, from 0 to 1. Padding
-    and unknown residues keep their place and form no pairs; a gap with no pair is all 0.
-    There are 400 × (max_gap + 1) features, or 25 × (max_gap + 1) with `grouped=True`.
+    For each ordered pair of residues (a, b) and each gap, the feature is the number of times that a
+    is followed by b with that many residues between them, divided by the number of all pairs at
+    that gap. It ranges from 0 to 1. Padding and unknown residues keep their positions but are not
+    part of any pair. If a window has no pair at some gap, all features of that gap are 0. There are
+    400 × (max_gap + 1) features, or 25 × (max_gap + 1) with `grouped=True`.
+
+    Read more in the [user guide](../encoders.md#the-residues-around-the-site).
 
     Parameters
     ----------
     flank : int, default=10
         Residues on each side of the lysine.
     max_gap : int, default=4
-        Gaps run from 0 to this.
+        The largest number of residues between the two residues of a pair. All gaps from 0 to
+        `max_gap` are counted.
     grouped : bool or dict, default=False
-        Count pairs of groups of residues, which papers call CKSAAGP. True takes the five groups of
-        `EGAAC`. A dict such as `{"acid": "DE", "base": "KR"}` names your own, and residues in none
-        of them form no pairs.
+        Count pairs of residue groups instead of pairs of residues, which papers call CKSAAGP. True
+        uses the five groups of `EGAAC`. A dict such as `{"acid": "DE", "base": "KR"}` defines your
+        own groups; residues that belong to no group are not part of any pair.
     sparse : bool, default=False
         Return a CSR matrix.
 
@@ -95,36 +100,40 @@ class CKSAAP(StoredPairs, WindowEncoder):
         rows, parts = [], [sp.csr_matrix((0, len(self.feature_names())), dtype=np.float32)]
         numbers = np.arange(len(sites))
         for block_rows, block in sites.blocks(BLOCK_ROWS):
-            cells, shares = self._pairs(block)
+            cells, fractions = self._pairs(block)
             where = np.divmod(cells, parts[0].shape[1])
-            parts.append(sp.csr_matrix((shares, where), shape=(len(block), parts[0].shape[1])))
+            parts.append(sp.csr_matrix((fractions, where), shape=(len(block), parts[0].shape[1])))
             parts[-1].sum_duplicates()
             parts[-1].eliminate_zeros()
             rows.append(numbers[block_rows])
         return sp.vstack(parts, format="csr")[np.argsort(np.concatenate([numbers[:0], *rows]))]
 
     def _fill(self, zeros: np.ndarray, sites: Sites) -> None:
-        # Under 5% of the output is non-zero, so only those cells are touched. `zeros` is whole
-        # rows, since an encoder with its own `_transform` shares its matrix with no other.
+        # Fewer than 5% of the cells are non-zero, so only those are written. Reshaping is safe
+        # because `zeros` holds whole rows: an encoder that overrides `_transform` never shares its
+        # output matrix with another encoder.
         np.add.at(zeros.reshape(-1), *self._pairs(sites))
 
     def _pairs(self, sites: Sites) -> tuple[np.ndarray, np.ndarray]:
-        """Return each pair's cell in the flattened output, and its share: 0 if it is no pair."""
+        """Return each pair's index in the flattened output, and the fraction to add there.
+
+        The fraction is 0 for a pair that includes padding or an unknown or ungrouped residue.
+        """
         window = sites.window(self.flank)
         first, second = np.triu_indices(window.shape[1], 1)
         gap = second - first - 1
         order = np.argsort(gap, kind="stable")[: (gap <= self.max_gap).sum()]
         first, second, gap = first[order], second[order], gap[order]
 
-        members = membership(self._groups().values())
-        size = members.shape[1]
-        known = members.any(axis=1).take(window)
-        codes = members.argmax(axis=1).astype(np.int16).take(window)
+        in_group = membership(self._groups().values())
+        size = in_group.shape[1]
+        known = in_group.any(axis=1).take(window)
+        codes = in_group.argmax(axis=1).astype(np.int16).take(window)
         cells = (codes * size).take(first, axis=1) + codes.take(second, axis=1) + size**2 * gap
         cells += size**2 * (self.max_gap + 1) * np.arange(len(sites))[:, None]
-        shares = np.tile(1 / np.bincount(gap)[gap].astype(np.float32), (len(sites), 1))
-        if len(gap) and (gappy := ~known.all(axis=1)).any():
-            paired = (known[gappy][:, first] & known[gappy][:, second]).astype(np.float32)
+        fractions = np.tile(1 / np.bincount(gap)[gap].astype(np.float32), (len(sites), 1))
+        if len(gap) and (incomplete := ~known.all(axis=1)).any():
+            paired = (known[incomplete][:, first] & known[incomplete][:, second]).astype(np.float32)
             totals = np.add.reduceat(paired, np.unique(gap, return_index=True)[1], axis=1)
-            shares[gappy] = paired / np.maximum(totals, 1)[:, gap]
-        return cells.ravel(), shares.ravel()
+            fractions[incomplete] = paired / np.maximum(totals, 1)[:, gap]
+        return cells.ravel(), fractions.ravel()

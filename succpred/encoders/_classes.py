@@ -1,4 +1,4 @@
-"""Encoders that sort residues into classes, and describe how those follow one another."""
+"""CTD and conjoint triads: encoders that describe the window as a series of residue classes."""
 
 from itertools import product
 
@@ -24,14 +24,14 @@ _PROPERTIES = {
     "structure": ["EALMQKRH", "VIYCWFT", "GNPSD"],
     "accessibility": ["ALFCGIVW", "RKQEND", "MSPTHY"],
 }
-_MEMBERS = membership(residues for classes in _PROPERTIES.values() for residues in classes)
+_IN_CLASS = membership(residues for classes in _PROPERTIES.values() for residues in classes)
 _TRIAD_CLASSES = ["AGV", "ILFP", "YMTS", "HNQW", "RK", "DE", "C"]
 
 
 def _transition_table() -> np.ndarray:
-    """For each pair of codes, whether it joins classes 1 and 2, 1 and 3, or 2 and 3."""
-    members = _MEMBERS.reshape(UNKNOWN + 1, -1, 3)
-    forward = members[:, None, :, [0, 0, 1]] & members[None, :, :, [1, 2, 2]]
+    """Tabulate whether each pair of residues goes between classes 1 and 2, 1 and 3, or 2 and 3."""
+    in_group = _IN_CLASS.reshape(UNKNOWN + 1, -1, 3)
+    forward = in_group[:, None, :, [0, 0, 1]] & in_group[None, :, :, [1, 2, 2]]
     return (forward | forward.swapaxes(0, 1)).reshape((UNKNOWN + 1) ** 2, -1)
 
 
@@ -41,15 +41,18 @@ _TRANSITIONS = _transition_table()
 class CTD(WindowEncoder):
     """Composition, transition and distribution of residue classes in the window: 273 features.
 
-    Each of 13 properties sorts the residues into three classes.
+    Each of 13 physicochemical properties divides the 20 residues into three classes.
 
-    - Composition (39 features) is each class's share of the residues.
-    - Transition (39) is the share of neighbour pairs that join two given classes, in either order.
-    - Distribution (195) is where a class's n residues lie. It gives the places of residues number
-      1, ⌊n / 4⌋, ⌊n / 2⌋, ⌊3n / 4⌋ and n (each at least 1) as a percentage of the length, and 0 if
-      there are none.
+    - Composition (39 features) is the fraction of the residues that belong to each class.
+    - Transition (39 features) is the fraction of adjacent pairs in which one residue belongs to one
+      given class and the other to another, in either order.
+    - Distribution (195 features) describes where the n residues of a class lie. It gives the
+      positions of the 1st, ⌊n / 4⌋-th, ⌊n / 2⌋-th, ⌊3n / 4⌋-th and n-th of them (a rank below 1
+      counts as 1) as percentages of the length. All five are 0 if the class does not occur.
 
-    Padding and unknown residues are not counted and form no pairs.
+    Padding and unknown residues are not counted, and are not part of any pair.
+
+    Read more in the [user guide](../encoders.md#the-residues-around-the-site).
 
     Parameters
     ----------
@@ -69,11 +72,11 @@ class CTD(WindowEncoder):
     """
 
     def feature_names(self) -> list[str]:
-        places = ["first", "25", "50", "75", "last"]
+        positions = ["first", "25", "50", "75", "last"]
         return [
             *(f"ctdc_{name}_{group}" for name in _PROPERTIES for group in "123"),
             *(f"ctdt_{name}_{pair}" for name in _PROPERTIES for pair in ["12", "13", "23"]),
-            *("_".join(["ctdd", *parts]) for parts in product(_PROPERTIES, "123", places)),
+            *("_".join(["ctdd", *parts]) for parts in product(_PROPERTIES, "123", positions)),
         ]
 
     def encode(self, sites: Sites) -> np.ndarray:
@@ -81,7 +84,7 @@ class CTD(WindowEncoder):
         known = window != UNKNOWN
         length = known.sum(axis=1, keepdims=True, dtype=np.float32)
         pairs = (known[:, :-1] & known[:, 1:]).sum(axis=1, keepdims=True, dtype=np.float32)
-        counts = window_totals(_MEMBERS, window)
+        counts = window_totals(_IN_CLASS, window)
         pair_codes = window[:, :-1] * np.uint16(UNKNOWN + 1) + window[:, 1:]
         return np.hstack(
             [
@@ -93,24 +96,31 @@ class CTD(WindowEncoder):
 
 
 def _distribution(window: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Find the place, among the known residues, by which each quarter of a class has been seen."""
+    """Find the positions of each class's first, 25%, 50%, 75% and last residue.
+
+    The window is scanned from left to right, and each position counter advances until the wanted
+    number of residues has been seen. Unknown residues do not advance it.
+    """
     quarters = np.arange(5, dtype=np.uint16)[:, None, None] * counts // 4
     wanted = (np.maximum(quarters, 1) * (counts > 0)).astype(counts.dtype)
-    seen, places = np.zeros_like(counts), np.zeros_like(wanted)
+    seen, positions = np.zeros_like(counts), np.zeros_like(wanted)
     for codes in window.T:
         is_sought = seen < wanted
         is_sought[:, codes == UNKNOWN] = False
-        places += is_sought.view(np.uint8)
-        seen += _MEMBERS.take(codes, axis=0)
-    return np.stack(list(places), axis=2).reshape(len(window), -1)
+        positions += is_sought.view(np.uint8)
+        seen += _IN_CLASS.take(codes, axis=0)
+    return np.stack(list(positions), axis=2).reshape(len(window), -1)
 
 
 class CTriad(WindowEncoder):
-    """Conjoint triads: how often each run of three residue classes occurs in the window.
+    """Conjoint triads: how often each sequence of three residue classes occurs in the window.
 
-    The seven classes, by dipole and volume, are AGV, ILFP, YMTS, HNQW, RK, DE and C, which gives
-    343 features. Each is (count - least count) / greatest count, from 0 to 1. Padding and unknown
-    residues keep their place and form no triads; a window with no triad is all 0.
+    The residues are grouped by side-chain dipole and volume into seven classes: AGV, ILFP, YMTS,
+    HNQW, RK, DE and C. That gives 7³ = 343 features. Each is (count - smallest count) / largest
+    count, and ranges from 0 to 1. Padding and unknown residues keep their positions but are not
+    part of any triad. If a window has no triad, all its features are 0.
+
+    Read more in the [user guide](../encoders.md#the-residues-around-the-site).
 
     Parameters
     ----------
@@ -133,7 +143,8 @@ class CTriad(WindowEncoder):
 
     def encode(self, sites: Sites) -> np.ndarray:
         size = len(_TRIAD_CLASSES)
-        # An unknown residue sends its triads past the last one, into a spare column.
+        # Triads with an unknown residue get an index past the last real triad. They are counted in
+        # an extra column, which is dropped below.
         class_of = np.append(membership(_TRIAD_CLASSES)[:UNKNOWN].argmax(axis=1), size**3)
         classes = class_of.astype(np.int16).take(sites.window(self.flank))
         triads = (classes[:, :-2] * size + classes[:, 1:-1]) * size + classes[:, 2:]

@@ -1,4 +1,4 @@
-"""Shares of residues in the window, and in stretches that slide along it."""
+"""Amino acid composition of the whole window, and of segments that slide along it."""
 
 from collections.abc import Mapping
 from numbers import Integral
@@ -13,9 +13,12 @@ from succpred.sites import AMINO_ACIDS, UNKNOWN, Sites
 
 
 class AAC(WindowEncoder):
-    """Amino acid composition: each residue's share of the window, the lysine included.
+    """Amino acid composition: the fraction of the window that each of the 20 residues makes up.
 
-    Padding and unknown residues are not counted, so the 20 features sum to 1.
+    The central lysine is counted. Padding and unknown residues are not, so the 20 features sum to
+    1.
+
+    Read more in the [user guide](../encoders.md#the-residues-around-the-site).
 
     Parameters
     ----------
@@ -32,10 +35,10 @@ class AAC(WindowEncoder):
         return [f"aac_{residue}" for residue in AMINO_ACIDS]
 
     def encode(self, sites: Sites) -> np.ndarray:
-        places = np.ascontiguousarray(sites.window(self.flank).T)  # so that sums run along sites
-        matches = places[:, None] == np.arange(UNKNOWN + 1, dtype=np.uint8)[:, None]
-        counts = matches.view(np.uint8).sum(axis=0, dtype=np.min_scalar_type(len(places)))
-        return (counts[:UNKNOWN] / (len(places) - counts[UNKNOWN]).astype(np.float32)).T
+        positions = np.ascontiguousarray(sites.window(self.flank).T)  # so that sums run along sites
+        matches = positions[:, None] == np.arange(UNKNOWN + 1, dtype=np.uint8)[:, None]
+        counts = matches.view(np.uint8).sum(axis=0, dtype=np.min_scalar_type(len(positions)))
+        return (counts[:UNKNOWN] / (len(positions) - counts[UNKNOWN]).astype(np.float32)).T
 
 
 class _SlidingComposition(WindowEncoder):
@@ -52,33 +55,41 @@ class _SlidingComposition(WindowEncoder):
 
     def _set_up(self) -> None:
         if self.width > 2 * self.flank + 1:
-            raise ValueError(f"width={self.width} is wider than the window, {2 * self.flank + 1}.")
+            raise ValueError(
+                f"width={self.width} is wider than the window of {2 * self.flank + 1} residues. "
+                "Reduce width, or increase flank."
+            )
 
     def feature_names(self) -> list[str]:
         starts = range(-self.flank, self.flank - self.width + 2)
         middles = [start + (self.width - 1) // 2 for start in starts]
-        return [f"{self._prefix}_{place:+d}_{name}" for place in middles for name in self._groups]
+        return [
+            f"{self._prefix}_{position:+d}_{name}" for position in middles for name in self._groups
+        ]
 
     def encode(self, sites: Sites) -> np.ndarray:
         table = membership(self._groups.values()).astype(np.min_scalar_type(self.width))
-        members = table.take(sites.window(self.flank), axis=0)
-        stretches = 2 * self.flank + 2 - self.width
-        counts = sum(members[:, step : step + stretches] for step in range(self.width))
+        in_group = table.take(sites.window(self.flank), axis=0)
+        segments = 2 * self.flank + 2 - self.width
+        counts = sum(in_group[:, step : step + segments] for step in range(self.width))
         return np.divide(counts, self.width, dtype=np.float32).reshape(len(sites), -1)
 
 
 class EAAC(_SlidingComposition):
-    """Enhanced amino acid composition: each residue's share of every stretch of the window.
+    """Enhanced amino acid composition: the composition of each sliding segment of the window.
 
-    A share is the count over `width`, also where padding fills part of the stretch. A feature is
-    named after its stretch's middle place. There are 20 × (2 × flank + 2 - width) features.
+    A feature is a residue's count in a segment divided by `width`, even if part of the segment is
+    padding. It is named after the middle position of its segment. There are 20 × (2 × flank + 2 -
+    width) features.
+
+    Read more in the [user guide](../encoders.md#the-residues-around-the-site).
 
     Parameters
     ----------
     flank : int, default=10
         Residues on each side of the lysine.
     width : int, default=5
-        The length of a stretch.
+        The number of residues in each sliding segment.
 
     References
     ----------
@@ -96,17 +107,20 @@ class EAAC(_SlidingComposition):
 
 
 class EGAAC(_SlidingComposition):
-    """Enhanced grouped composition: five groups' shares of every stretch of the window.
+    """Enhanced grouped amino acid composition: `EAAC` for five chemical groups of residues.
 
     The groups are aliphatic (GAVLMI), aromatic (FYW), positive (KRH), negative (DE) and uncharged
-    (STCPNQ). All else is as in `EAAC`. There are 5 × (2 × flank + 2 - width) features.
+    (STCPNQ). A feature is a group's count in a sliding segment divided by `width`, as in `EAAC`.
+    There are 5 × (2 × flank + 2 - width) features.
+
+    Read more in the [user guide](../encoders.md#the-residues-around-the-site).
 
     Parameters
     ----------
     flank : int, default=10
         Residues on each side of the lysine.
     width : int, default=5
-        The length of a stretch.
+        The number of residues in each sliding segment.
 
     References
     ----------

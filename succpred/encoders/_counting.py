@@ -1,4 +1,8 @@
-"""Counts and sums of residues in whole numbers, which are exact whatever else is in the batch."""
+"""Counts and sums over residues.
+
+They are computed as integers, so a site's result is exact and cannot depend, through rounding, on
+which other sites are in the same block.
+"""
 
 import numpy as np
 
@@ -19,10 +23,12 @@ def residue_counts(codes: np.ndarray, row: np.ndarray, n_rows: int) -> np.ndarra
     return _by_code((row * _N_CODES + codes).ravel(), n_rows)[:, :UNKNOWN]
 
 
-def stretch_counts(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """Count each code, unknown included, in each stretch. Stretches may overlap.
+def segment_counts(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Count each residue code, unknown included, in each segment `codes[start:end]`.
 
-    The counts are floats, whose products with whole numbers are as exact and far faster.
+    Segments may overlap. The codes are counted once between consecutive segment boundaries, and a
+    segment's counts are the difference of two cumulative sums. They are returned as floats, because
+    a matrix product of whole-number floats is still exact and far faster than one of integers.
     """
     edges, place = np.unique(np.concatenate([starts, ends]), return_inverse=True)
     cells = np.repeat(np.arange(1, len(edges)) * _N_CODES, np.diff(edges))
@@ -37,7 +43,7 @@ def _by_code(cells: np.ndarray, n_rows: int) -> np.ndarray:
 
 
 def window_totals(table: np.ndarray, window: np.ndarray) -> np.ndarray:
-    """Sum the rows of a table of 0s and 1s over the codes of each window."""
+    """Look up each residue of a window in a table of 0s and 1s, and sum the rows that are found."""
     totals = np.zeros((len(window), table.shape[1]), dtype=np.min_scalar_type(window.shape[1]))
     for codes in np.ascontiguousarray(window.T, dtype=np.intp):
         totals += table.take(codes, axis=0)

@@ -1,4 +1,4 @@
-"""Encoding each fold of proteins with a copy that never saw its labels."""
+"""Cross-fitting: encoding each fold of proteins with a copy that was fitted on other folds."""
 
 from numbers import Integral
 from typing import Any
@@ -20,15 +20,18 @@ from succpred.splitting import ProteinKFold, inner_folds, known_groups
 Folds = list[tuple[np.ndarray, np.ndarray]]
 
 _ROWS_TO_COMPARE = 2000
-_RELATED = 0.3  # the least correlation of a column with the same column of a copy
+_MIN_CORRELATION = 0.3  # between two fits' versions of a column, for it to count as one feature
 
 
 def protein_folds(X: SitesLike, y: Any, groups: Any, cv: Any = 5, random_state: Any = 0) -> Folds:
-    """Choose the rows that each copy learns from, and those that it encodes.
+    """Return, for each copy, the rows that it is fitted on and the rows that it encodes.
 
-    The folds stand in a ring, and each learns from the half of the others that follows it. If two
-    folds learned from each other, a chance likeness of their labels would show in the features of
-    both, and a model trained on one would seem to predict the other.
+    With a number as `cv`, the folds are arranged in a circle, and each is encoded by a copy fitted
+    on the half of the other folds that follows it. So, given three folds or more, fold A's labels
+    go into fold B's features or the reverse, but not both. If they did both, any chance similarity
+    between the labels of A and B would leak into the features of both folds, and a model trained on
+    one of them would appear to predict the other. If that half lacks a class, all the other folds
+    are used.
     """
     sites, labels = as_sites(X), pd.factorize(np.ravel(y), sort=True)[0]
     if not isinstance(cv, Integral):
@@ -41,11 +44,14 @@ def protein_folds(X: SitesLike, y: Any, groups: Any, cv: Any = 5, random_state: 
         groups = protein_groups(X, sites) if isinstance(X, Sites) else known_groups(X)
     groups = pd.factorize(np.asarray(groups), sort=True)[0]
     if (count := len(np.unique(groups))) < 2:
-        raise ValueError("An encoder that learns from labels needs sites of two proteins or more.")
+        raise ValueError(
+            "An encoder that learns from labels is cross-fitted by protein, so X needs sites of "
+            "two proteins or more."
+        )
     size = min(int(cv), count, max(np.bincount(labels).min(), 2))
     splitter = ProteinKFold(size, shuffle=True, random_state=random_state)
 
-    # Sorted by content, so that neither the folds nor a sample of one depends on the order of X.
+    # Sort the rows by content, so that the folds and any sample of them do not depend on X's order.
     window = sites.window(5 if sites.peptide_flank is None else sites.peptide_flank)
     order = np.lexsort([*window.T, sites.before, groups])
     tests = [order[test] for _, test in splitter.split(order, labels[order], groups[order])]
@@ -60,10 +66,11 @@ def protein_folds(X: SitesLike, y: Any, groups: Any, cv: Any = 5, random_state: 
 
 
 def cross_fitted(fitted: Any, copies: list[Any], X: Any, folds: Folds) -> np.ndarray:
-    """Encode each fold with its copy of `fitted`, on the scale of `fitted`.
+    """Encode each fold with its own copy of `fitted`, and rescale the result to match `fitted`.
 
-    A copy learns from fewer sites, so its counts are lower and its rates are noisier. It is
-    compared with `fitted` on rows that both have seen, and its output is adjusted to match.
+    A copy was fitted on fewer sites, so its counts are lower and its rates are noisier than those
+    of `fitted`, which will encode new sites. To correct for that, both encode rows that both were
+    fitted on, and the copy's output is shifted and scaled to the same mean and standard deviation.
     """
     parts = [
         _rescaled(_encoded(copy, X, test), *_on_common_rows(copy, fitted, X, train))
@@ -73,12 +80,18 @@ def cross_fitted(fitted: Any, copies: list[Any], X: Any, folds: Folds) -> np.nda
 
 
 def has_same_columns(fitted: Any, copy: Any, X: Any, train: np.ndarray) -> bool:
-    """Tell whether each column means in a copy what it means in `fitted`."""
+    """Return whether each column is the same feature in `copy` as in `fitted`.
+
+    The two must give the same number of columns, and each column that varies must correlate between
+    them. A transformer that selects or reorders columns by the labels fails this test.
+    """
     seen, target = _on_common_rows(copy, fitted, X, train)
     if seen.shape != target.shape:
         return False
     varies = (_moments(seen)[1] > 0) & (_moments(target)[1] > 0)
-    return bool(((_standardised(seen) * _standardised(target)).mean(0) > _RELATED)[varies].all())
+    return bool(
+        ((_standardised(seen) * _standardised(target)).mean(0) > _MIN_CORRELATION)[varies].all()
+    )
 
 
 def dense(features: Any) -> np.ndarray:
@@ -97,7 +110,10 @@ def _on_common_rows(copy: Any, fitted: Any, X: Any, train: np.ndarray) -> tuple[
 
 
 def _rescaled(values: np.ndarray, seen: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """Apply the map that gives `seen` the mean and spread of `target`, within the known range."""
+    """Apply to `values` the linear map that gives `seen` the mean and deviation of `target`.
+
+    The result is clipped to the range of `values` and `target`, so that a rate stays a valid rate.
+    """
     (mean, spread), (target_mean, target_spread) = _moments(seen), _moments(target)
     varies = (spread > 0) & (target_spread > 0)
     scale = np.divide(target_spread, spread, out=np.ones_like(spread), where=varies)

@@ -1,4 +1,4 @@
-"""A protein language model's view of the site."""
+"""Encoders that describe a site by its embedding in a protein language model."""
 
 import os
 from numbers import Integral
@@ -18,9 +18,12 @@ from succpred.sites import LYSINE, Sites
 class LanguageModelEmbedding(StoredEmbedding, SiteEncoder):
     """A protein language model's embedding of the lysine, or of a window. Needs the `esm` extra.
 
-    It takes Hugging Face models of the ESM, T5 and BERT kinds that have a token for each residue,
-    and gives each the input that it was trained on. The model sees the whole protein; one of over
-    1,022 residues is read in overlapping pieces. Results are kept in the disk cache.
+    It supports Hugging Face models with the ESM, T5 or BERT architecture that have one token for
+    each residue, and formats the input as each model saw it in training. The model is given the
+    whole protein. A protein of over 1,022 residues is embedded in overlapping pieces. Embeddings
+    are saved in the disk cache.
+
+    Read more in the [user guide](../profiles.md#embed-with-a-language-model).
 
     Parameters
     ----------
@@ -28,15 +31,16 @@ class LanguageModelEmbedding(StoredEmbedding, SiteEncoder):
         A name on the Hugging Face hub, such as "Rostlab/prot_t5_xl_half_uniref50-enc" (ProtT5),
         "Rostlab/prot_bert" or "ElnaggarLab/ankh-base", or a folder that holds such a model.
     flank : int, default=0
-        Residues on each side of the lysine. Their embeddings follow one another, so that a row
-        reshapes to (2 × flank + 1, `width_`). Past a terminus they are 0.
+        Residues on each side of the lysine. Their embeddings are concatenated in sequence order, so
+        a row can be reshaped to (2 × flank + 1, `width_`). Positions beyond a terminus are 0.
     layer : int, default=-1
-        0 is the input's embedding and 1 the first layer's output. -1 is the last layer.
+        The layer to read: 0 is the input embedding, 1 the output of the first layer, and -1 the
+        output of the last.
     pooling : {"mean", "max"}, default=None
-        Reduce the window to one embedding. Places past a terminus do not count.
+        Reduce the window to one embedding. Positions beyond a terminus are ignored.
     device : str, default=None
-        A torch device. None takes a GPU if there is one. So does a fitted model, on a machine
-        that lacks the device that it was fitted with.
+        A torch device. None uses a GPU if there is one, and otherwise the CPU. A fitted encoder
+        does the same on a machine that lacks the device that it was fitted with.
 
     Attributes
     ----------
@@ -97,7 +101,10 @@ class LanguageModelEmbedding(StoredEmbedding, SiteEncoder):
     def encode(self, sites: Sites) -> np.ndarray:
         model = language_model(self.model, self.device)
         if not model.has_digest(self.model_digest_):
-            raise ValueError(f"{self.model} no longer has the weights that this was fitted with.")
+            raise ValueError(
+                f"{self.model} no longer has the weights that this encoder was fitted with. "
+                "Restore the original language model, or fit the encoder again."
+            )
         centre = sites.before
         if not self.flank:  # then the cache holds only the lysines
             lysines = running_total(sites.codes == LYSINE)
@@ -119,16 +126,22 @@ class LanguageModelEmbedding(StoredEmbedding, SiteEncoder):
 class ESM2Embedding(LanguageModelEmbedding):
     """`LanguageModelEmbedding` with ESM-2 35M as its default. Needs the `esm` extra.
 
-    A residue has 320 features in the 8M model, 480 in 35M and 640 in 150M.
+    A residue's embedding has 320 features in the 8M model, 480 in 35M and 640 in 150M.
+
+    Read more in the [user guide](../profiles.md#embed-with-a-language-model).
 
     Parameters
     ----------
     model : str or path, default="facebook/esm2_t12_35M_UR50D"
         A `facebook/esm2_*` name on the Hugging Face hub, or a folder.
     flank : int, default=0
+        Residues on each side of the lysine, whose embeddings are concatenated.
     layer : int, default=-1
-    pooling, device : str, default=None
-        These are as in `LanguageModelEmbedding`.
+        The layer to read: 0 is the input embedding, and -1 the output of the last layer.
+    pooling : {"mean", "max"}, default=None
+        Reduce the window to one embedding.
+    device : str, default=None
+        A torch device. None uses a GPU if there is one, and otherwise the CPU.
 
     References
     ----------

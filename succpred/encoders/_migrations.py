@@ -1,16 +1,16 @@
-"""What opens the encoders of formats v1 to v3."""
+"""Migrations for encoders that were stored in formats v1 to v3."""
 
 from typing import Any
 
 
 class StoredPairs:
-    """Format v1's `CKSAAP` had no groups."""
+    """A default for `CKSAAP` in format v1, which had no `grouped` parameter."""
 
     grouped: Any = False
 
 
 class StoredEmbedding:
-    """Until format v2 an embedding was always the last layer at the lysine."""
+    """Defaults for embeddings in format v1, which always used the last layer at the lysine."""
 
     flank = 0
     layer = -1
@@ -18,7 +18,11 @@ class StoredEmbedding:
 
 
 class StoredDigest:
-    """In format v1, which had no mark, Lys-C cut before proline, and masses were rough sums."""
+    """Keep the behaviour of digest encoders that were stored in format v1.
+
+    Their state has no "format" key. In v1, "lys-c" also cleaved before proline, and peptide masses
+    were sums of rounded residue masses.
+    """
 
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"format": 2}  # type: ignore[operator]
@@ -30,6 +34,6 @@ class StoredDigest:
                 state["protease"] = "lys-c/p"
             if "peptide_flank_" in state:
                 state["has_v1_masses_"] = True
-        if "peptide_flank_" in state:  # fitted, and until format v3 without this attribute
+        if "peptide_flank_" in state:  # it is fitted, and formats up to v3 lack `protease_`
             state.setdefault("protease_", state["protease"])
         super().__setstate__(state)  # type: ignore[misc]

@@ -1,4 +1,4 @@
-"""What a mass spectrometer would see of a site: the peptide that a protease leaves around it."""
+"""Encoders of the proteolytic peptide in which mass spectrometry would detect a site."""
 
 from typing import Any, ClassVar
 from weakref import WeakKeyDictionary
@@ -7,47 +7,48 @@ import numpy as np
 from Bio.Data.IUPACData import monoisotopic_protein_weights
 
 from succpred.encoders._base import SiteEncoder
-from succpred.encoders._counting import running_total, stretch_counts
+from succpred.encoders._counting import running_total, segment_counts
 from succpred.encoders._migrations import StoredDigest
 from succpred.encoders._scales import (
     CHARGE,
     HYDROPATHY_TENTHS,
     RETENTION_TENTHS,
     SIDE_CHAIN_MASS,
-    one_of,
+    indicator,
 )
 from succpred.sites import AMINO_ACIDS, Sites, per_residue, protease_named, site_peptides
 
-_COUNTED = {"acids": one_of("DE"), "H": one_of("H"), "C": one_of("C"), "M": one_of("M")}
+_COUNTED = {"acids": indicator("DE"), "H": indicator("H"), "C": indicator("C"), "M": indicator("M")}
 _WATER = 18.010565
 _MICRODALTONS = np.rint(
     1e6 * per_residue({a: mass - _WATER for a, mass in monoisotopic_protein_weights.items()})
 ).astype(np.int64)
 _TOTALS = {
     "charge": CHARGE,
-    "bases": one_of("KRH"),
-    "aromatics": one_of("FWY"),
-    "aliphatics": one_of("ILV"),
+    "bases": indicator("KRH"),
+    "aromatics": indicator("FWY"),
+    "aliphatics": indicator("ILV"),
 }
-_STRETCHES = ["whole", "to_site", "from_site", "missing_cut_before", "missing_cut_after"]
+_SEGMENTS = ["whole", "to_site", "from_site", "missing_cut_before", "missing_cut_after"]
 
-# Encoders take turns on a block, so the second finds the first's digest, in any thread.
+# Several encoders process each block of sites, and share its digest through this cache. It is keyed
+# by the block, so threads do not interfere with each other.
 _digests: WeakKeyDictionary[Sites, dict[str, Any]] = WeakKeyDictionary()
 
 
 def digest(sites: Sites, protease: str) -> tuple[Any, np.ndarray]:
-    """Return the bounds of each site's peptide, and the peptide's count of each code."""
+    """Return the bounds of each site's peptide, and the peptide's count of each residue code."""
     if protease not in (known := _digests.setdefault(sites, {})):
         peptides = site_peptides(sites, protease)
-        known[protease] = peptides, stretch_counts(sites.codes, peptides.start, peptides.end)
+        known[protease] = peptides, segment_counts(sites.codes, peptides.start, peptides.end)
     return known[protease]
 
 
 class DigestEncoder(StoredDigest, SiteEncoder):
-    """An encoder of the peptide that `protease` leaves around each site."""
+    """Base class for encoders of the peptide that contains each site after an in-silico digest."""
 
     _parameter_constraints: ClassVar = {"protease": [str]}
-    records_protease = True  # so a model need give it the protease only for the time of `fit`
+    records_protease = True  # it keeps `protease_`, so a Pipeline may reset `protease` after `fit`
 
     def __init__(self, protease: str = "trypsin") -> None:
         self.protease = protease
@@ -58,17 +59,21 @@ class DigestEncoder(StoredDigest, SiteEncoder):
 
 
 class TrypticContext(DigestEncoder):
-    """Describe the peptide in which mass spectrometry would see the site: 10 features.
+    """Describe the peptide in which mass spectrometry would detect the site: 10 features.
 
-    They are the number of residues between the site and the first and second cut on each side,
-    and the peptide's length, mean Kyte-Doolittle hydropathy and counts of acids, H, C and M. The
-    modified lysine is not cut. A terminus, or the end of a given peptide, counts as a cut.
+    Four features are the number of residues between the lysine and the first and second cleavage
+    site on each side. The others are the peptide's length, its mean Kyte-Doolittle hydropathy, and
+    its counts of acidic residues (D and E), H, C and M. The protease is assumed not to cleave at
+    the modified lysine. A protein's terminus counts as a cleavage site, and so does the end of an
+    input peptide.
+
+    Read more in the [user guide](../encoders.md#the-peptide-and-the-protein).
 
     Parameters
     ----------
     protease : str, default="trypsin"
-        trypsin, trypsin/p, lys-c, lys-c/p, arg-c, glu-c, chymotrypsin, asp-n or lys-n. Inside a
-        model that is given a protease, that one takes trypsin's place.
+        trypsin, trypsin/p, lys-c, lys-c/p, arg-c, glu-c, chymotrypsin, asp-n or lys-n. If the
+        encoder is part of a model that has its own `protease`, that replaces the default.
 
     Attributes
     ----------
@@ -106,17 +111,24 @@ class TrypticContext(DigestEncoder):
 
 
 class PeptideComposition(DigestEncoder):
-    """What decides how the site's peptide elutes and ionises: 34 features.
+    """Properties that determine how the site's peptide elutes and ionises: 34 features.
 
-    They are its residue counts, unmodified monoisotopic mass, charge and counts of bases,
-    aromatics and aliphatics; its summed retention coefficients (whole, either side of the site,
-    and with one missed cut on either side) and their mean; its length with a missed cut; and the
-    site's place in it.
+    The peptide is the same as in `TrypticContext`. The features are:
+
+    - its count of each residue, its unmodified monoisotopic mass, its net charge, and its counts of
+      basic, aromatic and aliphatic residues;
+    - the sum of the retention coefficients over the whole peptide, over the part on each side of
+      the lysine, and over the peptide extended by one missed cleavage on each side, and the mean
+      coefficient of the peptide;
+    - its length with one missed cleavage on each side;
+    - the relative position of the lysine in the peptide.
+
+    Read more in the [user guide](../encoders.md#the-peptide-and-the-protein).
 
     Parameters
     ----------
     protease : str, default="trypsin"
-        As in `TrypticContext`.
+        The protease of the digest, as in `TrypticContext`.
 
     References
     ----------
@@ -138,8 +150,8 @@ class PeptideComposition(DigestEncoder):
             *(f"count_{residue}" for residue in AMINO_ACIDS),
             "mass",
             *_TOTALS,
-            *(f"retention_{stretch}" for stretch in [*_STRETCHES, "mean"]),
-            *(f"length_{stretch}" for stretch in _STRETCHES[3:]),
+            *(f"retention_{segment}" for segment in [*_SEGMENTS, "mean"]),
+            *(f"length_{segment}" for segment in _SEGMENTS[3:]),
             "site_share",
         ]
         return [f"peptide_{name}" for name in names]
@@ -147,7 +159,7 @@ class PeptideComposition(DigestEncoder):
     def encode(self, sites: Sites) -> np.ndarray:
         (outer_start, start, end, outer_end), counts = digest(sites, self.protease_)
         site = sites.offset
-        stretches = [
+        segments = [
             (start, end),
             (start, site),
             (site, end),
@@ -155,7 +167,7 @@ class PeptideComposition(DigestEncoder):
             (start, outer_end),
         ]
         running = running_total(RETENTION_TENTHS.take(sites.codes))
-        retention = [(running[b] - running[a]) / 10 for a, b in stretches]
+        retention = [(running[b] - running[a]) / 10 for a, b in segments]
         return np.column_stack(
             [
                 counts[:, :20],
@@ -163,12 +175,12 @@ class PeptideComposition(DigestEncoder):
                 *(counts @ table for table in _TOTALS.values()),
                 *retention,
                 retention[0] / (end - start),
-                *(b - a for a, b in stretches[3:]),
+                *(b - a for a, b in segments[3:]),
                 (site - start) / (end - start),
             ]
         )
 
     def _mass(self, counts: np.ndarray) -> np.ndarray:
-        if self.has_v1_masses_:  # a stored model's trees split on these rougher sums
+        if self.has_v1_masses_:  # a v1 model was trained on these approximate masses
             return counts @ (SIDE_CHAIN_MASS + 56)
         return counts @ _MICRODALTONS / 1e6 + _WATER

@@ -16,7 +16,12 @@ _COUNT_BITS = 48
 
 
 def _pair_table() -> np.ndarray:
-    """Θ in fixed point, plus 1 in the high bits: one exact sum gives both total and count."""
+    """Tabulate Chou's correlation Θ for each pair of residue codes, packed into one integer.
+
+    The low bits hold Θ in fixed point, and the high bits hold 1. One exact integer sum over a
+    window then gives both the total of Θ and the number of pairs. A pair with an unknown residue is
+    0.
+    """
     properties = np.column_stack([HYDROPHOBICITY, HYDROPHILICITY, SIDE_CHAIN_MASS])[:UNKNOWN]
     standard = (properties - properties.mean(axis=0)) / properties.std(axis=0)
     theta = ((standard[:, None] - standard) ** 2).mean(axis=2)
@@ -30,9 +35,13 @@ _PAIRS = _pair_table()
 class PseAAC(WindowEncoder):
     """Chou's type 1 pseudo amino acid composition of the window: 20 + `lam` values that sum to 1.
 
-    x = (frequencies, weight · θ) / (1 + weight · Σθ). θ_j is the mean, over pairs j apart, of the
-    mean squared difference in standardised hydrophobicity, hydrophilicity and side-chain mass.
-    Padding and unknown residues keep their place and form no pairs; a lag with no pair is 0.
+    The features are x = (frequencies, weight · θ) / (1 + weight · Σθ), where the frequencies are
+    those of the 20 residues. For each lag j, θ_j is the mean of Θ over all pairs of residues that
+    are j positions apart. Θ is the mean squared difference between two residues in standardised
+    hydrophobicity, hydrophilicity and side-chain mass. Padding and unknown residues keep their
+    positions but are not part of any pair, and θ_j is 0 if no pair has that lag.
+
+    Read more in the [user guide](../encoders.md#the-residues-around-the-site).
 
     Parameters
     ----------
@@ -41,7 +50,7 @@ class PseAAC(WindowEncoder):
     lam : int, default=20
         λ, the number of lags.
     weight : float, default=0.05
-        w, the weight of the lags against the frequencies.
+        w, the weight of the sequence-order terms θ relative to the frequencies.
 
     References
     ----------

@@ -1,4 +1,4 @@
-"""Encoders that put a row of a table in the place of each residue."""
+"""Encoders that replace each residue of the window with its row in a look-up table."""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
@@ -23,7 +23,7 @@ class _TableEncoder(WindowEncoder):
 
     @abstractmethod
     def _table(self) -> tuple[Sequence[str], np.ndarray]:
-        """Return the columns' names, and their values for each code."""
+        """Return the names of the table's columns, and the table, with a row per residue code."""
 
     def feature_names(self) -> list[str]:
         return window_names(self._prefix, self.flank, self._table()[0])
@@ -34,9 +34,12 @@ class _TableEncoder(WindowEncoder):
 
 
 class OneHotWindow(_TableEncoder):
-    """1 for the residue at each place in the window. Padding and unknown residues are all 0.
+    """One-hot encoding of the residue at each position in the window.
 
-    Papers also call this the binary encoding. There are 20 × (2 × flank + 1) features.
+    Papers also call this the binary encoding. Padding and unknown residues are all 0. There are 20
+    × (2 × flank + 1) features.
+
+    Read more in the [user guide](../encoders.md#the-residues-around-the-site).
 
     Parameters
     ----------
@@ -60,6 +63,8 @@ class BLOSUM62(_TableEncoder):
     """Each residue's 20 substitution scores in BLOSUM62, from -4 to 11.
 
     Padding and unknown residues are all 0. There are 20 × (2 × flank + 1) features.
+
+    Read more in the [user guide](../encoders.md#the-residues-around-the-site).
 
     Parameters
     ----------
@@ -86,8 +91,10 @@ class BLOSUM62(_TableEncoder):
 class ZScale(_TableEncoder):
     """Each residue's five z-scales, the principal components of its physical properties.
 
-    z1 is about lipophilicity, z2 size, z3 polarity, and z4 and z5 electronic effects. Padding and
+    z1 reflects lipophilicity, z2 size, z3 polarity, and z4 and z5 electronic effects. Padding and
     unknown residues are all 0. There are 5 × (2 × flank + 1) features.
+
+    Read more in the [user guide](../encoders.md#the-residues-around-the-site).
 
     Parameters
     ----------
@@ -112,9 +119,12 @@ class ZScale(_TableEncoder):
 
 
 class AAIndex(_TableEncoder):
-    """Each residue's values on scales of the AAindex database, as published and so not scaled.
+    """Each residue's values on amino acid scales from the AAindex database.
 
-    Padding and unknown residues are all 0. There are len(indices) × (2 × flank + 1) features.
+    The values are used as published, without standardisation. Padding and unknown residues are all
+    0. There are len(indices) × (2 × flank + 1) features.
+
+    Read more in the [user guide](../encoders.md#the-residues-around-the-site).
 
     Parameters
     ----------
@@ -122,7 +132,7 @@ class AAIndex(_TableEncoder):
         Residues on each side of the lysine.
     indices : str or sequence of str, default=None
         Accession numbers such as "KYTJ820101", or "all" for every scale that has a value for all
-        20 residues. None means the eight that iFeatureOmega takes by default.
+        20 residues. None means the eight scales that iFeatureOmega uses by default.
 
     Attributes
     ----------

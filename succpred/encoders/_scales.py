@@ -1,4 +1,4 @@
-"""Physical properties of residues, as tables to index with codes."""
+"""Physicochemical properties of the residues, as look-up tables indexed by residue code."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -8,7 +8,7 @@ import numpy as np
 from succpred.sites import AMINO_ACIDS, per_residue
 
 # fmt: off
-# Kyte and Doolittle 1982, in tenths. Whole numbers add up exactly, whatever else is in the batch.
+# Kyte and Doolittle 1982, multiplied by 10 so that sums are exact integers.
 HYDROPATHY_TENTHS = per_residue(
     [18, -45, -35, -35, 25, -35, -35, -4, -32, 45, 38, -39, 19, 28, -16, -8, -7, -9, -13, 42]
 ).astype(np.int64)
@@ -26,12 +26,12 @@ SIDE_CHAIN_MASS = per_residue(
     [15, 101, 58, 59, 47, 72, 73, 1, 82, 57, 57, 73, 75, 91, 42, 31, 45, 130, 107, 43]
 ).astype(np.int64)
 
-# Krokhin's 2004 reversed-phase retention coefficients, in tenths.
+# Krokhin's 2004 reversed-phase retention coefficients, multiplied by 10.
 RETENTION_TENTHS = per_residue(
     [8, -13, -12, -5, -8, -9, 0, -9, -13, 84, 96, -19, 58, 105, 2, -8, 4, 110, 40, 50]
 ).astype(np.int64)
 
-# Pace and Scholtz 1998: the cost of a residue in a helix, in kcal/mol.
+# Pace and Scholtz 1998: helix propensity, as a free energy relative to alanine in kcal/mol.
 HELIX_COST = per_residue(
     [0, 0.21, 0.65, 0.69, 0.68, 0.39, 0.40, 1, 0.61, 0.41,
      0.21, 0.26, 0.24, 0.54, 3.16, 0.50, 0.66, 0.49, 0.53, 0.61]
@@ -64,19 +64,19 @@ CHEMICAL_GROUPS = {
 CHARGE = per_residue({"K": 1, "R": 1, "D": -1, "E": -1}).astype(np.int64)
 
 
-def one_of(residues: str) -> np.ndarray:
+def indicator(residues: str) -> np.ndarray:
     """Make a table that is 1 for these residues and 0 for the rest."""
     return per_residue(dict.fromkeys(residues, 1)).astype(np.int64)
 
 
 def membership(groups: Iterable[str]) -> np.ndarray:
-    """Make a table with a column for each group of residues, which is 1 for its members."""
-    return np.column_stack([one_of(group) for group in groups]).astype(np.uint8)
+    """Make a table with a column for each group of residues, which is 1 for those residues."""
+    return np.column_stack([indicator(group) for group in groups]).astype(np.uint8)
 
 
 @cache
 def blosum62() -> np.ndarray:
-    """Return each code's scores against the 20 residues."""
+    """Return each residue code's BLOSUM62 scores against the 20 residues."""
     from Bio.Align import substitution_matrices
 
     matrix = substitution_matrices.load("BLOSUM62")

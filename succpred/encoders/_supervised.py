@@ -1,4 +1,4 @@
-"""The base of encoders that learn from labels."""
+"""The base class of encoders that learn from labels."""
 
 from abc import abstractmethod
 from typing import Any, ClassVar, Self
@@ -14,26 +14,30 @@ from succpred.stored import forget_pos_label
 
 
 class SupervisedEncoder(SiteEncoder):
-    """Base class for encoders that learn from labels, which it cross-fits by protein.
+    """Base class for encoders that learn from labels, with cross-fitting by protein.
 
-    A site's own label would show in features that were learned from it, and a classifier would
-    trust them far too much. So `fit_transform`, which Pipelines call in training, encodes each
-    fold of proteins with a copy that learned from other folds, and brings the result to the mean
-    and spread of `transform`. `transform` uses all that `fit` saw, and is meant for new sites.
-    `fit(X, y).transform(X)` therefore leaks and `fit_transform(X, y)` does not, as with
-    scikit-learn's `TargetEncoder`.
+    Features that are learned from a site's own label leak that label, and a classifier trained on
+    them would rely on them far too much. To prevent this data leakage, `fit_transform`, which a
+    Pipeline calls in training, cross-fits: it splits the proteins into folds, and encodes each fold
+    with a copy of the encoder that was fitted on other folds. It then rescales the result to the
+    mean and standard deviation that `transform` gives. `transform` uses all the training data, and
+    is meant for new sites. As with scikit-learn's `TargetEncoder`, `fit(X, y).transform(X)`
+    therefore leaks labels, and `fit_transform(X, y)` does not.
 
-    A subclass gives `learn`, `feature_names` and `encode`. Its `__init__` may take `cv` and
-    `random_state`; those that it leaves out have the defaults below. The manual's page on encoders
-    has an example. The labels must be 0/1, -1/1 or booleans, with 1 or True for a modified site.
+    A subclass implements `learn`, `feature_names` and `encode`. Its `__init__` may take `cv` and
+    `random_state`; otherwise they have the defaults below. The labels must be 0/1, -1/1 or
+    booleans, with 1 or True for a modified site.
+
+    Read more in the [user guide](../encoders.md#write-your-own-encoder).
 
     Attributes
     ----------
     cv : int or splitter, default=5
-        The folds of `fit_transform`. A number means folds by protein, no two of which learn from
-        each other: of five, each learns from the next two. A splitter's folds are used as they are.
+        The folds that `fit_transform` uses. A number means that many folds by protein, where no two
+        folds are encoded with each other's labels: with five, each fold is encoded by a copy fitted
+        on the next two. A splitter's training and test rows are used unchanged.
     random_state : int, RandomState or None, default=0
-        Seeds the folds.
+        Seeds the assignment of proteins to folds.
     """
 
     __metadata_request__fit: ClassVar = {"groups": True}
@@ -47,10 +51,35 @@ class SupervisedEncoder(SiteEncoder):
 
     @abstractmethod
     def learn(self, sites: Sites, positive: np.ndarray) -> None:
-        """Set the fitted attributes from the sites, and a mask of those that are modified."""
+        """Set the encoder's fitted attributes from labelled sites.
+
+        Subclasses implement this method, and users call `fit`.
+
+        Parameters
+        ----------
+        sites : Sites
+            The validated training sites.
+        positive : ndarray of bool of shape (n_sites,)
+            True for the modified sites.
+        """
 
     def fit(self, X: SitesLike, y: Any = None, groups: Any = None) -> Self:
-        """Learn from all the sites and their labels. Only `fit_transform` needs `groups`."""
+        """Learn from all the sites and their labels.
+
+        Parameters
+        ----------
+        X : site table or peptides
+            One row for each site.
+        y : array-like of shape (n_sites,)
+            1 or True for a modified site. It is required.
+        groups : array-like of shape (n_sites,), default=None
+            Ignored. Only `fit_transform` makes folds.
+
+        Returns
+        -------
+        self
+            The fitted encoder.
+        """
         sites = as_sites(X)
         positive = self._positive(X, y)
         forget_pos_label(self)
@@ -61,7 +90,25 @@ class SupervisedEncoder(SiteEncoder):
     def fit_transform(
         self, X: SitesLike, y: Any = None, groups: Any = None, **params: Any
     ) -> np.ndarray:
-        """Learn from all the sites, but encode each without the labels of its own fold."""
+        """Learn from all the sites, and return cross-fitted features for training a classifier.
+
+        Parameters
+        ----------
+        X : site table or peptides
+            One row for each site.
+        y : array-like of shape (n_sites,)
+            1 or True for a modified site. It is required.
+        groups : array-like of shape (n_sites,), default=None
+            Rows with the same value stay in one fold. By default, a group is a protein of X
+            together with its near-duplicates.
+        **params
+            Further arguments for the `fit` of a subclass, each with one value for each site.
+
+        Returns
+        -------
+        ndarray of float32 of shape (n_sites, n_features)
+            The features. Each row is computed without the labels of its own fold.
+        """
         self.fit(X, y, **params)
         folds = protein_folds(X, y, groups, self.cv, self.random_state)
         copies = [fit_on(self, train, X, column_or_1d(y), None, **params) for train, _ in folds]

@@ -31,16 +31,18 @@ class _BigramEncoder(_MirroredEncoder):
 
 
 class Disorder(_TrackEncoder):
-    """The disorder of each residue in the window, from 0 to 1; 0 past a terminus.
+    """The disorder score of each residue in the window, from 0 to 1.
 
-    There are 2 × flank + 1 features.
+    Positions beyond a terminus are 0. There are 2 × flank + 1 features.
+
+    Read more in the [user guide](../encoders.md#profiles-structure-and-outside-knowledge).
 
     Parameters
     ----------
     flank : int, default=10
         Residues on each side of the lysine.
     source : source, default=None
-        Where the tracks come from. None means `PredictedProfiles()`.
+        The source of the per-residue tracks. None means `PredictedProfiles()`.
 
     References
     ----------
@@ -62,17 +64,19 @@ class Disorder(_TrackEncoder):
 
 
 class PSSM(_TrackEncoder):
-    """The window's 20 log-odds a residue, row by row, then the 20 column means.
+    """The window's rows of the position-specific scoring matrix, followed by their column means.
 
-    Rows past a terminus are 0 and do not count in the means. There are 20 × (2 × flank + 2)
-    features.
+    Each residue has 20 log-odds scores. Rows beyond a terminus are 0, and are left out of the 20
+    means. There are 20 × (2 × flank + 2) features.
+
+    Read more in the [user guide](../encoders.md#profiles-structure-and-outside-knowledge).
 
     Parameters
     ----------
     flank : int, default=10
         Residues on each side of the lysine.
     source : source, default=None
-        Where the tracks come from. None means `PredictedProfiles()`.
+        The source of the per-residue tracks. None means `PredictedProfiles()`.
 
     References
     ----------
@@ -97,17 +101,21 @@ class PSSM(_TrackEncoder):
 
 
 class StructureWindow(_MirroredEncoder):
-    """ASA, helix, strand, coil, phi, psi, theta and tau of each residue in the window.
+    """Accessible surface area, secondary structure and backbone angles along the window.
 
-    Past a terminus, offset -i takes the values of offset +i, and 0 if both are missing. There are
-    8 × (2 × flank + 1) features.
+    Each residue has eight values: its accessible surface area (ASA), its probabilities of helix,
+    strand and coil, and the angles phi, psi, theta and tau. The window is mirrored at a terminus: a
+    missing position takes the values of the position at the same distance on the other side of the
+    lysine, or 0 if that is missing too. There are 8 × (2 × flank + 1) features.
+
+    Read more in the [user guide](../encoders.md#profiles-structure-and-outside-knowledge).
 
     Parameters
     ----------
     flank : int, default=15
         Residues on each side of the lysine.
     source : source, default=None
-        Where the tracks come from. None means `PredictedProfiles()`.
+        The source of the per-residue tracks. None means `PredictedProfiles()`.
 
     References
     ----------
@@ -130,17 +138,21 @@ class StructureWindow(_MirroredEncoder):
 
 
 class PSSMBigram(_BigramEncoder):
-    """B[p, q] = Σ m[k, p] · m[k + 1, q] over the window, where m is the `frequency` track.
+    """Profile bigrams: the expected count of each pair of adjacent residues in the window.
 
-    The 400 features sum to the number of neighbour pairs. The window is mirrored past a terminus,
-    as in `StructureWindow`.
+    B[p, q] = Σ m[k, p] · m[k + 1, q], summed over the positions k of the window, where m[k, p] is
+    the frequency of residue p at position k in the sequence profile (the `frequency` track). The
+    400 features sum to the number of adjacent pairs. The window is mirrored at a terminus, as in
+    `StructureWindow`.
+
+    Read more in the [user guide](../encoders.md#profiles-structure-and-outside-knowledge).
 
     Parameters
     ----------
     flank : int, default=15
         Residues on each side of the lysine.
     source : source, default=None
-        Where the tracks come from. None means `PredictedProfiles()`.
+        The source of the per-residue tracks. None means `PredictedProfiles()`.
 
     References
     ----------
@@ -159,17 +171,21 @@ class PSSMBigram(_BigramEncoder):
 
 
 class StructureBigram(_BigramEncoder):
-    """B[p, q] = Σ m[k, p] · m[k + 1, q] over the window, where m is the `ss3` track.
+    """Structure bigrams: the expected count of each pair of adjacent secondary structure states.
 
-    The 9 features sum to the number of neighbour pairs. The window is mirrored past a terminus,
-    as in `StructureWindow`.
+    B[p, q] = Σ m[k, p] · m[k + 1, q], summed over the positions k of the window, where m[k, p] is
+    the probability of state p (helix, strand or coil) at position k (the `ss3` track). The 9
+    features sum to the number of adjacent pairs. The window is mirrored at a terminus, as in
+    `StructureWindow`.
+
+    Read more in the [user guide](../encoders.md#profiles-structure-and-outside-knowledge).
 
     Parameters
     ----------
     flank : int, default=15
         Residues on each side of the lysine.
     source : source, default=None
-        Where the tracks come from. None means `PredictedProfiles()`.
+        The source of the per-residue tracks. None means `PredictedProfiles()`.
 
     References
     ----------

@@ -1,4 +1,9 @@
-"""Training features from any transformer, in which no site's own label shows."""
+"""Training features without label leakage, from any scikit-learn transformer.
+
+A transformer that learns from y would put each site's own label into that site's training features.
+`CrossFitter` walks through nested Pipelines, unions and ColumnTransformers, finds the transformers
+that learn from y, and cross-fits only those.
+"""
 
 import warnings
 from collections.abc import Callable, Sequence
@@ -17,7 +22,7 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from succpred.classifiers import parts
-from succpred.encoders._base import inherits
+from succpred.encoders._base import uses_base_methods
 from succpred.encoders._cross_fitting import (
     Folds,
     cross_fitted,
@@ -42,71 +47,83 @@ class CrossFitter:
 
     @cached_property
     def groups(self) -> Any:
-        """Each row's protein, also for the steps that see only numbers."""
+        """Each row's protein group, which steps that get only a numeric matrix cannot derive."""
         return known_groups(self.sites) if self.given_groups is None else self.given_groups
 
     @cached_property
     def folds(self) -> Folds:
-        """The folds of every member that is cross-fitted here."""
+        """The folds that all cross-fitted transformers share."""
         return protein_folds(self.sites, self.y, self.groups)
 
     def fit_transform(self, transformer: Any, X: Any) -> Any:
         """Fit the transformer in place, and return features for training."""
         params = {k: v for k, v in self.params.items() if has_fit_parameter(transformer, k)}
-        plainly = partial(fit_with_groups, transformer, X, self.y, self.groups, params)
-        # A selector hands on columns that hold no label, and each copy would choose others.
+        fit_once = partial(fit_with_groups, transformer, X, self.y, self.groups, params)
+        # A feature selector only passes on existing columns, which contain no labels. It could not
+        # be cross-fitted anyway, since each copy would select different columns.
         is_safe = getattr(transformer, "cross_fits", False) or hasattr(transformer, "get_support")
         if self.y is None or is_safe:
-            return plainly("fit_transform")
-        # Taken apart, so that a PCA beside or after a learner is fitted only once.
+            return fit_once("fit_transform")
+        # Handle each part separately, so that an unsupervised step such as PCA is fitted only once.
         if isinstance(transformer, Pipeline):
             for _, step in transformer.steps:
                 X = X if step in (None, "passthrough") else self.fit_transform(step, X)
             return X
         if isinstance(transformer, FeatureUnion):
-            members = [(name, member, X) for name, member in transformer.transformer_list]
-            return _like(self._join(members, transformer.transformer_weights, X), transformer, X)
+            children = [(name, child, X) for name, child in transformer.transformer_list]
+            return _as_output_of(
+                self._join(children, transformer.transformer_weights, X), transformer, X
+            )
         if isinstance(transformer, ColumnTransformer):
             return self.fit_columns(transformer, X)
         if not self._learns(transformer, X, params):
-            return plainly("fit_transform")
-        plainly("fit")
+            return fit_once("fit_transform")
+        fit_once("fit")
         trains = [train for train, _ in self.folds]
         copies = [fit_on(transformer, rows, X, self.y, self.groups, **params) for rows in trains]
         if all(map(partial(has_same_columns, transformer), copies, repeat(X), trains)):
-            return _like(cross_fitted(transformer, copies, X, self.folds), transformer, X)
+            return _as_output_of(cross_fitted(transformer, copies, X, self.folds), transformer, X)
         if _declared_to_learn(transformer) is None:
             warnings.warn(
                 f"{type(transformer).__name__} learns from y, but its columns change from fit to "
-                "fit, so it is not cross-fitted. If no label shows in them, set cross_fits = True.",
+                "fit, so it is not cross-fitted and may leak labels into the training features. "
+                "If its fit_transform leaks none, set cross_fits = True on it.",
                 stacklevel=2,
             )
         return transformer.transform(X)
 
     def fit_columns(self, transformer: ColumnTransformer, X: Any) -> Any:
-        """Do the same for a ColumnTransformer, whose members exist only once it has been fitted."""
+        """Do the same for a ColumnTransformer, which creates its fitted transformers in `fit`."""
         X = _without_modification_in_remainder(transformer, X)
-        plainly = partial(ColumnTransformer.fit_transform, transformer)
-        asking = ColumnTransformer(transformer.transformers)  # for groups, only if a member does
-        features = fit_with_groups(asking, X, self.y, self.groups, {}, plainly)
+        fit_once = partial(ColumnTransformer.fit_transform, transformer)
+        # Unlike ours, a plain ColumnTransformer requests `groups` only if one of its parts does.
+        plain = ColumnTransformer(transformer.transformers)
+        features = fit_with_groups(plain, X, self.y, self.groups, {}, fit_once)
         learners = [
             p for p in parts(transformer.transformers_) if _declared_to_learn(p) is not False
         ]
         if self.y is None or not (learners or self.params):
             return features
-        members = [  # `_safe_indexing` is in scikit-learn's public API, despite its name
-            (name, member, utils._safe_indexing(X, columns, axis=1))
-            for name, member, columns in transformer.transformers_
+        children = [  # `_safe_indexing` is in scikit-learn's public API, despite its name
+            (name, child, utils._safe_indexing(X, columns, axis=1))
+            for name, child, columns in transformer.transformers_
             if transformer.output_indices_[name].stop > transformer.output_indices_[name].start
         ]
-        return _like(self._join(members, transformer.transformer_weights, X), transformer, X)
+        return _as_output_of(
+            self._join(children, transformer.transformer_weights, X), transformer, X
+        )
 
-    def _join(self, members: list[tuple[str, Any, Any]], weights: Any, X: Any) -> Any:
-        found = {name: apply(self.fit_transform, member, own) for name, member, own in members}
-        return side_by_side(found, weights, X)
+    def _join(self, children: list[tuple[str, Any, Any]], weights: Any, X: Any) -> Any:
+        found = {
+            name: apply_or_pass(self.fit_transform, child, own) for name, child, own in children
+        }
+        return join_features(found, weights, X)
 
     def _learns(self, transformer: Any, X: Any, params: dict[str, Any]) -> bool:
-        """Take the transformer's word, or else try whether shuffled labels change its output."""
+        """Return whether the transformer learns from y.
+
+        If it does not declare that, test whether fitting it on shuffled labels changes its output.
+        """
         if (declared := _declared_to_learn(transformer)) is not None:
             return declared
         seeds = {name: 0 for name in transformer.get_params() if name.endswith("random_state")}
@@ -120,7 +137,10 @@ class CrossFitter:
 
 
 def _without_modification_in_remainder(transformer: ColumnTransformer, X: Any) -> Any:
-    """The modification describes the labels, so it is no feature unless the user names it."""
+    """Keep X's `modification` column out of the remainder, unless the user selects it by name.
+
+    That column describes the labels, and is not a feature.
+    """
     if transformer.remainder == "drop" or not isinstance(X, pd.DataFrame):
         return X
     named = {str(name) for *_, columns in transformer.transformers for name in np.ravel(columns)}
@@ -128,27 +148,25 @@ def _without_modification_in_remainder(transformer: ColumnTransformer, X: Any) -
 
 
 def _declared_to_learn(transformer: Any) -> bool | None:
-    """Tell whether a transformer says that it learns from y. None if it does not say."""
-    if inherits(transformer, "fit", "fit_transform"):
+    """Return whether the transformer declares that it learns from y, or None if it is unclear."""
+    if uses_base_methods(transformer, "fit", "fit_transform"):
         return False
     if (
         hasattr(transformer, "__sklearn_tags__")
         and utils.get_tags(transformer).target_tags.required
     ):
         return True
-    # Elsewhere that tag is false only because nobody has set it.
+    # In other libraries, a false tag may only mean that the author did not set it.
     return False if type(transformer).__module__.startswith(("sklearn.", "succpred.")) else None
 
 
-def apply(method: Callable[[Any, Any], Any], member: Any, X: Any) -> Any:
-    """Call `method(member, X)`, unless the member is "passthrough" or "drop"."""
-    return (
-        {"passthrough": X, "drop": None}[member] if isinstance(member, str) else method(member, X)
-    )
+def apply_or_pass(method: Callable[[Any, Any], Any], child: Any, X: Any) -> Any:
+    """Return `method(child, X)`, or X for "passthrough", or None for "drop"."""
+    return {"passthrough": X, "drop": None}[child] if isinstance(child, str) else method(child, X)
 
 
-def side_by_side(found: dict[str, Any], weights: dict[str, float] | None, X: Any) -> Any:
-    """Join the members' features as a FeatureUnion does. DataFrames keep their types."""
+def join_features(found: dict[str, Any], weights: dict[str, float] | None, X: Any) -> Any:
+    """Join transformers' outputs as a FeatureUnion does, keeping the dtypes of DataFrames."""
     weights = weights or {}
     kept: Sequence[Any] = [
         part * weights[name] if name in weights else part
@@ -168,8 +186,8 @@ def _index(X: Any, length: int) -> pd.Index:
     return X.index if isinstance(X, pd.DataFrame | pd.Series) else pd.RangeIndex(length)
 
 
-def _like(features: Any, transformer: Any, X: Any) -> Any:
-    """Put features in the container that the transformer gives, which the next step will expect."""
+def _as_output_of(features: Any, transformer: Any, X: Any) -> Any:
+    """Convert features to the type that `transformer.transform` returns, for the next step."""
     example = transformer.transform(take_rows(X, np.arange(1)))
     if not isinstance(features, pd.DataFrame) and dense(example).dtype == np.float32:
         features = features.astype(np.float32)
