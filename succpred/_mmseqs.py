@@ -16,10 +16,12 @@ MIN_COVERAGE = 0.5  # of the shorter protein
 
 
 def homologous_pairs(queries: Sequence[str], targets: Sequence[str], identity: float) -> np.ndarray:
-    """Return a (query, target) row of indices for each pair at least `identity` identical."""
+    """Return the (query, target) index pairs whose sequence identity is at least `identity`."""
     if not 0 < identity <= 1:
-        raise ValueError(f"identity is a fraction above 0 and up to 1, such as 0.3; got {identity}")
-    # Sorted and distinct, so that neither the hits nor their cache depend on the order.
+        raise ValueError(
+            f"identity must be a fraction above 0 and up to 1, such as 0.3; got {identity}."
+        )
+    # Sort and deduplicate, so that neither the hits nor the cache key depend on the order.
     (query, distinct_queries), (target, distinct_targets) = (
         pd.factorize(np.array(sequences, dtype=object), sort=True)
         for sequences in (queries, targets)
@@ -59,7 +61,7 @@ def _search(queries: list[str], targets: list[str], identity: float) -> np.ndarr
         )  # fmt: skip
         hits = np.array((folder / "hits.tsv").read_text().split(), dtype=float).reshape(-1, 4)
     aligned = hits[hits[:, 2:].max(axis=1) >= MIN_COVERAGE, :2]
-    # A short or repetitive protein can fail to align even with its own copy.
+    # A short or low-complexity protein can fail to align even with an identical sequence.
     place = {sequence: number for number, sequence in enumerate(targets)}
     copies = [(number, place[query]) for number, query in enumerate(queries) if query in place]
     return np.vstack([aligned, np.reshape(copies, (-1, 2))]).astype(np.int32)

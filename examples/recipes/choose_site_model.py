@@ -58,7 +58,7 @@ def of_constants() -> None:
     """Change one of the network's constants at a time."""
     taught, X, y, test = split()
     models = {"shipped recipe": site_model(taught)}
-    changes = [(_network, "_PRIOR_ROWS", 5), (_network, "_STAND_IN", (8, 8))]
+    changes = [(_network, "_PRIOR_ROWS", 5), (_network, "_PREVALENCE_HIDDEN", (8, 8))]
     for module, name, value in [*changes, (_descent, "DECAY", 9e-4)]:
         with patch.object(module, name, value), patch("site_network.trained", trained.func):
             models[f"{name} = {value}"] = site_model(taught)

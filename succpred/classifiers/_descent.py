@@ -1,4 +1,4 @@
-"""Training small networks side by side, each on its own rows, with NumPy."""
+"""Training an ensemble of small networks with NumPy, all members at once on their own rows."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -8,31 +8,32 @@ from scipy.special import expit
 
 from succpred.runtime import progress
 
-Layers = list[np.ndarray]  # weights and biases in turn, each with a first axis of members
+Layers = list[np.ndarray]  # weights and biases alternately; the first axis is the member
 
 BATCH = 512
 LEARNING_RATE = 4e-3
-DECAY = 4e-4  # of the weights, at each step
-# Few rows start under a stronger decay that fades, so the stopping point also chooses its strength.
-FIRST_DECAY, FADING = 0.8, 0.9  # in an epoch
-NEGATIVES = 0.35  # the share of the rows with no positive label that an epoch draws
-MIN_STEPS = 10  # in an epoch, however few the rows
+DECAY = 4e-4  # the weight decay per step
+# Small data sets start with a stronger weight decay, which fades. Early stopping then also selects
+# the strength of the regularisation.
+FIRST_DECAY, FADING = 0.8, 0.9  # the initial decay per epoch, and its factor after each epoch
+NEGATIVES = 0.35  # the fraction of the rows with no positive label that each epoch samples
+MIN_STEPS = 10  # per epoch, however few rows there are
 PATIENCE = 2  # epochs
 
 
 @dataclass(frozen=True)
-class Lessons:
-    """Training rows. A member never learns from those whose `fold` is its number."""
+class TrainingData:
+    """The training rows. Member i is never trained on the rows whose `fold` is i."""
 
     inputs: np.ndarray  # whole multiples of `step`
     step: float
     fold: np.ndarray
-    labels: np.ndarray  # a column for each task, as the next two have
+    labels: np.ndarray  # one column for each task, like `weights` and `offsets`
     weights: np.ndarray
-    offsets: np.ndarray  # log-odds that the network adds to
+    offsets: np.ndarray  # fixed log-odds that are added to the network's output
 
     def held_out_odds(self, layers: Layers) -> np.ndarray:
-        """Score each row, less its offset, with the member that never saw it."""
+        """Return each row's log-odds, without its offset, from the member that held it out."""
         odds = np.empty_like(self.offsets)
         for member in range(len(layers[0])):
             own, held = [layer[member] for layer in layers], np.flatnonzero(self.fold == member)
@@ -42,39 +43,48 @@ class Lessons:
 
 
 def trained_layers(
-    lessons: Lessons, hidden: tuple[int, ...], max_epochs: int, random: np.random.Generator
+    data: TrainingData, hidden: tuple[int, ...], max_epochs: int, random: np.random.Generator
 ) -> Layers:
-    """Train by AdamW, and return the running mean of the weights where it did best on new rows."""
-    labels, weights, members = lessons.labels, lessons.weights, lessons.fold.max() + 1
-    layers = _initial_layers(
-        members, [lessons.inputs.shape[1], *hidden, labels.shape[1] + 1], random
-    )
-    expected = (weights * expit(lessons.offsets)).sum(axis=0)
+    """Train with AdamW, and return the averaged weights of the epoch with the lowest held-out loss.
+
+    Each epoch samples only a fraction of the negative rows, and weights them up to keep the loss
+    unbiased. The weights that are evaluated and returned are a running mean over about one epoch,
+    which is less noisy than the weights of the last step.
+    """
+    labels, weights, members = data.labels, data.weights, data.fold.max() + 1
+    layers = _initial_layers(members, [data.inputs.shape[1], *hidden, labels.shape[1] + 1], random)
+    expected = (weights * expit(data.offsets)).sum(axis=0)
     layers[-1][..., :-1] = np.log(((weights * labels).sum(axis=0) + 1e-3) / (expected + 1e-3))
     moment, square = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
     mean, best, losses, count = [layer.copy() for layer in layers], layers, [], 0
-    chance = np.where((labels * weights).any(axis=1), 1, NEGATIVES)
-    drawn_weights = (weights / (chance[:, None] * weights.sum(axis=1).mean())).astype(np.float32)
-    pools = [np.flatnonzero(lessons.fold != member) for member in range(members)]
-    n_steps = max(int(chance.sum() * (members - 1) / members / BATCH), MIN_STEPS)
+    probability = np.where((labels * weights).any(axis=1), 1, NEGATIVES)
+    drawn_weights = (weights / (probability[:, None] * weights.sum(axis=1).mean())).astype(
+        np.float32
+    )
+    pools = [np.flatnonzero(data.fold != member) for member in range(members)]
+    n_steps = max(int(probability.sum() * (members - 1) / members / BATCH), MIN_STEPS)
     for epoch in progress(range(max_epochs), "Training the network"):
         decay = max(DECAY, FIRST_DECAY * FADING**epoch / n_steps)
-        draws = np.array([_drawn(pool, chance, n_steps * BATCH, random) for pool in pools])
+        draws = np.array(
+            [_sampled_rows(pool, probability, n_steps * BATCH, random) for pool in pools]
+        )
         for rows in np.split(draws, n_steps, axis=1):
-            inputs, count = lessons.inputs[rows] * np.float32(lessons.step), count + 1
-            slopes = _gradients(
-                layers, inputs, lessons.offsets[rows], labels[rows], drawn_weights[rows]
+            inputs, count = data.inputs[rows] * np.float32(data.step), count + 1
+            gradients = _gradients(
+                layers, inputs, data.offsets[rows], labels[rows], drawn_weights[rows]
             )
             rate = LEARNING_RATE * (1 - 0.999**count) ** 0.5 / (1 - 0.9**count)
-            for layer, slope, first, second, kept in zip(
-                layers, slopes, moment, square, mean, strict=True
+            for layer, gradient, first, second, kept in zip(
+                layers, gradients, moment, square, mean, strict=True
             ):
-                first += 0.1 * (slope - first)
-                second += 0.001 * (slope * slope - second) + 1e-20  # never so small that it is slow
-                layer *= 1 - decay * (layer.shape[1] > 1)  # but for the biases
+                first += 0.1 * (gradient - first)
+                second += (
+                    0.001 * (gradient * gradient - second) + 1e-20
+                )  # subnormal floats are slow
+                layer *= 1 - decay * (layer.shape[1] > 1)  # biases do not decay
                 layer -= rate * first / (np.sqrt(second) + 1e-8)
                 kept += (layer - kept) / min(count, n_steps)
-        odds = lessons.held_out_odds(mean) + lessons.offsets
+        odds = data.held_out_odds(mean) + data.offsets
         losses.append((weights * (np.logaddexp(0, odds) - labels * odds)).sum())
         if np.argmin(losses) == epoch:
             best = [layer.copy() for layer in mean]
@@ -83,8 +93,8 @@ def trained_layers(
     return best
 
 
-def added(first: Layers, second: Layers) -> Layers:
-    """Make one network, with an output for each task, of the sum of two."""
+def merged_networks(first: Layers, second: Layers) -> Layers:
+    """Merge two networks into one wider network, whose output for each task is their sum."""
     corner = np.zeros((len(first[2]), first[2].shape[1], second[2].shape[2]))
     middle = np.block(
         [
@@ -98,7 +108,7 @@ def added(first: Layers, second: Layers) -> Layers:
 
 
 def _by_task(outputs: np.ndarray) -> np.ndarray:
-    """A task's output is its own plus the last, which all share."""
+    """Add the last output, which all tasks share, to each task's own output."""
     return outputs[..., :-1] + outputs[..., -1:]
 
 
@@ -110,12 +120,12 @@ def _initial_layers(members: int, widths: list[int], random: np.random.Generator
     return [layer.astype(np.float32) for layer in layers]
 
 
-def _drawn(
-    pool: np.ndarray, chance: np.ndarray, size: int, random: np.random.Generator
+def _sampled_rows(
+    pool: np.ndarray, probability: np.ndarray, size: int, random: np.random.Generator
 ) -> np.ndarray:
-    """Draw rows evenly, so that none comes twice before its turn."""
+    """Sample rows in proportion to `probability`, by systematic sampling to minimise repeats."""
     pool = random.permutation(pool)
-    edges = chance[pool].cumsum()
+    edges = probability[pool].cumsum()
     places = (np.arange(size) + random.random()) * (edges[-1] / size)
     return random.permutation(pool[edges[:-1].searchsorted(places)])
 

@@ -1,4 +1,4 @@
-"""What the library needs from its surroundings. None of it knows about proteins."""
+"""General utilities: files, external programs, CPU cores, progress bars and parameter checks."""
 
 from succpred.runtime._estimators import check_step_names, output_container
 from succpred.runtime._extras import import_extra

@@ -1,4 +1,4 @@
-"""Where files are kept, and writing them whole or not at all."""
+"""The location of the cache, and writing files atomically."""
 
 import errno
 import os
@@ -20,16 +20,18 @@ _ABANDONED_SECONDS = 3600
 
 
 def cache_home() -> Path:
-    """Return the folder of results that were slow to compute."""
+    """Return the folder in which slow results are cached."""
     root = os.environ.get("SUCCPRED_CACHE") or user_cache_path("succpred") / "profiles"
     return Path(root).expanduser().absolute()
 
 
 @contextmanager
 def written_whole(target: Path | IO[bytes]) -> Iterator[IO[bytes]]:
-    """Open a file whose content reaches a path, through any link, or a stream once it is complete.
+    """Open a temporary file, and deliver its content to `target` only once it is complete.
 
-    Until then it has no name, so a process that is killed leaves nothing behind.
+    `target` is a path, whose symbolic links are followed, or an open stream. The temporary file has
+    no name while it is being written, so a process that is killed leaves nothing behind. For a
+    regular file, it is then copied to a hidden draft beside the target, which is renamed over it.
     """
     if not isinstance(target, Path):
         with TemporaryFile() as spool:
@@ -42,7 +44,8 @@ def written_whole(target: Path | IO[bytes]) -> Iterator[IO[bytes]]:
         path = Path(os.path.realpath(target))
         if not path.parent.is_dir():
             raise FileNotFoundError(errno.ENOENT, f"There is no folder {path.parent}", str(target))
-        # Renaming would get past the file's own protection. Root has access even without the mode.
+        # Renaming would bypass the file's write protection. os.access is always true for root, so
+        # the mode is checked too.
         if path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
             raise PermissionError(errno.EACCES, "The file is read-only", str(target))
         _clear_abandoned(path.parent)
@@ -52,7 +55,7 @@ def written_whole(target: Path | IO[bytes]) -> Iterator[IO[bytes]]:
 
 
 def _stream(path: Path) -> AbstractContextManager[IO[bytes]] | None:
-    """Open what is no file of its own: a device, a pipe, or a descriptor such as /dev/fd/1."""
+    """Open a device, a pipe or a descriptor such as /dev/fd/1. Return None for a regular file."""
     link = path
     for _ in range(_MAX_LINKS):
         link = Path(os.path.realpath(link.parent), link.name)
@@ -82,9 +85,9 @@ def _replace(path: Path, spool: IO[bytes]) -> None:
         draft.unlink(missing_ok=True)
 
 
-@cache  # once a process, since the cache of profiles is a large folder that is written often
+@cache  # once per process, since the profile cache is a large folder that is written often
 def _clear_abandoned(folder: Path) -> None:
-    """Delete our drafts that are too old to be in use: a live one lasts only while it is copied."""
+    """Delete old drafts left by killed processes. A draft in use exists only during one copy."""
     for draft in folder.glob(f".{'[0-9a-f]' * 32}.part"):
         with suppress(OSError):
             if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:

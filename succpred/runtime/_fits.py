@@ -1,4 +1,4 @@
-"""Running many fits, side by side where that changes nothing."""
+"""Running many independent fits, in parallel where that cannot change the results."""
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence
@@ -19,11 +19,13 @@ def run_fits(
     *,
     in_threads: bool,
 ) -> list[Any]:
-    """Return each job's result. Unless the user chose workers, `in_threads` gives each job a core.
+    """Run the jobs, and return their results in order.
 
-    LightGBM gains little from more cores on small data. It keeps one thread count for the whole
-    process, so jobs may share one only if all their trees leave that count to OpenMP. Without a
-    `description` there is no progress bar.
+    If `in_threads` is set and the user has not asked for joblib workers, the jobs run in a thread
+    pool with one core each. That is faster than giving all cores to one job at a time, because
+    LightGBM gains little from more cores on small data. LightGBM keeps one thread count for the
+    whole process, so `in_threads` is safe only if every model leaves that count to OpenMP.
+    If `description` is None, no progress bar is shown.
     """
     from sklearn import config_context, get_config
     from sklearn.utils.parallel import Parallel, delayed
@@ -38,7 +40,8 @@ def run_fits(
                 return job()
 
         if cores > 1:
-            # Threads can disturb the filters, and some builds of OpenMP share their limit.
+            # Restore the warning filters and the OpenMP limit afterwards: threads can corrupt the
+            # filters, and some builds of OpenMP share one limit between threads.
             with warnings.catch_warnings(), openmp.limit(), ThreadPoolExecutor(cores) as threads:
                 return list(_with_bar(threads.map(run, jobs), description, len(jobs)))
     results = Parallel(n_jobs, return_as="generator")(delayed(job)() for job in jobs)

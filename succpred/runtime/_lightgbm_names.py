@@ -1,4 +1,4 @@
-"""The names of LightGBM's parameters. It ignores a misspelt one, and has no public list of them."""
+"""Checking the names of LightGBM parameters, since LightGBM silently ignores a misspelt one."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-_OF_THE_WRAPPER = ["class_weight", "importance_type"]  # which LightGBM itself never sees
+_WRAPPER_PARAMETERS = ["class_weight", "importance_type"]  # only its scikit-learn wrapper has these
 _GRIDS = ["param_grid", "param_distributions", "search_spaces"]
 
 
@@ -19,9 +19,9 @@ def lightgbm_main_names() -> dict[str, str]:
 
 
 def check_lightgbm_parameters(model: Any, names: Iterable[str]) -> None:
-    """Refuse those of these parameters of `model` that go to LightGBM and are unknown to it.
+    """Raise an error if any of these parameters of `model` goes to LightGBM but is unknown to it.
 
-    Where a parameter is a search's grid, the names in that grid are checked.
+    If a parameter is the grid of a hyperparameter search, the names in that grid are checked.
     """
     params = model.get_params()
     for full_name in names:
@@ -35,13 +35,13 @@ def check_lightgbm_parameters(model: Any, names: Iterable[str]) -> None:
                 if isinstance(each, dict)
             ]
             for each in grids:
-                # A grid that swaps an estimator may mean the parameters of the new one.
+                # If the grid replaces an estimator, its parameters may belong to the replacement.
                 swapped = tuple(f"{key}__" for key in each)
                 check_lightgbm_parameters(
                     owner.estimator, [key for key in each if not key.startswith(swapped)]
                 )
         if not any(kind.__module__.startswith("lightgbm.") for kind in type(owner).__mro__):
             continue
-        if name not in (known := [*lightgbm_main_names(), *_OF_THE_WRAPPER]):
+        if name not in (known := [*lightgbm_main_names(), *_WRAPPER_PARAMETERS]):
             hint = "".join(f" Did you mean {near!r}?" for near in get_close_matches(name, known, 1))
             raise ValueError(f"LightGBM has no parameter {name!r}.{hint}")

@@ -1,4 +1,4 @@
-"""Other programs, and the cores that they may use."""
+"""Running external programs, and counting the CPU cores that are available."""
 
 import os
 import shutil
@@ -18,7 +18,7 @@ _HOW_TO_INSTALL = {
 
 
 def available_cores() -> int:
-    """Count the cores that this process may fill: joblib and Dask give each worker a share."""
+    """Count the cores that this process may use. A joblib or Dask worker gets only its share."""
     share = os.environ.get("OMP_NUM_THREADS", "")
     return int(share) if share.isdigit() and int(share) else cpu_count()
 

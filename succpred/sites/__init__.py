@@ -1,4 +1,4 @@
-"""What X and y are: their validation, and sites as integer-coded windows."""
+"""The inputs X and y: validation, integer-coded windows, digestion and groups of proteins."""
 
 from succpred.sites._alphabet import (
     AMINO_ACIDS,

@@ -1,4 +1,4 @@
-"""Where a protease cuts, and so the peptide in which a site would be seen."""
+"""In-silico digestion: the cleavage sites of a protease, and the peptide around each lysine."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,11 @@ OBSERVABLE_LENGTHS = (7, 30)
 
 
 class Protease(NamedTuple):
-    """Cuts after any of `after` unless one of `unless_before` follows, and before `before`."""
+    """A cleavage rule.
+
+    The protease cleaves after any residue in `after`, unless the next residue is in
+    `unless_before`. It also cleaves before any residue in `before`.
+    """
 
     after: str = ""
     unless_before: str = ""
@@ -32,7 +36,11 @@ PROTEASES = {
 
 
 class Peptides(NamedTuple):
-    """Offsets into `Sites.text`: the peptide is `[start:end]`, or reaches to the next cuts out."""
+    """The bounds of each site's peptide, as offsets into `Sites.text`.
+
+    `[start:end]` is the fully cleaved peptide. `outer_start` and `outer_end` extend it by one
+    missed cleavage on each side.
+    """
 
     outer_start: np.ndarray
     start: np.ndarray
@@ -41,22 +49,22 @@ class Peptides(NamedTuple):
 
     @property
     def observable(self) -> np.ndarray:
-        """Whether each peptide has a length that mass spectrometry usually reports."""
+        """Whether each peptide has a length that mass spectrometry usually detects."""
         length = self.end - self.start
         return (length >= OBSERVABLE_LENGTHS[0]) & (length <= OBSERVABLE_LENGTHS[1])
 
 
 def protease_named(name: str) -> Protease:
-    """Look up a protease, in any case."""
+    """Look up a protease by name, ignoring case."""
     if str(name).lower() not in PROTEASES:
         raise ValueError(f"protease is one of {list(PROTEASES)}; got {name!r}.")
     return PROTEASES[name.lower()]
 
 
 def site_peptides(sites: Sites, protease: str = "trypsin") -> Peptides:
-    """Find the peptide around each site. The modified lysine itself is not cut."""
+    """Find the peptide around each site, assuming no cleavage at the modified lysine itself."""
     rule = protease_named(protease)
-    # For so few residues, "sort" compares with each, which is far faster than a table.
+    # With so few residues to test, kind="sort" compares directly, which is faster than a table.
     after, unless_before, before = (np.isin(sites.codes, to_codes(r), kind="sort") for r in rule)
     is_cut = (after[:-1] & ~unless_before[1:]) | before[1:]
     cuts = np.concatenate([[0], np.flatnonzero(is_cut) + 1, [len(sites.text)]])

@@ -1,4 +1,4 @@
-"""The exact test of a set of 2 × 2 tables, however small its p-value."""
+"""An exact test for stratified 2 × 2 tables that stays accurate for very small p-values."""
 
 import numpy as np
 from scipy.optimize import brentq
@@ -12,11 +12,16 @@ def stratified_log_p(
 ) -> float:
     """Return the natural log of the two-sided p-value of a sum of hypergeometric counts.
 
-    In each stratum, `drawn` of `total` items are drawn, and `having` of the total have a trait.
-    `count` is the number drawn with the trait, over all strata.
+    In each stratum, `drawn` of `total` items are drawn without replacement, and `having` of the
+    `total` have some trait. `count` is the observed number of drawn items with the trait, summed
+    over all strata. The p-value is twice the probability of the tail in which `count` lies.
 
-    A far tail would underflow. So the distributions are exponentially tilted until their sum is
-    centred on `count`, convolved, and the tilt is then taken out again on the log scale.
+    The null distribution of the sum is the convolution of the strata's hypergeometric
+    distributions, but its far tail would underflow. Exponential tilting avoids that. Each
+    probability P(k) is multiplied by exp(t·k) and renormalised, with t chosen so that the mean of
+    the sum is `count`. The terms that matter are then the largest ones, and negligible terms can be
+    dropped. Tilting commutes with convolution, so dividing the factor out again, on the log scale,
+    gives the tail of the original distribution.
     """
     least, most = np.maximum(drawn + having - total, 0), np.minimum(drawn, having)
     count, varies = count - least.sum(), most > least
@@ -30,7 +35,7 @@ def stratified_log_p(
     log_weights = -sum(log_factorial[cell] for cell in (k, m - k, n - k, size - m - n + k))
 
     def tilted(tilt: float) -> tuple[np.ndarray, float]:
-        """Return each stratum's probabilities, end to end, and the log of their normalisation."""
+        """Return the strata's tilted probabilities, concatenated, and the log normaliser."""
         exponents = log_weights + tilt * excess
         peaks = np.maximum.reduceat(exponents, starts)
         weights = np.exp(exponents - peaks.repeat(sizes))
@@ -38,7 +43,7 @@ def stratified_log_p(
         return weights / sums.repeat(sizes), (peaks + np.log(sums)).sum()
 
     null, log_null = tilted(0)
-    centre = np.clip(count, 0.25, (sizes - 1).sum() - 0.25)  # no tilt reaches the very ends
+    centre = np.clip(count, 0.25, (sizes - 1).sum() - 0.25)  # the extremes need an infinite tilt
     side = 1 if count >= null @ excess else -1
     tilt = brentq(lambda t: tilted(t)[0] @ excess - centre, -_MAX_TILT, _MAX_TILT, xtol=0.01)
     probabilities, log_tilted = tilted(tilt)

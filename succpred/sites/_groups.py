@@ -1,4 +1,4 @@
-"""Which rows must stay in one fold."""
+"""Grouping rows by protein, so that a protein and its near-duplicates stay in one fold."""
 
 import numpy as np
 import pandas as pd
@@ -12,15 +12,17 @@ from succpred.sites._validation import SitesLike, as_frame, as_sites
 
 
 def connected_groups(size: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Number `size` items so that each linked pair, `first[i]` and `second[i]`, is in one group."""
+    """Label the connected components of `size` items, where `first[i]` is linked to `second[i]`."""
     links = coo_array((np.ones(len(first), dtype=bool), (first, second)), shape=(size, size))
     return connected_components(links, directed=False)[1]
 
 
 def protein_groups(X: SitesLike, sites: Sites, alike: np.ndarray | None = None) -> np.ndarray:
-    """Number the rows so that a protein, by name or sequence, and its near copies are one group.
+    """Return a group number for each row, shared by each protein and its near-duplicates.
 
-    `alike` holds further pairs of sequences to join. The numbers do not depend on row order.
+    Rows belong to the same protein if they have the same name or the same sequence. `alike` holds
+    further pairs of sequence indices to put in one group, such as homologues. The numbers do not
+    depend on the order of the rows.
     """
     if not len(sites):
         return np.zeros(0, dtype=np.intp)
@@ -33,7 +35,7 @@ def protein_groups(X: SitesLike, sites: Sites, alike: np.ndarray | None = None) 
 
 
 def protein_numbers(names: pd.Series) -> np.ndarray:
-    """Number these names so that all those of one protein are equal. A missing name is -1."""
+    """Give the same number to all the names of one protein, and -1 to a missing name."""
     number, distinct = pd.factorize(names)
     keys = pd.Series(list(map(protein_keys, distinct)), dtype=object).explode()
     key, spellings = pd.factorize(keys, sort=True)
@@ -43,8 +45,11 @@ def protein_numbers(names: pd.Series) -> np.ndarray:
 
 
 def copies_between(first: SitesLike, second: SitesLike) -> tuple[np.ndarray, np.ndarray]:
-    """Tell which rows of each table have their window, or a near copy of their protein, in the
-    other. Either may hold whole proteins, or peptides of any width."""
+    """Return a mask for each table, True for the rows that overlap with the other table.
+
+    A row overlaps if its window, its protein or a near-duplicate of its protein is in the other
+    table. Each table may hold whole proteins, or peptides of any width.
+    """
     tables = as_sites(first), as_sites(second)
     flank, count = fingerprint_flank(*tables), 0
     rows, holders, fingerprints = [], [], []
@@ -62,7 +67,7 @@ def copies_between(first: SitesLike, second: SitesLike) -> tuple[np.ndarray, np.
 
 
 def _proteins(X: SitesLike, sites: Sites) -> np.ndarray:
-    """Number the sequences so that equal ones, and those under one name, are one protein."""
+    """Number the sequences by protein: those that are equal or share a name get one number."""
     distinct, texts = pd.factorize(np.array(sites.sequences, dtype=object), sort=True)
     if isinstance(X, Sites) or "protein" not in (X := as_frame(X)):
         return distinct

@@ -1,4 +1,4 @@
-"""The first step of every Pipeline."""
+"""`SiteIndexer`, the first step of every model's Pipeline."""
 
 from typing import Any, ClassVar, Self
 
@@ -23,36 +23,42 @@ class SiteIndexer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
     """Validate X and y, and record what the model predicts and what it was trained on.
 
     It is the first step of every model. The labels must be 0/1, -1/1 or booleans, with 1 or True
-    for a modified site. Every column of X passes through.
+    for a modified site. All the columns of X are passed on to the next step.
+
+    Read more in the [user guide](../composing.md).
 
     Parameters
     ----------
     protease : str, default=None
-        The protease of the study, which a `SitePipeline` gives to every encoder that digests. None
-        leaves each encoder its own, by default trypsin.
+        The protease used in the study. A `SitePipeline` passes it to every encoder that digests
+        proteins. With None, each encoder uses its own `protease`, which is trypsin by default.
     modification : str, default=None
-        What the sites are, such as "acetylation". It sets X's column `modification`. None keeps
-        that column, as `read_sites` made it. A model that has neither is of succinylation.
+        The modification that the labels describe, such as "acetylation". It overwrites X's column
+        `modification`. None keeps that column, which `read_sites` creates. If there is neither, the
+        model is assumed to predict succinylation.
     unit : {"site", "protein"}, default=None
-        What a label is about, so that one kind of model is not taken for the other.
+        Whether a label describes one site or a whole protein. It lets other functions refuse a
+        protein model where a site model is needed, and the reverse.
     caution : str, default=None
-        A warning for whoever predicts with the model, such as a doubt about its training study.
+        A warning to show when the model is used for prediction, for example that its training study
+        failed a quality check.
     remember : bool, default=True
-        Keep `training_`.
+        Whether to store fingerprints of the training proteins in `training_`.
 
     Attributes
     ----------
     columns_ : ndarray
-        The columns that it returns.
+        The names of the columns that `transform` returns.
     protease_ : str or None
-        The protease that was given.
+        The value of `protease` during `fit`.
     modification_ : str or None
-        The modification that was given, or that X named.
+        The modification named by the parameter or, failing that, by X.
     whole_proteome_ : bool
-        Whether over a third of the training proteins have no site. The model's score then includes
-        the chance that a protein is modified, and `predict_sites` does not multiply by it again.
-    training_ : TrainingSet
-        Hashes by which `evaluate` and `predict_sites` recognise the training proteins.
+        Whether over a third of the training proteins have no modified site. The model's score then
+        already includes the probability that the protein is modified at all, so `predict_sites`
+        does not multiply by that probability again.
+    training_ : TrainingSet or None
+        Hashes with which `evaluate` and `predict_sites` recognise the training proteins.
 
     Examples
     --------
@@ -85,7 +91,7 @@ class SiteIndexer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         self.remember = remember
 
     def fit(self, X: SitesLike, y: Any = None) -> Self:
-        """Check X and y, and record the model's facts.
+        """Validate X and y, and record the modification, protease and training proteins.
 
         Parameters
         ----------
@@ -115,31 +121,53 @@ class SiteIndexer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         return self
 
     def transform(self, X: SitesLike) -> Any:
-        """Return X as a DataFrame, with the model's modification if it was given one.
+        """Return X as a DataFrame, with its `modification` column set if that parameter was given.
 
         Parameters
         ----------
         X : site table or peptides
-            One row for each site. Validated `Sites` are returned as they are.
+            One row for each site. Already validated `Sites` are returned unchanged.
 
         Returns
         -------
         DataFrame of shape (n_sites, n_columns)
-            With X's index. Bare peptides are in the column `peptide`.
+            It has X's index. A plain list of peptides becomes the column `peptide`.
         """
         check_is_fitted(self)
         if isinstance(X, Sites):
             return X
-        # A model of formats v1 to v3 was fitted without that column.
+        # Models stored in formats v1 to v3 were fitted without that column.
         return self._table(X) if "modification" in self.columns_ else as_frame(X)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """Return the names of the columns."""
+        """Return the names of the columns that `transform` returns.
+
+        Parameters
+        ----------
+        input_features : array-like of str, default=None
+            Ignored. It is accepted for compatibility with scikit-learn.
+
+        Returns
+        -------
+        ndarray of str of shape (n_columns,)
+            The column names.
+        """
         check_is_fitted(self)
         return self.columns_
 
     def set_output(self, *, transform: str | None = None) -> Self:
-        """Do nothing: the output is always a pandas DataFrame, which the encoders read."""
+        """Do nothing, because the encoders always need this step to return a pandas DataFrame.
+
+        Parameters
+        ----------
+        transform : str, default=None
+            Ignored.
+
+        Returns
+        -------
+        self
+            The indexer.
+        """
         return self
 
     def _table(self, X: SitesLike) -> pd.DataFrame:
@@ -147,7 +175,7 @@ class SiteIndexer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         return with_modification(table, self.modification) if self.modification else table
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        added = dict.fromkeys(["protease", "modification", "unit", "caution"])  # since format v1
+        added = dict.fromkeys(["protease", "modification", "unit", "caution"])  # not in format v1
         super().__setstate__(added | {"remember": True} | state)
 
     def __sklearn_tags__(self) -> Tags:

@@ -1,4 +1,4 @@
-"""Labels and weights: which label is the positive one, and whether they match X."""
+"""Validating labels and sample weights, and checking that their rows match those of X."""
 
 import math
 from typing import Any
@@ -11,7 +11,8 @@ from sklearn.utils import check_array, check_consistent_length, column_or_1d
 def site_mask(y: Any) -> np.ndarray:
     """Validate the labels of a site model, and return True for the modified sites.
 
-    Estimators have no `pos_label`, because scikit-learn's wrappers re-encode y before they fit.
+    Estimators have no `pos_label`, because scikit-learn's meta-estimators re-encode y before they
+    fit, which would make it refer to the wrong class.
     """
     values, classes = _binary(y, both_classes=True)
     if not has_standard_labels(classes):
@@ -23,7 +24,7 @@ def site_mask(y: Any) -> np.ndarray:
 
 
 def positive_mask(y: Any, pos_label: Any = None, *, both_classes: bool = True) -> np.ndarray:
-    """Do the same for a function that takes `pos_label`."""
+    """Validate the labels given to a function with `pos_label`; True marks the modified sites."""
     values, classes = _binary(y, both_classes)
     if pos_label is None and not has_standard_labels(classes):
         raise ValueError(
@@ -36,7 +37,7 @@ def positive_mask(y: Any, pos_label: Any = None, *, both_classes: bool = True) -
 
 
 def has_standard_labels(classes: list[Any]) -> bool:
-    """Tell the codings in which 1, or True, is the modified class."""
+    """Return whether the labels are 0/1, -1/1 or booleans, where 1 or True means modified."""
     return set(classes) <= {0, 1} or set(classes) <= {-1, 1}
 
 
@@ -57,21 +58,22 @@ def _binary(y: Any, both_classes: bool) -> tuple[np.ndarray, list[Any]]:
 
 
 def check_aligned(*arrays: Any) -> None:
-    """Refuse inputs of different lengths, or pandas ones with the same index in another order."""
+    """Refuse inputs of different lengths, or pandas inputs whose index is in a different order."""
     check_consistent_length(*arrays)
     indexes = [array.index for array in arrays if isinstance(array, pd.DataFrame | pd.Series)]
     for other in indexes[1:]:
         if not other.equals(indexes[0]) and set(other) == set(indexes[0]):
             raise ValueError(
-                "X and y have the same index in another order, and rows are paired by place. Use "
-                "y.loc[X.index], or y.to_numpy() if the rows already correspond."
+                "X and y have the same index in another order, but rows are matched by position. "
+                "Use y.loc[X.index], or y.to_numpy() if the rows already correspond."
             )
 
 
 def checked_weights(sample_weight: Any, *arrays: Any) -> np.ndarray | None:
-    """Validate `sample_weight`, if there is one, and scale those that are not 0 to a mean of 1.
+    """Validate `sample_weight`, if given, and scale the non-zero weights to a mean of 1.
 
-    Penalties and leaf sizes are in units of weight, so the scale would change the regularisation.
+    Penalties and minimum leaf sizes are measured in units of weight, so without this the scale of
+    the weights would change the strength of regularisation.
     """
     if sample_weight is None:
         return None

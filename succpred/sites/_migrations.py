@@ -1,10 +1,10 @@
-"""What opens the objects of formats v1 to v3."""
+"""Migrations for objects that were stored in formats v1 to v3."""
 
 from typing import Any
 
 
 class FormerGroupedName(str):
-    """The name of an index that also held each row's protein. A stored table may still have one."""
+    """An index name that also carried each row's protein. Stored tables may still contain one."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return str, (str(self),)

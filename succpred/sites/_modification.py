@@ -1,4 +1,4 @@
-"""The column of X that says which modification the labels are of."""
+"""The `modification` column of X, which names the modification that the labels describe."""
 
 import numpy as np
 import pandas as pd
@@ -23,17 +23,17 @@ def modifications_in(X: SitesLike) -> list[str]:
 
 
 def modification_of(X: SitesLike) -> str | None:
-    """Return the one modification that X names, or None if it names none."""
+    """Return the single modification named in X, or None if X names none."""
     names = modifications_in(X)
     if len(names) > 1:
         raise ValueError(
-            f"X holds several modifications ({', '.join(names)}), and one name is needed. Keep "
+            f"X holds several modifications ({', '.join(names)}), but only one is allowed. Select "
             "the rows of one, or pass modification= to give them all one name."
         )
     return names[0] if names else None
 
 
 def with_modification(X: pd.DataFrame, modification: str) -> pd.DataFrame:
-    """Return X with this modification in every row, in place of any that it named."""
+    """Return a copy of X whose `modification` column has this value in every row."""
     column = pd.Categorical.from_codes(np.zeros(len(X), np.int8), [modification_name(modification)])
     return X.drop(columns=MODIFICATION_COLUMNS[1:], errors="ignore").assign(modification=column)

@@ -1,15 +1,16 @@
-"""Whether labelled lysines are those of modified proteins, or those of a whole proteome."""
+"""Detecting whether a data set covers a whole proteome, or only proteins with a known site."""
 
 import numpy as np
 
 from succpred.sites._sites import Sites
 
-# Dropping rows at random from a set of modified proteins leaves at most a quarter unmodified.
+# In a random subset of the rows of modified proteins, at most a quarter of the proteins are
+# expected to keep most of their lysines but lose every site. The limit must be above that.
 MIN_UNMODIFIED_SHARE = 1 / 3
 
 
 def is_whole_proteome(sites: Sites, positive: np.ndarray) -> bool:
-    """Tell whether over a third of the proteins have most of their lysines here, but no site."""
+    """Return whether over a third of the proteins have most of their lysines listed but no site."""
     if sites.peptide_flank is not None or not len(sites):
         return False
     _, first, protein = np.unique(sites.owner, return_index=True, return_inverse=True)

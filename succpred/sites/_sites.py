@@ -12,26 +12,28 @@ from succpred.sites._alphabet import UNKNOWN, to_codes
 
 @dataclass(frozen=True, eq=False)
 class Sites:
-    """Lysines as offsets into one string that holds each of their sequences once.
+    """Validated sites, stored as offsets into one string that holds each of their sequences once.
 
     This is what `SiteEncoder.encode` receives.
+
+    Read more in the [user guide](../encoders.md#write-your-own-encoder).
 
     Attributes
     ----------
     text : str
-        The sequences end to end, in upper case.
-    starts, ends : ndarray
-        Where each sequence lies in `text`. A peptide's padding lies outside.
-    owner : ndarray
-        For each site, the number of its sequence.
-    offset : ndarray
-        For each site, the place of its lysine in `text`.
+        All the sequences concatenated, in upper case.
+    starts, ends : ndarray of shape (n_sequences,)
+        The bounds of each sequence in `text`. A peptide's padding lies outside its bounds.
+    owner : ndarray of shape (n_sites,)
+        For each site, the index of its sequence in `sequences`.
+    offset : ndarray of shape (n_sites,)
+        For each site, the index of its lysine in `text`.
     peptide_flank : int or None
-        For peptides, the residues on each side of the lysine. None for whole proteins.
+        For peptides, the number of residues on each side of the lysine. None for whole proteins.
     tracks : dict of ndarray
-        The tracks that the encoder asked for, a row per letter of `text`.
+        The per-residue tracks that the encoder listed, each with one row per letter of `text`.
     is_ragged : bool
-        Whether these are peptides of several widths, which were cut to the narrowest.
+        Whether the input was peptides of several widths, which were trimmed to the narrowest.
     """
 
     text: str = field(repr=False)
@@ -47,20 +49,20 @@ class Sites:
     def from_proteins(
         cls, sequences: Sequence[str], owner: np.ndarray, position: np.ndarray
     ) -> "Sites":
-        """Wrap clean sequences, and for each site its sequence's number and 1-based position."""
+        """Build sites from clean sequences, and each site's sequence index and 1-based position."""
         bounds = np.cumsum([0, *map(len, sequences)])
         return cls("".join(sequences), bounds[:-1], bounds[1:], owner, bounds[owner] + position - 1)
 
     @classmethod
     def every_lysine(cls, sequences: Sequence[str]) -> "Sites":
-        """Wrap clean sequences, with a site at each of their lysines."""
+        """Build sites from clean sequences, with one site for each lysine."""
         text, bounds = "".join(sequences), np.cumsum([0, *map(len, sequences)])
         offset = np.flatnonzero(np.frombuffer(text.encode(), dtype=np.uint8) == ord("K"))
         return cls(text, bounds[:-1], bounds[1:], bounds.searchsorted(offset, "right") - 1, offset)
 
     @classmethod
     def from_peptides(cls, text: str, flank: int) -> "Sites":
-        """Wrap peptides of one width that stand end to end, padded with X."""
+        """Build sites from concatenated peptides of one width, which are padded with X."""
         width = 2 * flank + 1
         filled = np.frombuffer(text.encode(), dtype=np.uint8).reshape(-1, width) != ord("X")
         owner = np.arange(len(filled))
@@ -72,7 +74,7 @@ class Sites:
         return len(self.owner)
 
     def take(self, rows: np.ndarray) -> "Sites":
-        """Keep the sites at these places, or under this mask, and all the sequences."""
+        """Select sites by row number or boolean mask. All the sequences are kept."""
         return replace(self, owner=self.owner[rows], offset=self.offset[rows])
 
     @cached_property
@@ -82,7 +84,7 @@ class Sites:
 
     @cached_property
     def sequences(self) -> list[str]:
-        """The sequences that `owner` counts."""
+        """The sequences as a list of strings, which `owner` indexes."""
         return [self.text[a:b] for a, b in zip(self.starts, self.ends, strict=True)]
 
     @property
@@ -96,12 +98,12 @@ class Sites:
         return self.ends[self.owner] - self.offset - 1
 
     def inside(self, flank: int) -> np.ndarray:
-        """Tell which places of each window lie within the sequence."""
+        """Return a mask of shape (n_sites, 2 × flank + 1), False beyond a terminus."""
         steps = np.arange(-flank, flank + 1)
         return (-self.before[:, None] <= steps) & (steps <= self.after[:, None])
 
     def window(self, flank: int) -> np.ndarray:
-        """Return the codes around each site, with `UNKNOWN` past a terminus."""
+        """Return residue codes of shape (n_sites, 2 × flank + 1), `UNKNOWN` beyond a terminus."""
         return self._around(self.codes, flank, UNKNOWN)
 
     def peptides(self, flank: int, padding: str = "-") -> list[str]:
@@ -110,15 +112,16 @@ class Sites:
         return [text[start : start + width] for start in range(0, len(text), width)]
 
     def cut(self, flank: int) -> "Sites":
-        """Forget everything but `flank` residues on each side of each site."""
+        """Trim the sites to peptides with `flank` residues on each side of the lysine."""
         if flank == self.peptide_flank:
             return self
         return Sites.from_peptides(self._window_text(flank, "X"), flank)
 
     def track_window(self, track: str, flank: int, mirror: bool = False) -> np.ndarray:
-        """Return a track around each site, shaped (sites, window, the track's columns).
+        """Return a track's values around each site, of shape (n_sites, 2 × flank + 1, n_columns).
 
-        Past a terminus it is 0. With `mirror`, it first takes the value from the other side.
+        Positions beyond a terminus are 0. With `mirror`, they instead take the values at the same
+        distance on the other side of the lysine, if that position exists.
         """
         self.require_flank(flank)
         steps, inside = np.arange(-flank, flank + 1), self.inside(flank)
@@ -137,7 +140,7 @@ class Sites:
         return replace(self, tracks=joined)
 
     def blocks(self, size: int) -> Iterator[tuple[slice | np.ndarray, "Sites"]]:
-        """Yield rows and their sites, `size` at a time, each with only its own sequences."""
+        """Yield (rows, sites) for blocks of `size` sites, each with only the text that it needs."""
         in_order = (np.diff(self.owner) >= 0).all()
         order = np.argsort(self.owner, kind="stable")
         for start in range(0, len(self), size):

@@ -1,4 +1,4 @@
-"""From what a user passes as X to validated sites."""
+"""Validating what a user passes as X, and converting it to `Sites`."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -18,7 +18,7 @@ SitesLike: TypeAlias = pd.DataFrame | pd.Series | np.ndarray | Sequence[str] | S
 COLUMNS = ["protein", "position", "sequence"]
 MAX_PEPTIDE_WIDTH = 201
 
-# Letters to upper case, padding to X, and all else to a question mark.
+# A translation table: letters become upper case, padding becomes X, and anything else becomes "?".
 _TIDY = bytes(
     ord(symbol.upper() if symbol in ascii_letters else "X" if symbol in "-_" else "?")
     for symbol in map(chr, range(256))
@@ -31,6 +31,8 @@ _WHAT_X_IS = (
 
 def windows(X: SitesLike, flank: int) -> np.ndarray:
     """Return the residues around each site as integer codes.
+
+    Read more in the [user guide](../encoders.md#write-your-own-encoder).
 
     Parameters
     ----------
@@ -53,7 +55,7 @@ def windows(X: SitesLike, flank: int) -> np.ndarray:
 
 
 def site_table(sequences: Mapping[str, str]) -> pd.DataFrame:
-    """Make a row for each lysine of these clean sequences."""
+    """Make a site table with one row for each lysine of these clean sequences."""
     sites = Sites.every_lysine(texts := list(sequences.values()))
     return pd.DataFrame(
         {
@@ -65,7 +67,7 @@ def site_table(sequences: Mapping[str, str]) -> pd.DataFrame:
 
 
 def first_few(items: Sequence[Any], shown: int = 5) -> str:
-    """List the start of `items` for an error message."""
+    """Format the first few items for an error message, and say how many more there are."""
     rest = f" and {len(items) - shown:,} more" if len(items) > shown else ""
     return "; ".join(map(str, items[:shown])) + rest
 
@@ -83,7 +85,7 @@ def as_sites(X: SitesLike) -> Sites:
         if "peptide" not in X:
             raise ValueError(f"{_WHAT_X_IS}; its columns are {first_few(list(X.columns))}.")
         X = X["peptide"]
-    if isinstance(X, list) and X and isinstance(X[0], str):  # spared the trip through an array
+    if isinstance(X, list) and X and isinstance(X[0], str):  # faster than converting to an array
         return _from_peptides(X, range(len(X)))
     values = np.asarray(X, dtype=object)
     if values.ndim == 0 or values.shape[1:] not in [(), (1,)]:
@@ -93,12 +95,12 @@ def as_sites(X: SitesLike) -> Sites:
 
 
 def is_table(X: Any) -> bool:
-    """Tell whether X is a pandas, polars or Arrow table."""
+    """Return whether X is a pandas, polars or Arrow table."""
     return isinstance(X, pd.DataFrame) or (hasattr(X, "columns") and hasattr(X, "schema"))
 
 
 def take_rows(X: Any, rows: np.ndarray) -> Any:
-    """Take rows by place from any table, matrix, list or `Sites`."""
+    """Select rows by position from any table, matrix, list or `Sites`."""
     if isinstance(X, list | tuple):
         return [X[row] for row in rows]
     if isinstance(X, pd.DataFrame | pd.Series | Sites) or hasattr(X, "column_names"):
@@ -107,14 +109,14 @@ def take_rows(X: Any, rows: np.ndarray) -> Any:
 
 
 def row_keys(X: Any) -> np.ndarray:
-    """Give each row of a matrix or table a number that only equal rows share."""
+    """Hash each row of a matrix or table, so that equal rows get the same number."""
     if issparse(X):
         return X @ np.sqrt(np.arange(2, X.shape[1] + 2))
     return pd.util.hash_pandas_object(pd.DataFrame(X, copy=False), index=False).to_numpy()
 
 
 def as_frame(X: Any) -> pd.DataFrame:
-    """Return X as a pandas table, with bare peptides in a `peptide` column."""
+    """Return X as a pandas DataFrame. A plain list of peptides becomes the column `peptide`."""
     if isinstance(X, pd.DataFrame):
         return X
     if is_table(X):  # column by column, because polars' own to_pandas needs pyarrow
@@ -125,7 +127,7 @@ def as_frame(X: Any) -> pd.DataFrame:
 
 
 def _refuse(labels: Sequence[Any], bad: np.ndarray, cause: str) -> NoReturn:
-    others = f" ({bad.sum():,} rows have this fault)" if bad.sum() > 1 else ""
+    others = f" ({bad.sum():,} rows have this problem)" if bad.sum() > 1 else ""
     raise ValueError(f"Row {labels[int(bad.argmax())]} of X: {cause}{others}.")
 
 
@@ -172,8 +174,9 @@ def _from_peptides(peptides: list[Any], labels: Sequence[Any]) -> Sites:
         _refuse(
             labels,
             bad,
-            f"a peptide has an odd length of up to {MAX_PEPTIDE_WIDTH} with K at its centre, but "
-            f"this has {widths[bad.argmax()]} residues. For whole proteins, use lysine_sites",
+            f"a peptide must have an odd length of up to {MAX_PEPTIDE_WIDTH} with K at its centre, "
+            f"but this one has {widths[bad.argmax()]} residues. For whole proteins, use "
+            "lysine_sites",
         )
     joined, ends = "".join(peptides), np.cumsum(widths)
     text = joined.encode("ascii", "replace").translate(_TIDY).decode()

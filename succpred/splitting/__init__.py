@@ -1,4 +1,4 @@
-"""Folds by protein and by homology, and handing each row's group to whatever makes folds."""
+"""Cross-validation by protein and by homology cluster, and passing groups to inner folds."""
 
 from succpred.splitting._folds import (
     Fold,
@@ -10,8 +10,8 @@ from succpred.splitting._folds import (
     row_groups,
 )
 from succpred.splitting._forwarding import SitePipeline, fit_on, fit_with_groups
-from succpred.splitting._handover import model_settings
 from succpred.splitting._metadata import ForwardsGroups, with_step_names
+from succpred.splitting._temporary_parameters import model_settings
 from succpred.stored import publish
 
 __all__ = [

@@ -1,4 +1,4 @@
-"""Which step of a Pipeline gets which argument of `fit`, with or without metadata routing."""
+"""Routing the arguments of a Pipeline's `fit` to its steps, with or without metadata routing."""
 
 from collections import defaultdict
 from typing import Any
@@ -17,33 +17,39 @@ _FIT_METHODS = ["fit", "fit_transform", "fit_resample", "fit_predict"]
 
 
 class ForwardsGroups:
-    """Makes a meta-estimator request `groups` itself, whether or not its parts do."""
+    """A mixin that makes a meta-estimator request `groups`, whether or not its parts do."""
 
     def get_metadata_routing(self) -> Any:
-        """Add `groups` to what the parts request."""
+        """Return the metadata routing, which always requests `groups` for `fit`.
+
+        Returns
+        -------
+        MetadataRouter
+            The requests of the sub-estimators, and this estimator's own request for `groups`.
+        """
         request = MetadataRequest(owner=type(self).__name__)
         request.fit.add_request(param="groups", alias=True)
         return super().get_metadata_routing().add_self_request(request)  # type: ignore[misc]
 
 
 def routing_is_on() -> bool:
-    """Tell whether scikit-learn's metadata routing is enabled."""
+    """Return whether scikit-learn's metadata routing is enabled."""
     return get_config()["enable_metadata_routing"]
 
 
 def requests_groups(estimator: Any) -> bool:
-    """Tell whether metadata routing would take `groups` to any part of the estimator."""
+    """Return whether metadata routing would deliver `groups` to any part of the estimator."""
     try:
         with config_context(enable_metadata_routing=True):  # without it, RidgeCV recurses forever
             return bool(get_routing_for_object(estimator).consumes("fit", ["groups"]))
-    except NotImplementedError:  # as AdaBoost says that it routes nothing
+    except NotImplementedError:  # raised by estimators without routing, such as AdaBoost
         return False
 
 
 def with_step_names(model: Any, name: str, value: Any) -> dict[str, Any]:
-    """Spell an argument of `fit` as `step__name`, for the last step and any other that takes it.
+    """Rename an argument of `fit` to `step__name`, for the last step and any other that accepts it.
 
-    A Pipeline needs that spelling unless metadata routing is on.
+    A Pipeline needs that form unless metadata routing is enabled.
     """
     if hasattr(model, "refit"):
         model = getattr(model, "estimator", model)  # a search passes it on
@@ -56,7 +62,7 @@ def with_step_names(model: Any, name: str, value: Any) -> dict[str, Any]:
 
 
 def arguments_by_step(pipeline: Any, method: str, params: dict[str, Any]) -> dict[str, ByMethod]:
-    """Sort the arguments of a Pipeline's `method` by the step, and its method, that gets them."""
+    """Group the arguments of a Pipeline's `method` by the step and step method that get them."""
     by_step: dict[str, ByMethod] = defaultdict(lambda: defaultdict(dict))
     if routing_is_on():
         routed = process_routing(pipeline, method, **params) if params else {}
@@ -76,7 +82,7 @@ def arguments_by_step(pipeline: Any, method: str, params: dict[str, Any]) -> dic
 
 
 def with_transformed_inputs(pipeline: Any, number: int, arguments: ByMethod) -> ByMethod:
-    """Put the arguments that `transform_input` lists through the steps before step `number`."""
+    """Transform the arguments listed in `transform_input` with the steps before step `number`."""
     if not pipeline.transform_input or not number:
         return arguments
 

@@ -93,7 +93,7 @@ def test_without_mmseqs_it_says_how_to_get_it(sites, monkeypatch):
         sp.ProteinKFold(identity=0.5).split(*sites)
 
 
-def test_families_are_searched_once(families, monkeypatch):
+def test_the_homology_search_is_cached(families, monkeypatch):
     require_program("mmseqs")
     X, cv = sp.lysine_sites(families), sp.ProteinKFold(3, identity=0.31)
     first = fold_of(cv, X, None)
@@ -114,7 +114,7 @@ def test_families_are_searched_once(families, monkeypatch):
     ],
     ids=["longer", "shorter", "tagged", "spliced", "fragment", "variant", "fusion"],
 )
-def test_near_copies_share_a_group(change):
+def test_near_duplicates_share_a_group(change):
     proteins = {str(n): random_protein(300, n) for n in range(12)}
     X = sp.lysine_sites(proteins | {f"{name}b": change(s) for name, s in proteins.items()})
     groups = pd.Series(row_groups(X))

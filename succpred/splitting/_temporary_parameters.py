@@ -1,6 +1,7 @@
-"""Parameters that a step has only while it is fitted: the model's settings, and folds by protein.
+"""Parameters that are set on a step only while it is being fitted.
 
-They are put back afterwards, so that `fit` leaves every parameter as the user set it.
+These are the model's protease and modification, and folds by protein. The original values are
+restored afterwards, so that `fit` leaves every parameter as the user set it.
 """
 
 from collections.abc import Iterator
@@ -18,25 +19,27 @@ SKLEARN_DEFAULT_FOLDS = 5
 
 @contextmanager
 def changed_parameters(estimator: Any, changes: dict[str, Any]) -> Iterator[None]:
-    """Set these parameters, named as `set_params` names them, within a `with` block."""
-    originals = {name: getattr(*_place_of(name, estimator)) for name in changes}
+    """Set parameters for the duration of a `with` block. Names are as in `set_params`."""
+    originals = {name: getattr(*_owner_and_name(name, estimator)) for name in changes}
     try:
         for name, value in changes.items():
-            setattr(*_place_of(name, estimator), value)
+            setattr(*_owner_and_name(name, estimator), value)
         yield
     finally:
         for name, value in originals.items():
-            owner, parameter = _place_of(name, estimator)  # a worker may have returned a copy
-            # A user's own encoder reads its parameter whenever it encodes, so it has to stay.
+            owner, parameter = _owner_and_name(name, estimator)  # a worker may have returned a copy
+            # A user's own encoder reads `protease` again in `transform`, so it keeps the new value.
             if parameter != "protease" or getattr(owner, "records_protease", False):
                 setattr(owner, parameter, value)
 
 
 def model_settings(step: Any, protease: str | None, modification: str | None) -> dict[str, Any]:
-    """Return the changes that give the model's protease and modification to the parts of a step.
+    """Return the parameter changes that pass the model's protease and modification into a step.
 
-    A part takes the protease unless it names another one than trypsin, which is an error. It takes
-    the modification if its parameter is "auto": a ColumnTransformer hides that column from it.
+    Every nested estimator with a `protease` gets the model's. It is an error if the estimator
+    already names a different one, other than the default, trypsin. An estimator whose
+    `modification` is "auto" gets the model's too, because inside a ColumnTransformer it cannot see
+    that column of X.
     """
     changes = {}
     if protease is not None:
@@ -44,7 +47,7 @@ def model_settings(step: Any, protease: str | None, modification: str | None) ->
             if str(owner.protease or "trypsin").lower() not in ("trypsin", str(protease).lower()):
                 raise ValueError(
                     f"The model's protease={protease!r} contradicts the encoder {owner!r}. Set it "
-                    "on the model alone, where its name is sites__protease."
+                    "only on the model, whose parameter is named sites__protease."
                 )
             changes[name] = protease
     if modification is not None:
@@ -55,27 +58,28 @@ def model_settings(step: Any, protease: str | None, modification: str | None) ->
 
 
 def folds_by_protein(estimator: Any, X: Any, y: Any, groups: Any) -> dict[str, Any]:
-    """Return the changes that make a number as `cv` mean folds by protein in another library.
+    """Return the parameter changes that make another library's estimator split by protein.
 
-    The estimator itself gets ready-made folds, which any library takes. One inside it sees only
-    some of the rows, so it gets a `ProteinKFold`, whose groups metadata routing has to bring.
+    The estimator's own `cv` becomes a list of precomputed folds, which every library accepts. That
+    cannot work for a nested estimator, which is fitted on only some of the rows. Its `cv` becomes a
+    `ProteinKFold`, which needs metadata routing to receive the groups.
     """
     changes: dict[str, Any] = {}
     for name, cv in foreign_folds(estimator).items():
         if isinstance(cv, Integral):
             changes[name] = cv = ProteinKFold(int(cv))
-        elif isinstance(cv, float):  # the share of the rows to hold out once
-            seed = getattr(_place_of(name, estimator)[0], "random_state", None)
+        elif isinstance(cv, float):  # the fraction of rows in a single validation split
+            seed = getattr(_owner_and_name(name, estimator)[0], "random_state", None)
             changes[name] = cv = GroupShuffleSplit(1, test_size=cv, random_state=seed)
         if name in ("cv", "final_estimator__cv") and uses_groups(cv):  # these see every row
-            # With `identity`, the splitter finds the families in X by itself.
+            # With `identity`, the splitter derives the homology clusters from X itself.
             by = None if getattr(cv, "identity", None) else groups
             changes[name] = inner_folds(cv, X, y, by)[0]
     return changes
 
 
 def foreign_folds(estimator: Any) -> dict[str, Any]:
-    """Return by name the `cv` of each of another library's estimators that can take a splitter."""
+    """Find the `cv` parameters of other libraries' estimators that accept a splitter, by name."""
     found = {}
     for name, owner in _owners_of("cv", estimator).items():
         if not is_ours(owner) and _takes_splitter(owner):
@@ -85,9 +89,9 @@ def foreign_folds(estimator: Any) -> dict[str, Any]:
 
 
 def _owners_of(parameter: str, estimator: Any) -> dict[str, Any]:
-    """Find this parameter at any depth, and return its owners by its full name.
+    """Find the estimators, at any depth, that have this parameter, by its full `a__b` name.
 
-    `get_params` does not look inside a `FrozenEstimator`, so what is frozen is left alone.
+    `get_params` does not look inside a `FrozenEstimator`, so frozen estimators are left unchanged.
     """
     params = estimator.get_params() if hasattr(estimator, "get_params") else {}
     owners = {}
@@ -99,12 +103,12 @@ def _owners_of(parameter: str, estimator: Any) -> dict[str, Any]:
     return owners
 
 
-def _place_of(name: str, estimator: Any) -> tuple[Any, str]:
+def _owner_and_name(name: str, estimator: Any) -> tuple[Any, str]:
     path, _, parameter = name.rpartition("__")
     return estimator.get_params()[path] if path else estimator, parameter
 
 
 def _takes_splitter(estimator: Any) -> bool:
-    """Ask the declared constraints: `TargetEncoder` of scikit-learn 1.8 takes only a number."""
+    """Return whether `cv` may be a splitter. In scikit-learn 1.8, `TargetEncoder`'s may not."""
     constraints = getattr(estimator, "_parameter_constraints", {}).get("cv", "no_validation")
     return constraints == "no_validation" or "cv_object" in constraints

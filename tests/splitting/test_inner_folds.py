@@ -1,4 +1,4 @@
-"""Inner folds keep proteins together by what they are given, and by nothing else."""
+"""Inner folds keep proteins together, using only X and the `groups` argument."""
 
 import copy
 import warnings
@@ -62,7 +62,7 @@ def threshold(estimator, **options):
     [selector(), threshold(make_pipeline(selector(), MEMORISER))],
     ids=["alone", "nested"],
 )
-def test_a_bare_matrix_says_once_that_it_cannot_know(model):
+def test_a_matrix_without_groups_warns_once(model):
     sp.AAC().fit(X, y)  # an earlier call with the very same y tells nothing
     with pytest.warns(UserWarning, match="groups=.*make_site_pipeline") as told:
         assert inner_auroc(clone(model).fit(FEATURES, y)) > 0.9
@@ -137,18 +137,18 @@ def test_proteins_reach_scikit_learns_own_inner_folds():
     assert model[-2].cv_results_["mean_test_score"].max() < 0.7 > model[-1].best_score_
 
 
-def test_invented_rows_have_no_protein():
+def test_synthetic_rows_have_no_protein():
     model = sp.make_site_pipeline([sp.AAC(), sp.ZScale()], SMOTE(), selector(), MEMORISER)
     with pytest.warns(UserWarning, match="splits by row"):
         model.fit(X, y)
 
 
-def test_groups_that_a_model_is_given_win():
+def test_explicit_groups_override_the_proteins_of_x():
     model = sp.make_site_pipeline(sp.ProteinComposition(), selector(), MEMORISER)
     assert inner_auroc(model.fit(X, y, groups=np.arange(len(y)))) > 0.9
 
 
-def test_a_site_pipeline_keeps_its_memory_and_talks(tmp_path, capsys):
+def test_a_site_pipeline_supports_memory_and_verbose(tmp_path, capsys):
     model = sp.make_site_pipeline(sp.ProteinComposition(), selector(ranker=f_classif), MEMORISER)
     with warnings.catch_warnings(action="ignore"):  # of constant features
         model.set_params(memory=str(tmp_path), verbose=True).fit(X, y)
