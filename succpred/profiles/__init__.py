@@ -1,4 +1,4 @@
-"""Sources of per-residue tracks: networks, PSI-BLAST, language models and other programs' files."""
+"""Sources of per-residue tracks, such as PSSMs, secondary structure and disorder scores."""
 
 from succpred.profiles._base import Source, checked_track, pinned
 from succpred.profiles._esm2 import ESM2Profiles, PinnedESM2Profiles

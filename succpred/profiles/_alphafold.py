@@ -24,20 +24,20 @@ def parse_model(text: str) -> list[Profile]:
     if _EXPERIMENT.search(text):
         raise ValueError("this is an experimental structure: its B-factors are not pLDDT")
     is_cif = bool(re.search(r"^data_", text, re.MULTILINE))
-    # ESMFold and ColabFold may write no END, so only a line that stops short shows a cut.
+    # ESMFold and ColabFold may omit END, so the only sign of truncation is an incomplete line.
     last = text.rstrip().rpartition("\n")[2]
     if not is_cif and last.startswith(("ATOM", "HETATM")) and len(last) < 66:
         raise ValueError("the file is cut off in its last line")
     parser = MMCIFParser(QUIET=True) if is_cif else PDBParser(PERMISSIVE=False, QUIET=True)
     try:
         model = parser.get_structure("model", io.StringIO(text))[0]
-    except Exception as error:  # Biopython reports damage as whatever its code then trips on
+    except Exception as error:  # Biopython raises arbitrary exceptions on a damaged file
         raise ValueError(f"the model is damaged or cut off ({error!r})") from None
     return [_profile(chain, residues) for chain in model if (residues := _residues(chain))]
 
 
 def _residues(chain: Any) -> list[Any]:
-    """List a chain's amino acids. A modified one is a hetero group joined by a peptide bond."""
+    """List a chain's amino acids, including modified ones (hetero groups with a peptide bond)."""
     groups = [group for group in chain if "CA" in group]
     residues = []
     for i, group in enumerate(groups):
@@ -70,7 +70,7 @@ def _profile(chain: Any, residues: list[Any]) -> Profile:
 
 
 class _ModelTracks(Mapping[str, np.ndarray]):
-    """A chain's tracks. ASA takes up to seconds, so it is computed when asked for."""
+    """A chain's tracks. ASA can take seconds, so it is only computed on request."""
 
     def __init__(self, ready: dict[str, np.ndarray], chain: Any, residues: list[Any]) -> None:
         self._ready, self._chain, self._residues = ready, chain, residues
@@ -92,7 +92,7 @@ class _ModelTracks(Mapping[str, np.ndarray]):
 
 
 def _angles(n: np.ndarray, ca: np.ndarray, c: np.ndarray) -> dict[str, np.ndarray]:
-    """Return the angles as SPIDER2 defines them; 0 at a terminus, where there is none."""
+    """Return the backbone angles as SPIDER2 defines them, with 0 where a terminus has none."""
     phi, psi, theta, tau = np.zeros((4, len(ca)))
     phi[1:] = _dihedral(c[:-1], n[1:], ca[1:], c[1:])
     psi[:-1] = _dihedral(n[:-1], ca[:-1], c[:-1], n[1:])
@@ -111,7 +111,7 @@ def _dihedral(a: np.ndarray, b: np.ndarray, c: np.ndarray, d: np.ndarray) -> np.
 
 
 def secondary_structure(phi: np.ndarray, psi: np.ndarray) -> np.ndarray:
-    """One-hot helix, strand and coil, from runs of residues in those Ramachandran regions."""
+    """One-hot encode helix, strand and coil, from runs of three in a Ramachandran region."""
     helix = binary_opening((phi > -110) & (phi < -30) & (psi > -75) & (psi < 5), np.ones(3))
     extended = (phi > -175) & (phi < -75) & ((psi > 100) | (psi < -170))
     strand = binary_opening(extended, np.ones(3))

@@ -1,4 +1,4 @@
-"""What tracks are, and what a source of them is."""
+"""The standard per-residue tracks, and the interface of the sources that supply them."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
@@ -25,20 +25,37 @@ class Profile(NamedTuple):
 
 
 class Source(Protocol):
-    """What supplies per-residue tracks: any object with `get` is a source.
+    """The interface for suppliers of per-residue tracks. Any object with `get` is a source.
 
-    The tracks are `pssm` and `frequency` (20 columns), `ss3` (3 columns), `asa`, `phi`, `psi`,
-    `theta`, `tau` and `disorder`. A source of your own may add others.
+    A track is a profile along a protein, with one or more numbers for each residue. The standard
+    tracks are `pssm` and `frequency` (20 columns), `ss3` (3 columns), `asa`, `phi`, `psi`, `theta`,
+    `tau` and `disorder`. Your own source may offer others.
+
+    Read more in the [user guide](../profiles.md).
     """
 
     def get(self, sequences: Sequence[str], track: str) -> Sequence[np.ndarray]:
-        """Return an array for each sequence, with a row per residue."""
+        """Return one track for each sequence.
+
+        Parameters
+        ----------
+        sequences : list of str
+            The protein or peptide sequences.
+        track : str
+            The name of the track, such as "pssm".
+
+        Returns
+        -------
+        list of ndarray
+            For each sequence, an array with one row per residue: of shape (length, n_columns), or
+            (length,) for a track with one value per residue.
+        """
 
 
 def checked_request(
     source: object, sequences: Sequence[str], track: str, offered: Sequence[str] = (*TRACK_SHAPES,)
 ) -> list[str]:
-    """Validate the arguments of `get`, and return the sequences clean."""
+    """Validate the arguments of `get`, and return the cleaned sequences."""
     if track not in offered:
         raise ValueError(
             f"{type(source).__name__} has no track {track!r}, only {', '.join(offered)}."
@@ -52,7 +69,7 @@ def checked_request(
 
 
 def pinned(source: Any) -> Source:
-    """Return what a fitted encoder keeps of a source: it with its weights, if it has any."""
+    """Return the source that a fitted encoder stores: bound to its current weights, if any."""
     if not callable(getattr(source, "get", None)) or isinstance(source, type | dict):
         raise TypeError(
             f"A source is an object with get(sequences, track), such as PredictedProfiles() or "
@@ -62,7 +79,7 @@ def pinned(source: Any) -> Source:
 
 
 def checked_track(source: Source, sequences: Sequence[str], track: str) -> list[np.ndarray]:
-    """Ask any source for a track, and refuse an answer that does not fit the sequences."""
+    """Get a track from any source, and check that its shapes match the sequences."""
     arrays = [np.asarray(values, dtype=np.float32) for values in source.get(sequences, track)]
     name = type(source).__name__
     if len(arrays) != len(sequences):

@@ -19,7 +19,10 @@ from succpred.sequences import errors_name, fasta_records, text_lines
 
 
 class BlastDatabase(NamedTuple):
-    """BLAST splits paths at spaces, so it runs in `folder` and is given the quoted `name`."""
+    """A database's location, and an `identity` that is used in cache keys.
+
+    BLAST splits paths at spaces, so it is run inside `folder` and given only the quoted `name`.
+    """
 
     folder: Path
     name: str
@@ -33,7 +36,8 @@ def blast_database(database: str | os.PathLike[str]) -> BlastDatabase:
     name = f'"{path.name}"'
     if path.is_file() and not any(i.stat().st_mtime >= path.stat().st_ctime for i in indexes):
         identity = _content_digest(path, file_stamp(path))
-        # Copying changes the times too, so only the content can show that an index is stale.
+        # Copying files also changes their times, so compare the content to see if the index is
+        # stale.
         if indexes and _is_index_of(path, name, [*map(file_stamp, indexes), identity]):
             return BlastDatabase(path.parent, name, identity)
         return _indexed(path, identity, is_stale=bool(indexes))
@@ -57,7 +61,7 @@ def blast_database(database: str | os.PathLike[str]) -> BlastDatabase:
 
 
 def _is_index_of(fasta: Path, name: str, stamps: list[object]) -> bool:
-    """Compare a database's sequences with those of the FASTA file beside it, once."""
+    """Return whether a database holds the sequences of the FASTA file. The answer is cached."""
     verdict = cache_folder() / "blast" / f"{hashed_name(repr(stamps))}.same"
     verdict.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(verdict.with_suffix(".lock")):
@@ -79,7 +83,7 @@ def _indexed(fasta: Path, identity: str, is_stale: bool) -> BlastDatabase:
     folder = cache_folder() / "blast" / identity
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
-        if not _is_whole(folder):
+        if not _is_complete(folder):
             if is_stale:
                 warnings.warn(
                     f"The BLAST index beside {fasta} does not hold that file's sequences, so a "
@@ -101,13 +105,13 @@ def _listing(folder: Path) -> bytes:
     return repr([(file.name, _content_digest(file, file_stamp(file))) for file in files]).encode()
 
 
-def _is_whole(folder: Path) -> bool:
+def _is_complete(folder: Path) -> bool:
     record = folder / "complete"
     return record.is_file() and record.read_bytes() == _listing(folder)
 
 
 def _sequences(fasta: Path) -> Iterator[str]:
-    """Yield each record's letters. In a database, stops, gaps and reused names do no harm."""
+    """Yield each record's letters. Stop codons, gaps and repeated names are tolerated."""
     with errors_name(fasta):
         for _, text in fasta_records(text_lines(fasta)):
             if sequence := re.sub("[^A-Za-z]", "", text).upper():
@@ -118,14 +122,14 @@ def _build(fasta: Path, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
     for stale in folder.iterdir():
         stale.unlink()
-    # Rewritten, because makeblastdb reads neither gzip nor a byte-order mark.
+    # Write a clean copy, because makeblastdb reads neither gzip nor a byte-order mark.
     letters = bases = 0
     with (folder / "input.fasta").open("w") as clean:
         for sequence in _sequences(fasta):
             clean.write(f">protein\n{sequence}\n")
             letters += len(sequence)
             bases += sum(map(sequence.count, "ACGTUN"))
-    if bases >= 0.9 * letters:  # judged as a whole, since some real proteins look like DNA
+    if bases >= 0.9 * letters:  # over the whole file, since a few real proteins look like DNA
         (folder / "input.fasta").unlink()
         raise ValueError(f"{fasta} holds no proteins: it is empty, or it looks like DNA or RNA.")
     run_program(

@@ -1,4 +1,4 @@
-"""Computed tracks, kept in the process and, for slow sources, on disk."""
+"""Caching computed tracks in memory and, for slow sources, on disk."""
 
 import hashlib
 import threading
@@ -20,7 +20,7 @@ Found = Iterator[tuple[str, Tracks]]
 
 MEMORY_LIMIT = 512 * 2**20
 DISK_FORMAT = "v1"
-UNCOMPRESSED = "residues"  # whole embeddings, which would shrink little and be slow to read
+UNCOMPRESSED = "residues"  # whole embeddings: compression saves little, and slows reading
 
 
 def cache_folder() -> Path:
@@ -29,7 +29,7 @@ def cache_folder() -> Path:
 
 
 def file_stamp(path: Path) -> tuple[object, ...]:
-    """Return what changes whenever a file does, without reading it."""
+    """Return a value that changes whenever the file changes, without reading the file."""
     status = path.stat()
     return str(path.absolute()), status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
@@ -40,7 +40,7 @@ def hashed_name(text: str) -> str:
 
 
 class MemoryCache:
-    """Keeps the most recently used tracks, up to `limit` bytes, for any number of threads."""
+    """A thread-safe cache of the most recently used tracks, up to `limit` bytes."""
 
     def __init__(self, limit: int) -> None:
         self.entries: LRUCache[tuple[str, str], Tracks] = LRUCache(limit, _size)
@@ -53,7 +53,7 @@ class MemoryCache:
     def put(self, key: tuple[str, str], tracks: Tracks) -> None:
         for values in tracks.values():
             values.flags.writeable = False  # every caller gets these same arrays
-        with self._lock, suppress(ValueError):  # raised for what is larger than the whole cache
+        with self._lock, suppress(ValueError):  # raised if the entry is larger than the cache
             self.entries[key] = tracks
 
 
@@ -64,10 +64,13 @@ def _size(tracks: Tracks) -> int:
 memory = MemoryCache(MEMORY_LIMIT)
 
 
-def remembered(sequences: Iterable[str], key: str, compute: Callable[[list[str]], Found]) -> Found:
-    """Yield each distinct sequence with its tracks. `key` names all else that they depend on.
+def cached_in_memory(
+    sequences: Iterable[str], key: str, compute: Callable[[list[str]], Found]
+) -> Found:
+    """Yield each distinct sequence with its tracks, using the memory cache.
 
-    `compute` is given the sequences that are not in memory, and does the same for those.
+    `key` must identify everything other than the sequence that the tracks depend on. `compute` is
+    called with the sequences that are not in the cache, and yields them with their tracks.
     """
     missing = []
     for sequence in dict.fromkeys(sequences):
@@ -82,14 +85,15 @@ def remembered(sequences: Iterable[str], key: str, compute: Callable[[list[str]]
             yield sequence, tracks
 
 
-def stored(sequences: Iterable[str], key: str, compute: Compute, n_jobs: int = 1) -> Found:
-    """Yield each distinct sequence with `compute(sequence)`, kept both in memory and on disk."""
+def cached_on_disk(sequences: Iterable[str], key: str, compute: Compute, n_jobs: int = 1) -> Found:
+    """Yield each distinct sequence with `compute(sequence)`, cached in memory and on disk."""
 
     def obtain(missing: list[str]) -> Found:
-        # The first pass skips what another process is computing, so that the two share the work.
+        # The first pass skips sequences that another process has locked, so that processes share
+        # the work. The second pass waits for those.
         for wait in (False, True):
             parallel = Parallel(n_jobs, backend="threading", return_as="generator")
-            results = parallel(delayed(_through_disk)(key, s, compute, wait) for s in missing)
+            results = parallel(delayed(_load_or_compute)(key, s, compute, wait) for s in missing)
             asked, missing = missing, []
             for sequence, tracks in zip(asked, results, strict=True):
                 if tracks is None:
@@ -97,7 +101,7 @@ def stored(sequences: Iterable[str], key: str, compute: Compute, n_jobs: int = 1
                 else:
                     yield sequence, tracks
 
-    return remembered(sequences, key, obtain)
+    return cached_in_memory(sequences, key, obtain)
 
 
 def entry_path(key: str, sequence: str) -> Path:
@@ -105,7 +109,7 @@ def entry_path(key: str, sequence: str) -> Path:
     return cache_folder() / hashed_name(key) / f"{hashed_name(sequence)}.npz"
 
 
-def _through_disk(key: str, sequence: str, compute: Compute, wait: bool) -> Tracks | None:
+def _load_or_compute(key: str, sequence: str, compute: Compute, wait: bool) -> Tracks | None:
     path = entry_path(key, sequence)
     if tracks := read_entry(path):
         return tracks
@@ -123,7 +127,7 @@ def _through_disk(key: str, sequence: str, compute: Compute, wait: bool) -> Trac
 
 
 def read_entry(path: Path) -> Tracks | None:
-    """Return the tracks in a file of the disk cache, if it is there and whole."""
+    """Return the tracks in a file of the disk cache, or None if it is missing or damaged."""
     try:
         with zipfile.ZipFile(path) as archive:
             if archive.testzip():

@@ -15,18 +15,21 @@ from succpred.profiles._torch_settings import check_device
 
 
 class ESM2Profiles(BaseEstimator):
-    """Predict every track with small trained heads on ESM-2 35M. Needs the `esm` extra.
+    """Predict every per-residue track from ESM-2 35M embeddings. Needs the `esm` extra.
 
-    Results are kept in the disk cache.
+    Small trained networks (prediction heads) turn the embeddings into tracks. The results are saved
+    in the disk cache.
+
+    Read more in the [user guide](../profiles.md#choose-a-source).
 
     Parameters
     ----------
     model : str or path, default="facebook/esm2_t12_35M_UR50D"
-        The model's name on the Hugging Face hub, or a folder with a copy. The heads fit this one
-        model only.
+        The model's name on the Hugging Face hub, or a folder that holds a copy of it. The heads
+        were trained for this model, and any other is refused.
     device : str, default=None
-        A torch device. None takes a GPU if there is one. So does a fitted model, on a machine
-        that lacks the device that it was fitted with.
+        A torch device. None uses a GPU if there is one, and otherwise the CPU. A fitted model does
+        the same on a machine that lacks the device that it was fitted with.
 
     References
     ----------
@@ -48,18 +51,38 @@ class ESM2Profiles(BaseEstimator):
         self.device = device
 
     def get(self, sequences: Sequence[str], track: str) -> list[np.ndarray]:
-        """Return the track of each sequence, with a row per residue."""
+        """Return one track for each sequence.
+
+        Parameters
+        ----------
+        sequences : list of str
+            The protein or peptide sequences.
+        track : str
+            The name of the track, such as "pssm".
+
+        Returns
+        -------
+        list of ndarray
+            For each sequence, an array with one row per residue: of shape (length, n_columns), or
+            (length,) for a track with one value per residue.
+        """
         return self.pinned().get(sequences, track)
 
     def pinned(self) -> "PinnedESM2Profiles":
-        """Return this source bound to today's heads, for a fitted encoder to keep."""
+        """Bind this source to the current heads, so that a later release cannot change its output.
+
+        Returns
+        -------
+        source
+            The source that a fitted encoder stores.
+        """
         self._validate_params()
         check_device(self.device)
         return PinnedESM2Profiles(os.fspath(self.model), self.device, shipped_network("esm2_heads"))
 
 
 class PinnedESM2Profiles:
-    """`ESM2Profiles` bound to its heads, which a stored model then carries."""
+    """`ESM2Profiles` with its own copy of the heads, which is stored with a fitted model."""
 
     def __init__(self, model: str, device: str | None, heads: Network) -> None:
         self.model, self.device, self.heads = model, device, heads

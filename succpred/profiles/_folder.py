@@ -1,4 +1,4 @@
-"""Which file of a folder holds which protein, and reading each file once."""
+"""An index of which files in a folder hold which proteins, so that each file is read once."""
 
 import re
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ import numpy as np
 from succpred.profiles._cache import file_stamp, hashed_name, memory
 from succpred.profiles._profile_file import read_profile_file
 
-_SEED = 20  # a fragment is found by this many of its first residues
+_SEED = 20  # a fragment is looked up by the k-mer of this length at its start
 
 
 class Entry(NamedTuple):
@@ -23,19 +23,19 @@ class Entry(NamedTuple):
     confidence: float | None
 
 
-def plain(sequence: str) -> str:
-    """Write every unusual residue as X, since programs differ in which of them they keep."""
+def standard_residues(sequence: str) -> str:
+    """Replace every non-standard residue with X, since programs differ in which ones they keep."""
     return re.sub("[UBZOJ]", "X", sequence)
 
 
 class Folder:
-    """The proteins in some files, by their `plain` residues, and why any file could not be read."""
+    """The proteins in a set of files, indexed by sequence, and the errors of unreadable files."""
 
     def __init__(self, stamps: tuple[tuple[Path, object], ...]) -> None:
         self.key = f"files {hashed_name(repr(stamps))}"
         self.entries: dict[str, list[Entry]] = {}
         self.problems: list[str] = []
-        self.passed_over: list[str] = []
+        self.unrecognised: list[str] = []
         self._models_by_seed: dict[str, set[str]] = {}
         for path, _ in stamps:
             try:
@@ -44,18 +44,18 @@ class Folder:
                 self.problems.append(str(error))
                 continue
             if not profiles:
-                self.passed_over.append(path.name)
+                self.unrecognised.append(path.name)
             for number, (sequence, tracks, confidence) in enumerate(profiles):
                 entry = Entry(path, number, frozenset(tracks), confidence)
-                self.entries.setdefault(residues := plain(sequence), []).append(entry)
+                self.entries.setdefault(residues := standard_residues(sequence), []).append(entry)
                 if confidence is not None:
                     self._models_by_seed.setdefault(residues[:_SEED], set()).add(residues)
                 for track in tracks:
-                    if confidence is None or track != "asa":  # a model's ASA is slow
+                    if confidence is None or track != "asa":  # a structure's ASA is slow to compute
                         memory.put(self._key(entry, track), {track: tracks[track]})
 
     def fragments(self, residues: str) -> list[tuple[int, str]]:
-        """Return the start and residues of each structure model of a part of this protein."""
+        """Return the start and sequence of each predicted structure of a part of this protein."""
         return [
             (start, part)
             for start in range(len(residues) - _SEED + 1)
@@ -64,7 +64,7 @@ class Folder:
         ]
 
     def read(self, entries: Iterable[Entry], track: str) -> dict[Entry, np.ndarray]:
-        """Return these entries' track. A file is parsed at most once, whatever their order."""
+        """Return one track for each of these entries, parsing each file at most once."""
         values, parse = {}, lru_cache(maxsize=1)(read_profile_file)
         for entry in sorted(set(entries), key=lambda entry: entry.path):
             if (found := memory.get(self._key(entry, track))) is None:
@@ -78,7 +78,7 @@ class Folder:
 
 
 def indexed_folder(folder: Path) -> Folder:
-    """Index a folder and its subfolders, again only if a file has changed."""
+    """Index a folder and its subfolders. The index is reused until a file changes."""
     if not folder.is_dir():
         raise FileNotFoundError(f"There is no folder {folder}.")
     stamps = tuple(

@@ -1,4 +1,4 @@
-"""Protein language models, loaded once a process and run on proteins of any length."""
+"""Protein language models, loaded once per process and run on proteins of any length."""
 
 import hashlib
 import os
@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from succpred.profiles._cache import UNCOMPRESSED, Found, Tracks, file_stamp, stored
+from succpred.profiles._cache import UNCOMPRESSED, Found, Tracks, cached_on_disk, file_stamp
 from succpred.profiles._migrations import v1_digest, v1_lysines, v1_tracks
 from succpred.profiles._network import Network
 from succpred.profiles._torch_settings import default_settings, usable_device
@@ -52,7 +52,8 @@ class LanguageModel:
         self.n_layers: int = config.num_hidden_layers
         self._context = CONTEXT
         if config.model_type != "t5" and getattr(config, "position_embedding_type", "") != "rotary":
-            self._context = min(CONTEXT, config.max_position_embeddings - 4)  # 4: special places
+            # Four positions are reserved for special tokens.
+            self._context = min(CONTEXT, config.max_position_embeddings - 4)
 
         settings = [getattr(config, setting) for setting in _SETTINGS[config.model_type]]
         whole = hashlib.sha256(repr([self._tokens, self._before, self._after, settings]).encode())
@@ -64,16 +65,16 @@ class LanguageModel:
         self.encoder = encoder.to(usable_device(device)).eval()
 
     def has_digest(self, digest: str) -> bool:
-        """Tell whether a stored digest is this model's."""
+        """Return whether a stored hash identifies this model."""
         return digest in (self.digest, self.v1_digest)
 
     def embed(self, sequence: str, layer: int = -1) -> np.ndarray:
-        """Return a layer, with a row per residue. Long proteins go in overlapping pieces."""
+        """Return a layer's output for each residue. Long proteins run in overlapping pieces."""
         overlap = (self._context + 2) // 4
         rows = np.empty((len(sequence), self.width), dtype=np.float32)
         for start in range(0, max(len(sequence) - overlap, 1), self._context - overlap):
             piece = self._embed_piece(sequence[start : start + self._context], layer)
-            edge = overlap // 2 if start else 0  # the piece before has more context there
+            edge = overlap // 2 if start else 0  # the previous piece has more context there
             rows[start + edge : start + len(piece)] = piece[edge:]
         if not np.isfinite(rows).all():
             raise ValueError(f"The embedding of {sequence[:20]}… holds NaN or infinity.")
@@ -82,7 +83,7 @@ class LanguageModel:
     def embeddings(
         self, sequences: Iterable[str], layer: int, only_lysines: bool
     ) -> Iterator[tuple[str, np.ndarray]]:
-        """Yield each distinct sequence with its rows, one at a time, through the disk cache."""
+        """Yield each distinct sequence with its embedding, one at a time, using the disk cache."""
         name, layer = "lysines" if only_lysines else UNCOMPRESSED, layer % (self.n_layers + 1)
         is_last = layer == self.n_layers
 
@@ -93,15 +94,17 @@ class LanguageModel:
             return {name: rows[to_codes(sequence) == LYSINE] if only_lysines else rows}
 
         key = f"{name} {self.digest}" + ("" if is_last else f" layer {layer}")
-        return ((sequence, found[name]) for sequence, found in stored(sequences, key, compute))
+        return (
+            (sequence, found[name]) for sequence, found in cached_on_disk(sequences, key, compute)
+        )
 
     def tracks(self, sequences: Iterable[str], heads: Network) -> Found:
-        """Yield what `heads` predict from each sequence's embeddings, through the disk cache."""
+        """Yield each sequence with the tracks that `heads` predict for it, using the disk cache."""
 
         def compute(sequence: str) -> Tracks:
             return v1_tracks(self, heads.digest, sequence) or heads.tracks(self.embed(sequence))
 
-        return stored(sequences, f"tracks {self.digest} {heads.digest}", compute)
+        return cached_on_disk(sequences, f"tracks {self.digest} {heads.digest}", compute)
 
     def _embed_piece(self, piece: str, layer: int) -> np.ndarray:
         tokens = [*self._before, *(self._tokens[residue] for residue in piece), *self._after]
@@ -124,10 +127,10 @@ def _config(transformers: Any, name: str) -> Any:
 
 
 def _tokens(transformers: Any, name: str, config: Any) -> tuple[dict[str, int], list, list]:
-    """Return each letter's token, and those that go before and after a sequence.
+    """Return each letter's token, and the special tokens before and after a sequence.
 
-    Letters are looked up one by one, because tokenizers disagree on spaces between residues and
-    would shift or merge them without a word.
+    Letters are looked up one at a time, because tokenizers differ in whether they expect spaces
+    between residues, and given the wrong form they silently shift or merge residues.
     """
     tokenizer = transformers.AutoTokenizer.from_pretrained(name, config=config)
     vocabulary = tokenizer.get_vocab()
@@ -158,7 +161,7 @@ def _is_head(key: str) -> bool:
 
 
 def language_model(name: str | os.PathLike[str], device: str | None = None) -> LanguageModel:
-    """Return the process's copy of a model, by name or folder. A changed folder is read again."""
+    """Load a model by name or folder, reusing a loaded copy unless the folder has changed."""
     name = os.fspath(Path(name).expanduser() if str(name).startswith("~") else name)
     return _load(name, device, tuple(map(file_stamp, sorted(Path(name).glob("*")))))
 

@@ -1,4 +1,4 @@
-"""What opens format v1's language models, which it knew by a hash of their matrices alone."""
+"""Migrations for format v1, which identified a language model by its weight matrices alone."""
 
 import hashlib
 from collections.abc import Mapping
@@ -8,8 +8,8 @@ import numpy as np
 
 from succpred.profiles._cache import Tracks, entry_path, read_entry
 
-# The digests of the published ESM-2 models. A copy tuned only in its biases or norms shared the
-# key of its base, so no other model reads a v1 cache.
+# The hashes of the published ESM-2 models. Only these may read a v1 cache, because in v1 a model
+# that was fine-tuned only in its biases or layer norms had the same key as its base model.
 PUBLISHED = {
     "35M": "3783e7166b17145d7fe9ba4de0b97bcb1a0b5510645fafa00a2a666e39fdd4f9",
     "8M": "e531bacfd89a7766864a37fccbd4aa1b2d576f53a67cdee04fd2a3959acff697",
@@ -19,7 +19,7 @@ PUBLISHED = {
 
 
 def v1_digest(weights: Mapping[str, Any]) -> str:
-    """Hash a model's weights as stored encoders and the cache's keys did."""
+    """Hash a model's weights in the way that v1 did for stored encoders and cache keys."""
     matrices = hashlib.sha256()
     for key, values in weights.items():
         if values.ndim == 2 and ("encoder" in key or "word_embeddings" in key):
@@ -33,7 +33,10 @@ def v1_tracks(model: Any, heads_digest: str, sequence: str) -> Tracks | None:
 
 
 def v1_lysines(model: Any, sequence: str) -> Tracks | None:
-    """Return its lysines' rows, if they are this model's: undoing its norm standardises them."""
+    """Return the embeddings of a sequence's lysines from a v1 cache, if this model made them.
+
+    The check undoes the model's last layer norm, which must leave rows of mean 0 and deviation 1.
+    """
     if not (found := _entry(model, f"esm2 lysines {model.v1_digest}", sequence)):
         return None
     norm = model.encoder.encoder.emb_layer_norm_after

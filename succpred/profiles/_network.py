@@ -23,10 +23,10 @@ ASA_UNIT = 50.0
 
 
 class Network:
-    """Residual blocks of dilated convolutions, each also told the sequence's mean state.
+    """Residual blocks of dilated convolutions. Each also gets the mean state of the whole sequence.
 
-    Its only state, which a stored model carries, is `archive`: the content of the `.npz` file
-    that `examples/recipes/track_training.py` writes.
+    The only attribute, which is stored with a fitted model, is `archive`: the content of the `.npz`
+    file that `examples/recipes/track_training.py` writes.
     """
 
     def __init__(self, archive: bytes) -> None:
@@ -38,10 +38,11 @@ class Network:
         return _digest(self.archive)
 
     def outputs(self, inputs: np.ndarray) -> np.ndarray:
-        """Return the last layer, for inputs shaped (residues, columns) or a stack of such.
+        """Run the network on inputs of shape (residues, columns), or on a stack of them.
 
-        NumPy multiplies each matrix of a stack on its own, so a sequence gets the same bits in any
-        company. One product over all the rows would not promise that.
+        NumPy multiplies each matrix of a stack separately, so a sequence's result is bit-for-bit
+        the same whichever sequences it is stacked with. One product over all the rows would not
+        guarantee that.
         """
         weights = _weights(self.archive)
 

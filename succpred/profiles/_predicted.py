@@ -1,4 +1,4 @@
-"""The default source: a small network that ships in the wheel."""
+"""The default source of tracks: a small neural network that is included in the package."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -7,20 +7,23 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from succpred.profiles._base import checked_request
-from succpred.profiles._cache import Found, remembered
+from succpred.profiles._cache import Found, cached_in_memory
 from succpred.profiles._network import Network, shipped_network
 from succpred.sites import UNKNOWN, to_codes
 
 _ONE_HOT = np.eye(UNKNOWN + 1, dtype=np.float32)
-_STACK_RESIDUES = 512  # enough to spread NumPy's overhead, and few enough for the processor's cache
+_STACK_RESIDUES = 512  # large enough to amortise NumPy's overhead, small enough for the CPU cache
 
 
 class PredictedProfiles(BaseEstimator):
-    """Predict every track from one sequence, offline, with a small convolutional network.
+    """Predict every per-residue track from a single sequence, with a small convolutional network.
 
-    This is the default source of every encoder that reads tracks. It sees no homologues, so its
-    `pssm` and `frequency` are what such a column usually looks like, not this family's. The
-    manual's page on profile sources measures the cost.
+    This is the default source of every encoder that reads tracks, and it works offline. It does not
+    search for homologues, so its `pssm` and `frequency` tracks show the substitutions that are
+    typical of such a sequence context, and not the conservation in this protein's own family. The
+    user guide compares its accuracy with that of the other sources.
+
+    Read more in the [user guide](../profiles.md#choose-a-source).
 
     See Also
     --------
@@ -36,16 +39,36 @@ class PredictedProfiles(BaseEstimator):
     """
 
     def get(self, sequences: Sequence[str], track: str) -> list[np.ndarray]:
-        """Return the track of each sequence, with a row per residue."""
+        """Return one track for each sequence.
+
+        Parameters
+        ----------
+        sequences : list of str
+            The protein or peptide sequences.
+        track : str
+            The name of the track, such as "pssm".
+
+        Returns
+        -------
+        list of ndarray
+            For each sequence, an array with one row per residue: of shape (length, n_columns), or
+            (length,) for a track with one value per residue.
+        """
         return self.pinned().get(sequences, track)
 
     def pinned(self) -> "PinnedPredictedProfiles":
-        """Return this source bound to today's weights, for a fitted encoder to keep."""
+        """Bind this source to the current weights, so that no later release changes its output.
+
+        Returns
+        -------
+        source
+            The source that a fitted encoder stores.
+        """
         return PinnedPredictedProfiles(shipped_network("predicted_profiles"))
 
 
 class PinnedPredictedProfiles:
-    """`PredictedProfiles` bound to its weights, which a stored model then carries."""
+    """`PredictedProfiles` with its own copy of the weights, which is stored with a fitted model."""
 
     def __init__(self, network: Network) -> None:
         self.network = network
@@ -53,7 +76,7 @@ class PinnedPredictedProfiles:
     def get(self, sequences: Sequence[str], track: str) -> list[np.ndarray]:
         """Return the track of each sequence, with a row per residue."""
         sequences = checked_request(self, sequences, track)
-        found = remembered(sequences, self.network.digest, self._predict)
+        found = cached_in_memory(sequences, self.network.digest, self._predict)
         asked = {sequence: tracks[track] for sequence, tracks in found}
         return [asked[sequence] for sequence in sequences]
 

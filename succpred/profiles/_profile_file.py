@@ -1,4 +1,4 @@
-"""Any file of per-residue tracks, told apart by its content."""
+"""Reading any file of per-residue tracks. The format is recognised from the content."""
 
 import os
 import re
@@ -17,7 +17,7 @@ _SUFFIXES = {".pssm", ".spd3", ".spd33", ".spot1d", ".dis", ".caid", ".pdb", ".c
 
 
 def read_profile_file(path: str | os.PathLike[str]) -> list[Profile]:
-    """Read each protein in a file that `ProfileFiles` takes. A file of another kind has none."""
+    """Read each protein in a file that `ProfileFiles` supports. Other files give an empty list."""
     expected = bool(_SUFFIXES & set(Path(path).suffixes))
     with errors_name(path), closing(text_lines(path)) as lines:  # type: ignore[type-var]
         try:
@@ -29,7 +29,7 @@ def read_profile_file(path: str | os.PathLike[str]) -> list[Profile]:
         if parse := _parser(start.lstrip()):
             return parse(start + "".join(lines))
         if expected:
-            raise ValueError("the file is empty, cut off, or not in the format that its name says")
+            raise ValueError("the file is empty, cut off, or not in the format of its extension")
     return []
 
 

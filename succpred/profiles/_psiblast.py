@@ -16,31 +16,34 @@ from sklearn.utils._param_validation import Interval
 
 from succpred.profiles._base import checked_request
 from succpred.profiles._blast_database import BlastDatabase, blast_database
-from succpred.profiles._cache import Tracks, stored
+from succpred.profiles._cache import Tracks, cached_on_disk
 from succpred.profiles._pssm import parse_pssm, pssm_tracks
 from succpred.runtime import available_cores, run_program
 from succpred.sites import AMINO_ACIDS
 
 
 class PsiBlast(BaseEstimator):
-    """Run `psiblast` for the `pssm` and `frequency` tracks. Results are kept in the disk cache.
+    """Compute evolutionary profiles with `psiblast`, for the `pssm` and `frequency` tracks.
 
-    A protein with no hit gets the BLOSUM62 rows that PSI-BLAST starts from, and a warning says
-    how many did. BLAST+'s usage reports to NCBI are turned off.
+    The results are saved in the disk cache. A protein with no hit gets the BLOSUM62 rows that
+    PSI-BLAST starts from, and a warning gives the number of such proteins. The usage reports that
+    BLAST+ normally sends to NCBI are turned off.
+
+    Read more in the [user guide](../profiles.md#run-psi-blast).
 
     Parameters
     ----------
     database : str or path
         A protein BLAST database, or a FASTA file (plain or gzipped), which is indexed once.
     iterations : int, default=3
-        The `-num_iterations` of `psiblast`, as papers report it. The profile is the one that the
-        last round searches with, so it comes from one search fewer. The first round has no
-        profile, so 1 gives the same as 2.
+        The `-num_iterations` of `psiblast`, as papers report it. PSI-BLAST saves the profile that
+        its last round searched with, so the profile is built from `iterations - 1` searches. The
+        first round has no profile, so 1 gives the same result as 2.
     evalue : float, default=0.001
-        The E-value below which a hit joins the profile.
+        The E-value below which a hit is included in the profile.
     n_jobs : int, default=None
-        Proteins to search at once. None means one a core; inside a joblib or Dask worker, only
-        that worker's share of the cores.
+        The number of proteins to search at once. None means one per core or, inside a joblib or
+        Dask worker, one per core of that worker's share.
 
     Examples
     --------
@@ -70,23 +73,43 @@ class PsiBlast(BaseEstimator):
         self.n_jobs = n_jobs
 
     def get(self, sequences: Sequence[str], track: str) -> list[np.ndarray]:
-        """Return the track of each sequence, with a row per residue."""
+        """Return one track for each sequence.
+
+        Parameters
+        ----------
+        sequences : list of str
+            The protein or peptide sequences.
+        track : str
+            The name of the track, such as "pssm".
+
+        Returns
+        -------
+        list of ndarray
+            For each sequence, an array with one row per residue: of shape (length, n_columns), or
+            (length,) for a track with one value per residue.
+        """
         sequences = checked_request(self, sequences, track, offered=("pssm", "frequency"))
         self._validate_params()
         database = blast_database(self.database)
         key = f"psiblast {database.identity} {self.iterations} {float(self.evalue)}"
         search = partial(self._search, database)
-        found = dict(stored(sequences, key, search, self.n_jobs or available_cores()))
-        if alone := [sequence for sequence, tracks in found.items() if not tracks["hit"]]:
+        found = dict(cached_on_disk(sequences, key, search, self.n_jobs or available_cores()))
+        if without_hit := [sequence for sequence, tracks in found.items() if not tracks["hit"]]:
             warnings.warn(
-                f"{len(alone):,} of {len(found):,} proteins had no hit in "
+                f"{len(without_hit):,} of {len(found):,} proteins had no hit in "
                 f"{self.database}, so their profiles are BLOSUM62 rows.",
                 stacklevel=2,
             )
         return [found[sequence][track] for sequence in sequences]
 
     def pinned(self) -> Self:
-        """Return this source, for a fitted encoder to keep."""
+        """Check the parameters when an encoder is fitted.
+
+        Returns
+        -------
+        self
+            The source that the fitted encoder stores.
+        """
         self._validate_params()
         if self.iterations == 1:
             warnings.warn(
@@ -97,7 +120,7 @@ class PsiBlast(BaseEstimator):
         return self
 
     def _search(self, database: BlastDatabase, sequence: str) -> Tracks:
-        # One query a run: psiblast keeps only the last query's PSSM, and writes none without a hit.
+        # One query per run: psiblast saves only the last query's PSSM, and none if there is no hit.
         with tempfile.TemporaryDirectory() as folder:
             query, pssm = Path(folder, "query.fasta"), Path(folder, "query.pssm")
             query.write_text(f">query\n{sequence}\n")

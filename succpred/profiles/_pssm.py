@@ -21,7 +21,10 @@ _NUMBERS = re.compile(r"(?:(?:\s+|\s*-)\d{1,3}){40}(?=\s|$)")
 
 
 def pssm_tracks(log_odds: np.ndarray, percentages: np.ndarray) -> dict[str, np.ndarray]:
-    """Make both PSSM tracks. A row without percentages takes them from its half-bit log-odds."""
+    """Make the `pssm` and `frequency` tracks.
+
+    Where a row's percentages are all 0, its frequencies are derived from its half-bit log-odds.
+    """
     implied = BACKGROUND * 2.0 ** (log_odds / 2)
     weights = np.where(percentages.any(axis=1, keepdims=True), percentages, implied)
     return {

@@ -24,7 +24,7 @@ _COLUMN_NAMES = {
     ],
 }
 _DISORDER_ROW = re.compile(r"^[ \t]*[01][ \t]+[A-Za-z][ \t]+-?\d[\d.eE+-]*(?:\s|$)", re.MULTILINE)
-# How far a share may lie outside 0 to 1. IUPred3 smooths with a polynomial, which overshoots.
+# How far a probability may lie outside 0 to 1. IUPred3 smooths with a polynomial, which overshoots.
 _OVERSHOOT = {"ss3": 0.01, "disorder": 0.25}
 
 
@@ -34,7 +34,7 @@ class _Line(NamedTuple):
 
 
 def is_residue_table(start: str) -> bool:
-    """Tell these formats by the start of a file."""
+    """Return whether the start of a file is in one of these formats."""
     return bool(_structure_header(start) or start.startswith("VSL2") or _DISORDER_ROW.search(start))
 
 
@@ -55,7 +55,7 @@ def parse_residue_table(text: str) -> list[Profile]:
 
 
 def _netsurfp_lines(lines: list[tuple[int, str]], columns: int) -> list[_Line]:
-    """Split NetSurfP's CSV, also as a spreadsheet saves it again."""
+    """Split the lines of NetSurfP's CSV, including one that a spreadsheet has saved again."""
     separator, found = max(",;\t", key=lines[0][1].count), []
     for number, line in lines[1:]:
         if line := line.rstrip(f"{separator} "):
@@ -73,7 +73,10 @@ def _structure_header(text: str) -> list[str] | None:
 
 
 def _profiles(lines: list[_Line], names: list[str]) -> Iterator[Profile]:
-    """Start a new protein wherever the count starts again. Cells 0 and 1: number and residue."""
+    """Split lines into proteins wherever the numbering restarts.
+
+    The first two cells of each line are the residue's number and letter.
+    """
     if not lines:
         raise ValueError("the file is cut off before its first residue")
     first = 0 if lines[0].cells[:1] == ["0"] else 1  # SPOT-1D counts from 0

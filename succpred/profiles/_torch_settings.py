@@ -1,4 +1,4 @@
-"""Where a language model runs, and keeping the caller's torch settings out of its results."""
+"""Choosing a language model's device, and isolating it from the caller's torch settings."""
 
 import threading
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from succpred.runtime import import_extra
 
 def check_device(device: str | None) -> None:
     """Refuse a torch device that this machine does not have."""
-    if device is not None and (fault := _device_fault(device)):
+    if device is not None and (fault := _device_error(device)):
         raise ValueError(
             f"device={device!r} cannot be used here ({fault}). Set device=None to use a GPU if "
             "there is one, and the CPU otherwise."
@@ -18,14 +18,14 @@ def check_device(device: str | None) -> None:
 
 
 def usable_device(device: str | None) -> Any:
-    """Return `device`, or this machine's best if it has no such device, as for a stored model."""
-    if device is not None and not _device_fault(device):
+    """Return `device` or, if this machine lacks it (as with a stored model), the best one here."""
+    if device is not None and not _device_error(device):
         return device
     torch = import_extra("torch", "esm")
     return torch.accelerator.current_accelerator(check_available=True) or "cpu"
 
 
-def _device_fault(device: str) -> str:
+def _device_error(device: str) -> str:
     torch = import_extra("torch", "esm")
     try:
         torch.zeros(1, device=device).cpu()
@@ -35,7 +35,7 @@ def _device_fault(device: str) -> str:
 
 
 class _SharedSettings:
-    """Holds the settings that all threads share at float32, while any of them runs a model."""
+    """Holds torch's process-wide precision settings at float32 while any thread runs a model."""
 
     def __init__(self) -> None:
         self._lock, self._users, self._undo = threading.Lock(), 0, ExitStack()

@@ -139,12 +139,12 @@ def test_a_killed_run_resumes(tmp_path, monkeypatch):
     monkeypatch.setenv("SUCCPRED_CACHE", str(tmp_path))
     script = """
 import os, numpy as np
-from succpred.profiles._cache import stored
+from succpred.profiles._cache import cached_on_disk
 compute = lambda s: os._exit(9) if s == "B" else {"t": np.ones(1)}
-list(stored("ABC", "killed", compute))
+list(cached_on_disk("ABC", "killed", compute))
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 9
-    found = _cache.stored("ABC", "killed", lambda s: {"t": np.zeros(1)})
+    found = _cache.cached_on_disk("ABC", "killed", lambda s: {"t": np.zeros(1)})
     assert [tracks["t"].item() for _, tracks in found] == [1, 0, 0]
 
 
