@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from succpred.models import model_facts, training_rows, why_unsure
-from succpred.sites import as_sites, copies_between, first_few, protein_numbers
+from succpred.sites import as_sites, first_few, overlapping_rows, protein_numbers
 
 MAX_SHARED = 0.25  # of the test sites; with more, it is the training set over again
 
 
 def clear_of_test(X: pd.DataFrame, X_test: pd.DataFrame, notes: list[str]) -> np.ndarray:
     """Return the rows of X that may be trained on, or refuse a test set that is none."""
-    in_test, shared = copies_between(X, X_test)
+    in_test, shared = overlapping_rows(X, X_test)
     if "sequence" in X and "sequence" in X_test:
         sites, seen = as_sites(X_test), set(as_sites(X).sequences)
         same = np.array([sequence in seen for sequence in sites.sequences])[sites.owner]

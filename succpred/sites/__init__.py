@@ -12,7 +12,7 @@ from succpred.sites._alphabet import (
 from succpred.sites._digest import PROTEASES, protease_named, site_peptides
 from succpred.sites._enrichment import residue_enrichment
 from succpred.sites._fingerprints import TrainingSet, closest_versions
-from succpred.sites._groups import copies_between, protein_groups, protein_numbers
+from succpred.sites._groups import overlapping_rows, protein_groups, protein_numbers
 from succpred.sites._indexer import SiteIndexer
 from succpred.sites._labels import (
     check_aligned,
@@ -21,16 +21,7 @@ from succpred.sites._labels import (
     positive_mask,
     site_mask,
 )
-from succpred.sites._modification import (
-    DEFAULT_MODIFICATION,
-    MODIFICATION_COLUMNS,
-    modification_of,
-    modifications_in,
-    with_modification,
-)
-from succpred.sites._scope import is_whole_proteome
-from succpred.sites._sites import Sites
-from succpred.sites._skipping import (
+from succpred.sites._missed_cleavages import (
     MIN_SITES_TO_JUDGE,
     Skipping,
     is_suspect,
@@ -41,6 +32,15 @@ from succpred.sites._skipping import (
     skipping_test,
     too_many_ends,
 )
+from succpred.sites._modification import (
+    DEFAULT_MODIFICATION,
+    MODIFICATION_COLUMNS,
+    modification_of,
+    modifications_in,
+    with_modification,
+)
+from succpred.sites._scope import is_whole_proteome
+from succpred.sites._sites import Sites
 from succpred.sites._validation import (
     SitesLike,
     as_frame,
@@ -74,7 +74,6 @@ __all__ = [
     "checked_weights",
     "clean_sequence",
     "closest_versions",
-    "copies_between",
     "first_few",
     "has_standard_labels",
     "is_suspect",
@@ -83,6 +82,7 @@ __all__ = [
     "modification_of",
     "modifications_in",
     "observable_lysines",
+    "overlapping_rows",
     "peptide_ends",
     "per_residue",
     "positive_mask",

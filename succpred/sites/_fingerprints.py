@@ -1,4 +1,11 @@
-"""Recognising a protein by its residues, whatever its name, form or version."""
+"""Recognising a protein by its sequence, even under another name or as an isoform or fragment.
+
+Aligning all pairs of proteins would be too slow for every cross-validation, and would need an
+external program. Instead, each lysine has two *fingerprints*: hashes of the 10-mers on its left and
+on its right. Two sequences with identity p share about p¹⁰ of their fingerprints, so the fraction
+that they share estimates their identity, and shared fingerprints can be found by sorting. This
+finds near-duplicate sequences. More distant homologues need an alignment (see `_mmseqs.py`).
+"""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -13,20 +20,21 @@ from succpred.sites._alphabet import UNKNOWN
 from succpred.sites._sites import Sites
 
 FLANK = 10
-NEAR_COPY_SHARE = 0.3  # of a protein's fingerprints: about 89% identity along its whole length
-VERSION_SHARE = 0.8  # about 98%
+NEAR_DUPLICATE_SHARE = 0.3  # of a protein's fingerprints: about 89% identity along its whole length
+VERSION_SHARE = 0.8  # about 98% identity
 
 
 def fingerprint_flank(*tables: Sites) -> int:
-    """Return the widest flank, up to `FLANK`, that all these sites have."""
+    """Return the widest flank, up to `FLANK`, that all these sets of sites can supply."""
     return min([FLANK, *(s.peptide_flank for s in tables if s.peptide_flank is not None)])
 
 
 def site_fingerprints(sites: Sites, flank: int) -> np.ndarray:
-    """Hash the residues on each side of each site, as two columns of uint64.
+    """Hash the residues on the left and on the right of each site, as two columns of uint64.
 
-    One change spoils only one side. A side that is cut short would match by chance, so the other
-    takes its place; where both are short, the whole window does.
+    The sides are hashed separately, so one substitution changes only one of them. A side with fewer
+    than `FLANK` known residues could match another by chance, so it is replaced by the other side.
+    If both sides are short, both are replaced by a hash of the whole window.
     """
     window = sites.window(flank)
     left, right = window[:, :flank], window[:, flank + 1 :]
@@ -37,7 +45,7 @@ def site_fingerprints(sites: Sites, flank: int) -> np.ndarray:
 
 
 def sequence_fingerprints(sites: Sites, flank: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return a sequence's number and a fingerprint for each side of all its lysines."""
+    """Return two arrays: the index of the sequence, and the fingerprint, for every lysine side."""
     sites = every_site(sites)
     return sites.owner.repeat(2), site_fingerprints(sites, flank).ravel()
 
@@ -49,11 +57,16 @@ def every_site(sites: Sites) -> Sites:
     return sites.take(np.unique(sites.owner, return_index=True)[1])
 
 
-def near_copies(holder: np.ndarray, fingerprint: np.ndarray) -> np.ndarray:
-    """Pair each holder with larger ones that have `NEAR_COPY_SHARE` of its fingerprints.
+def near_duplicate_pairs(holder: np.ndarray, fingerprint: np.ndarray) -> np.ndarray:
+    """Return pairs of proteins in which the first is a near-duplicate of the second.
 
-    A fingerprint links each holder only to the next larger one and to the largest, so a family of
-    any size takes a sort and no more.
+    Protein `holder[i]` has the fingerprint `fingerprint[i]`. A protein is a near-duplicate of a
+    larger one (one with more fingerprints) if that has `NEAR_DUPLICATE_SHARE` of its fingerprints.
+
+    Comparing all the proteins that share a fingerprint would take quadratic time in a large family.
+    Instead they are sorted by size, and each is compared only with the next larger one and with the
+    largest. Not every pair is then listed, but callers only need the connected groups, which those
+    links form.
     """
     rank = np.argsort(np.argsort(-np.bincount(holder), kind="stable"))
     order = np.lexsort([rank[holder], fingerprint])
@@ -65,12 +78,16 @@ def near_copies(holder: np.ndarray, fingerprint: np.ndarray) -> np.ndarray:
     for larger in (np.roll(holder, 1), holder[is_first][is_first.cumsum() - 1]):
         pair, shared = np.unique((holder * len(sizes) + larger)[~is_first], return_counts=True)
         pair = np.column_stack(np.divmod(pair, len(sizes)))
-        pairs.append(pair[shared >= NEAR_COPY_SHARE * sizes[pair[:, 0]]])
+        pairs.append(pair[shared >= NEAR_DUPLICATE_SHARE * sizes[pair[:, 0]]])
     return np.vstack(pairs)
 
 
 def closest_versions(queries: Sites, targets: Sites) -> np.ndarray:
-    """For each query sequence, number the target that is it, or a version of it; -1 for none."""
+    """Return for each query the index of the target that is the same protein, or -1 if none is.
+
+    An identical sequence wins. Otherwise the candidates are the targets that share `VERSION_SHARE`
+    of the smaller protein's fingerprints, and the best shares the most of the larger one's.
+    """
     exact = {sequence: number for number, sequence in enumerate(targets.sequences)}
     if all(sequence in exact for sequence in queries.sequences):
         return np.array([exact[sequence] for sequence in queries.sequences], dtype=int)
@@ -78,11 +95,11 @@ def closest_versions(queries: Sites, targets: Sites) -> np.ndarray:
         pd.DataFrame(dict(zip([name, "hash"], sequence_fingerprints(sites, FLANK), strict=True)))
         for name, sites in {"query": queries, "target": targets}.items()
     ]
-    ours, theirs = (table.drop_duplicates() for table in tables)
-    pairs = ours.merge(theirs).groupby(["query", "target"], as_index=False).size()
+    of_queries, of_targets = (table.drop_duplicates() for table in tables)
+    pairs = of_queries.merge(of_targets).groupby(["query", "target"], as_index=False).size()
     sizes = (
-        np.bincount(ours["query"])[pairs["query"]],
-        np.bincount(theirs["target"])[pairs["target"]],
+        np.bincount(of_queries["query"])[pairs["query"]],
+        np.bincount(of_targets["target"])[pairs["target"]],
     )
     pairs["fit"] = pairs["size"] / np.maximum(*sizes)
     pairs = pairs[pairs["size"] >= VERSION_SHARE * np.minimum(*sizes)]
@@ -91,10 +108,11 @@ def closest_versions(queries: Sites, targets: Sites) -> np.ndarray:
 
 
 class TrainingSet:
-    """What a model remembers of its training proteins: hashes, which show who is among them.
+    """The fingerprints of a model's training proteins, used to detect data leakage later.
 
-    With `sides=1` it keeps only those before each lysine. That halves it, and serves `hits`.
-    `names` are hashed too, because other peptides of a protein share nothing else with it.
+    With `sides=1`, only the fingerprint on the left of each lysine is stored. That halves the size,
+    and is enough for `hits`. The protein `names` are also hashed, because different peptides of one
+    protein have nothing else in common.
     """
 
     names = np.zeros(0, dtype=np.uint64)  # formats v1 to v3 kept none
@@ -105,54 +123,55 @@ class TrainingSet:
         self.has_whole_proteins = sites.peptide_flank is None
         self.flank = fingerprint_flank(sites)
         fingerprints = sequence_fingerprints(sites, self.flank)[1].reshape(-1, 2)[:, :sides]
-        # The gaps compress; the hashes would not.
-        self.gaps = np.diff(np.unique(_short(fingerprints)), prepend=np.uint32(0))
+        # The differences between sorted hashes compress well, whereas the hashes would not.
+        self.gaps = np.diff(np.unique(_to_uint32(fingerprints)), prepend=np.uint32(0))
 
     def holds(self, sites: Sites, names: pd.Series | None = None) -> pd.arrays.BooleanArray:
-        """Tell for each site whether its window, its protein or a near-duplicate was trained on.
+        """Return for each site whether its window, protein or a near-duplicate was in training.
 
-        The answer is missing for a peptide that is too narrow to compare, unless its name is held.
+        The result is NA for a peptide that is too narrow to compare, unless its protein's name is
+        in the training set.
         """
-        held = pd.array(np.zeros(len(sites), dtype=bool), dtype="boolean")
+        found = pd.array(np.zeros(len(sites), dtype=bool), dtype="boolean")
         if fingerprint_flank(sites) < self.flank:
-            held[:] = pd.NA
+            found[:] = pd.NA
         elif len(sites):
-            held |= self._holds_residues(sites)
-        # Whole sequences decide by themselves, whatever they are called.
+            found |= self._holds_residues(sites)
+        # If both sets hold whole proteins, the sequences decide and the names are ignored.
         if names is not None and not (self.has_whole_proteins and sites.peptide_flank is None):
             number, distinct = pd.factorize(names)
             owner, hashes = _name_hashes(distinct)
-            held |= np.isin(number, owner[np.isin(hashes, self.names)])
-        return held
+            found |= np.isin(number, owner[np.isin(hashes, self.names)])
+        return found
 
     def _holds_residues(self, sites: Sites) -> np.ndarray:
         lysines = every_site(sites)
-        is_held = self._is_held(lysines)
+        is_known = self._is_known(lysines)
         size = np.maximum(2 * np.bincount(lysines.owner), 1)
-        share = np.bincount(lysines.owner, is_held.sum(axis=1)) / size
+        share = np.bincount(lysines.owner, is_known.sum(axis=1)) / size
         place = (lysines.before + (lysines.owner << 32)).searchsorted(
             sites.before + (sites.owner << 32)
         )
-        return (share >= NEAR_COPY_SHARE)[sites.owner] | is_held[place].all(axis=1)
+        return (share >= NEAR_DUPLICATE_SHARE)[sites.owner] | is_known[place].all(axis=1)
 
     def is_within(self, tables: Iterable[Sites]) -> bool:
-        """Tell whether these sites, between them, have all the proteins that were trained on."""
+        """Return whether these sets of sites together contain all the training proteins."""
         wide_enough = (sites for sites in tables if fingerprint_flank(sites) >= self.flank)
-        hashes = [_short(sequence_fingerprints(sites, self.flank)[1]) for sites in wide_enough]
+        hashes = [_to_uint32(sequence_fingerprints(sites, self.flank)[1]) for sites in wide_enough]
         return bool(hashes) and bool(np.isin(self._hashes, np.concatenate(hashes)).all())
 
     def hits(self, sites: Sites) -> np.ndarray:
-        """Count for each site the hashes of its protein, or peptide, that are held."""
+        """Count for each site the fingerprints of its sequence that are in the training set."""
         lysines = every_site(sites)
-        return np.bincount(lysines.owner, self._is_held(lysines).sum(axis=1))[sites.owner]
+        return np.bincount(lysines.owner, self._is_known(lysines).sum(axis=1))[sites.owner]
 
-    def _is_held(self, sites: Sites) -> np.ndarray:
-        short = _short(site_fingerprints(sites, self.flank)).ravel()
+    def _is_known(self, sites: Sites) -> np.ndarray:
+        short = _to_uint32(site_fingerprints(sites, self.flank)).ravel()
         order = np.argsort(short)  # searches in order stay in the processor's cache
-        is_held = np.empty(len(short), dtype=bool)
+        is_known = np.empty(len(short), dtype=bool)
         found = self._hashes.take(self._hashes.searchsorted(short[order]), mode="clip")
-        is_held[order] = found == short[order]
-        return is_held.reshape(-1, 2)
+        is_known[order] = found == short[order]
+        return is_known.reshape(-1, 2)
 
     @cached_property
     def _hashes(self) -> np.ndarray:
@@ -163,21 +182,21 @@ class TrainingSet:
 
 
 def _name_hashes(names: Iterable[Any]) -> tuple[np.ndarray, np.ndarray]:
-    """Return a name's number and a hash for each of its keys."""
+    """Return two arrays: the index of the name, and the hash, for every key of every name."""
     keys = [(number, key) for number, name in enumerate(names) for key in protein_keys(name)]
     digests = b"".join(blake2b(key.encode(), digest_size=8).digest() for _, key in keys)
     return np.array([number for number, _ in keys], dtype=np.intp), np.frombuffer(digests, "<u8")
 
 
 def _hashed(codes: np.ndarray, seed: int) -> np.ndarray:
-    # Stored models hold these hashes, so the recipe can never change.
+    # Stored models contain these hashes, so this function must never change.
     state = np.full(len(codes), seed, dtype=np.uint64)
     for column in codes.T:
         state = state * np.uint64(UNKNOWN + 1) + column
-    for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # as SplitMix64 mixes
+    for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # the constants of SplitMix64
         state = (state ^ (state >> np.uint64(30))) * np.uint64(multiplier)
     return state
 
 
-def _short(fingerprints: np.ndarray) -> np.ndarray:
+def _to_uint32(fingerprints: np.ndarray) -> np.ndarray:
     return (fingerprints >> np.uint64(32)).astype(np.uint32)

@@ -6,7 +6,11 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from succpred.names import protein_keys
-from succpred.sites._fingerprints import fingerprint_flank, near_copies, sequence_fingerprints
+from succpred.sites._fingerprints import (
+    fingerprint_flank,
+    near_duplicate_pairs,
+    sequence_fingerprints,
+)
 from succpred.sites._sites import Sites
 from succpred.sites._validation import SitesLike, as_frame, as_sites
 
@@ -28,7 +32,7 @@ def protein_groups(X: SitesLike, sites: Sites, alike: np.ndarray | None = None) 
         return np.zeros(0, dtype=np.intp)
     protein = _proteins(X, sites)
     owner, fingerprint = sequence_fingerprints(sites, fingerprint_flank(sites))
-    links = near_copies(protein[owner], fingerprint)
+    links = near_duplicate_pairs(protein[owner], fingerprint)
     if alike is not None:
         links = np.vstack([links, protein[alike]])
     return connected_groups(protein.max() + 1, *links.T)[protein[sites.owner]]
@@ -44,7 +48,7 @@ def protein_numbers(names: pd.Series) -> np.ndarray:
     return np.append(protein, -1)[number]
 
 
-def copies_between(first: SitesLike, second: SitesLike) -> tuple[np.ndarray, np.ndarray]:
+def overlapping_rows(first: SitesLike, second: SitesLike) -> tuple[np.ndarray, np.ndarray]:
     """Return a mask for each table, True for the rows that overlap with the other table.
 
     A row overlaps if its window, its protein or a near-duplicate of its protein is in the other
@@ -60,7 +64,7 @@ def copies_between(first: SitesLike, second: SitesLike) -> tuple[np.ndarray, np.
         holders.append(protein[owner])
         fingerprints.append(fingerprint)
         count = protein.max() + 1
-    links = near_copies(np.concatenate(holders), np.concatenate(fingerprints))
+    links = near_duplicate_pairs(np.concatenate(holders), np.concatenate(fingerprints))
     group = connected_groups(count, *links.T)
     ours, theirs = group[rows[0]], group[rows[1]]
     return np.isin(ours, theirs), np.isin(theirs, ours)

@@ -53,7 +53,7 @@ def test_a_peptide_has_no_protein_size():
 
 
 @pytest.mark.parametrize("encoder", [sp.CKSAAP(), sp.PSSM(), sp.TrypticContext(), sp.ProteinSize()])
-def test_blocks_do_not_show(encoder, monkeypatch):
+def test_blocks_do_not_change_the_features(encoder, monkeypatch):
     whole, order = encoder.fit_transform(X), np.random.default_rng(0).permutation(len(X))
     monkeypatch.setattr(_base, "BLOCK_ROWS", 3)
     assert np.array_equal(encoder.transform(X), whole)

@@ -37,7 +37,7 @@ def test_it_gives_what_a_feature_union_gives(sites, options, chosen, monkeypatch
     pd.testing.assert_frame_equal(ours.transform(X[:9]), theirs.transform(X[:9]))
 
 
-def test_sparse_members_and_parallel_ones(sites):
+def test_sparse_and_parallel_transformers(sites):
     parts = [sp.CKSAAP(sparse=True), make_pipeline(sp.AAC(), PCA(2)), sp.ZScale()]
     expected = make_union(*parts).fit_transform(*sites)
     with parallel_config("threading"):
@@ -65,7 +65,7 @@ def test_x_is_validated_once_and_digested_once(sites, monkeypatch):
     assert calls == ["as_sites", "site_peptides"] * 2
 
 
-def test_parameter_names_are_those_of_the_members():
+def test_parameter_names_are_those_of_the_transformers():
     columns = ColumnTransformer([("pairs", sp.CKSAAP(), "peptide")])
     for encoders, name in [
         (sp.CKSAAP(), "cksaap"),
@@ -77,7 +77,7 @@ def test_parameter_names_are_those_of_the_members():
         assert sp.make_succpred(encoders=encoders).get_params()[f"features__{name}__max_gap"] == 4
 
 
-def test_members_without_names_and_with_categories(sites):
+def test_transformers_without_names_and_with_categories(sites):
     X, y = sites
     kinds = FunctionTransformer(lambda X: X[["protein"]].astype("category"))
     union = encoder_union([("aac", sp.AAC()), ("kinds", kinds)]).set_output(transform="pandas")

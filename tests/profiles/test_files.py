@@ -73,7 +73,7 @@ def test_a_cut_off_file_is_named(kind, share, tmp_path):
         folder_with(tmp_path, broken=text).get([SEQUENCE], track)
 
 
-def test_copies_agree_and_rivals_do_not(tmp_path):
+def test_files_of_one_protein_must_agree(tmp_path):
     source = folder_with(tmp_path, first=SAMPLES["caid"], second=SAMPLES["vsl2"])
     assert source.get([SEQUENCE], "disorder")[0][0] == 0.25
     (tmp_path / "second").write_text(SAMPLES["vsl2"].replace("0.25", "0.755"))

@@ -27,7 +27,7 @@ def test_shapes_and_ranges(track):
 
 
 @pytest.mark.parametrize("length", [1, 2, 21, 33])
-def test_a_peptide_gets_the_same_bits_alone_and_among_others(length):
+def test_a_peptide_gets_identical_tracks_alone_and_among_others(length):
     peptides = [random_protein(length, seed) for seed in range(40)]
     _cache.memory.entries.clear()
     together = {track: sp.PredictedProfiles().get(peptides, track) for track in TRACK_SHAPES}

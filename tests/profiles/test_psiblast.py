@@ -107,7 +107,7 @@ def test_no_hit_gives_blosum_rows_and_a_count(runs, fasta):
     assert runs() == 3
 
 
-def test_the_cache_resumes_heals_and_follows_the_database(runs, fasta):
+def test_the_cache_resumes_repairs_itself_and_follows_the_database(runs, fasta):
     first = pssm(fasta)
     _cache.memory.entries.clear()
     assert np.array_equal(pssm(fasta), first)

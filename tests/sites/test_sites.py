@@ -36,7 +36,7 @@ def test_peptides_in_any_container_with_any_padding(wrap):
     assert np.array_equal(sp.windows(wrap(["-mkaa", "AAK__", "XXKXX"]), 2), sp.windows(table(), 2))
 
 
-def test_peptides_of_mixed_widths_are_cut():
+def test_peptides_of_mixed_widths_are_trimmed():
     assert np.array_equal(sp.windows(["AAMKAAE", "MKA"], 1), sp.windows(["MKA"] * 2, 1))
 
 
@@ -98,7 +98,7 @@ def test_indexer_joins_copies_and_keeps_columns():
     pd.testing.assert_frame_equal(indexed, X)
 
 
-def test_label_proteins_finds_other_versions_but_not_relatives():
+def test_label_proteins_finds_other_versions_but_not_homologues():
     proteome = {str(n): random_protein(300, n) for n in range(8)}
     proteome["paralogue"] = mutated(proteome["0"], 0.01)
     known = {"0": proteome["0"], "1": proteome["1"][1:], "2": proteome["2"][25:]}

@@ -125,7 +125,7 @@ def test_a_stack_of_models_works_under_pandas_output():
         assert np.allclose(stack.fit(X, y).predict_proba(X), expected)
 
 
-def test_folds_after_synthetic_rows_are_not_passed_off_as_by_protein():
+def test_folds_after_synthetic_rows_warn_that_they_split_by_row():
     with pytest.warns(UserWarning, match="'gridsearchcv' splits by row"):
         sp.make_site_pipeline(sp.ProteinComposition(), SMOTE(), search(cv=3)).fit(X, y)
     inside = search(make_sampling_pipeline(SMOTE(random_state=0), MEMORISER), cv=3)

@@ -1,4 +1,4 @@
-"""No encoder, ours or a user's, shows a training site its own label."""
+"""No encoder, ours or a user's, leaks a training site's label into its features."""
 
 import pickle
 
@@ -94,7 +94,7 @@ def inner_auroc(features, y):
 
 
 @pytest.mark.parametrize("name", LEARNERS)
-def test_random_labels_do_not_show_in_training_features(name):
+def test_random_labels_do_not_leak_into_training_features(name):
     union = clone(encoder_union(LEARNERS[name])).set_output(transform="pandas")
     honest, leaky = union.fit_transform(X, NOISE), union.transform(X)
     assert inner_auroc(leaky, NOISE) > 0.6
@@ -136,7 +136,7 @@ def test_unsupervised_steps_are_left_alone_even_if_random_or_beside_a_learner(st
     np.testing.assert_allclose(features[:, :-10], union.transform(X)[:, :-10], atol=1e-4)
 
 
-def test_a_member_that_is_declared_unsupervised_is_fitted_once(monkeypatch):
+def test_a_transformer_that_is_declared_unsupervised_is_fitted_once(monkeypatch):
     fits, fit = [], PCA._fit
     monkeypatch.setattr(PCA, "_fit", lambda self, X: fits.append(len(X)) or fit(self, X))
     member = make_pipeline(sp.AAC(), PCA(2))
@@ -228,7 +228,7 @@ def test_what_cannot_be_cross_fitted_is_refused(sites):
         sp.KNNScore(cv=ShuffleSplit()).fit_transform(X, y)
 
 
-def test_sample_weight_reaches_the_members_that_take_it():
+def test_sample_weight_reaches_the_transformers_that_take_it():
     union = encoder_union([sp.AAC(), sp.PositionPropensity(), PlainPropensity()])
     plain = union.fit_transform(X, NOISE)
     weighted = union.fit_transform(X, NOISE, sample_weight=np.full(len(X), 2))
