@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable
 from decimal import Decimal
 from functools import lru_cache
@@ -127,6 +128,7 @@ def parse_probabilities(cell: str) -> tuple[float, ...]:
 
 def number(text: str) -> float:
     """Read a number with a decimal point or comma. Other text gives NaN."""
+    text = text if text.isascii() else unicodedata.normalize("NFKC", text)  # a full-width point
     try:
         return float(text.replace(",", "."))
     except ValueError:

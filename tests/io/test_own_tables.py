@@ -202,3 +202,14 @@ def test_the_advice_gives_places_where_there_is_no_header():
 def test_a_named_column_that_is_there_is_not_called_missing():
     with pytest.raises(ValueError, match=r'columns of a table of sites.*"position": "Where"'):
         read("Who,Where\nA,17\nA,3", columns={"protein": "Who"})
+
+
+@pytest.mark.parametrize("last", ["Total,25,1.89", "A,3,99"])
+def test_one_large_number_does_not_turn_probabilities_into_percentages(last):
+    with pytest.raises(ValueError, match="holds probabilities up to 1, but also"):
+        read(f"Protein,Position,Localization prob\nA,17,0.99\nA,8,0.9\n{last}", on_mismatch="drop")
+
+
+def test_a_q_value_in_full_width_digits():
+    cells = ["\uff10\uff0e\uff10\uff10\uff11", "0.4"]
+    assert labels(with_column("FLR", cells), max_q_value={"FLR": 0.01}) == "0?0100"

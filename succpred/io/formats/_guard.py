@@ -64,7 +64,8 @@ class Guard:
         if "label" not in layout.places:
             layout.options.refuse('a table with no labels (see columns={"label": …})', "pos_label")
         _refuse_repeated_names(layout)
-        needed = ["label", "position"]
+        # MaxQuant has further columns of positions, and some programs others of localisation.
+        needed = ["label"] + ["position"] * (not layout.group_places)
         needed += ["localization"] * (not layout.about and layout.options.min_localization != 0)
         self._empty = {role: layout.places[role] for role in needed if role in layout.places}
         read = {*layout.about, *layout.group_places.values()}

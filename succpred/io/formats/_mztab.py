@@ -17,12 +17,14 @@ from succpred.io.formats._layout import DECOYS, FLAGGED, LOWER_RANK, UNSET
 from succpred.io.formats._reader import Reader
 from succpred.names import is_known, modification_name
 
+Header = dict[str, int]  # the place of each column
 Record = dict[str, str]  # a row's cells by column, without those that are null
 
 # 3[MS, MS:1001876, modification probability, 0.8]|4-UNIMOD:64
 _PLACE = r"(\d+|null)(\[[^\]]*\])?"
 _ITEM = re.compile(rf"(?<![^, ])((?:{_PLACE}\|)*{_PLACE})[- ]([A-Za-z]+:[^,|\s]+)(?:\|\[[^\]]*\])?")
 _COLUMNS = ["sequence", "accession", "modifications"]
+_PADDING = ' "\r\n'
 _NULL = {"", "null", "NULL"}
 _SUMMARY = "summary"  # our own column, which marks a peptide row that has PSMs
 _SCORE_NAME = re.compile(r"(psm|peptide)_(search_engine_score\[\d+\])")
@@ -80,22 +82,24 @@ def _items(item: re.Match[str]) -> str:
 
 def read_mztab(lines: Iterator[str], options: Options, sequences: Mapping[str, str]) -> Listing:
     """Read the sections of peptides and of PSMs as one table."""
-    rows = ((at, [c.strip(' "\r\n') for c in line.split("\t")]) for at, line in enumerate(lines, 1))
-    scores, columns, peptides = {}, [], []
+    rows = enumerate((line.split("\t") for line in lines), 1)
+    scores, peptides = {}, []
+    header: Header = {}
+    columns: Header = {}
     psms: Iterator[tuple[int, Record]] = iter(())
-    header: list[str] = []
     for at, cells in rows:  # up to the PSMs, which are the last section and the longest
-        if cells[0] == "MTD" and cells[2:] and (found := _SCORE_NAME.fullmatch(cells[1])):
-            scores[found[2] if found[1] == "psm" else f"best_{found[2]}"] = cells[2]
-        elif cells[0] == "PEP":
+        kind, key, value = (cell.strip(_PADDING) for cell in [*cells, "", ""][:3])
+        if kind == "MTD" and (found := _SCORE_NAME.fullmatch(key)):
+            scores[found[2] if found[1] == "psm" else f"best_{found[2]}"] = value
+        elif kind == "PEP":
             peptides.append((at, _record(header, cells)))
-        elif cells[0] in ("PEH", "PSH"):
-            columns += (header := cells)
-            if cells[0] == "PSH":
+        elif kind in ("PEH", "PSH"):
+            columns |= (header := _header(cells))
+            if kind == "PSH":
                 psms = _later_records(header, rows, set(columns))
                 break
 
-    further = dict.fromkeys(filter(_FURTHER_COLUMNS.fullmatch, columns))
+    further = list(filter(_FURTHER_COLUMNS.fullmatch, columns))
     names = [*_COLUMNS, _SUMMARY, *further]
     reader = MzTab(names, options, {name: scores.get(name, name) for name in names})
     if not reader.is_whole:
@@ -115,18 +119,33 @@ def read_mztab(lines: Iterator[str], options: Options, sequences: Mapping[str, s
     return listing
 
 
-def _record(header: list[str], cells: list[str]) -> Record:
-    return {name: cell for name, cell in zip(header, cells, strict=False) if cell not in _NULL}
+def _header(cells: list[str]) -> Header:
+    """Find the columns that are read. PEH is among them, to mark the rows of peptides."""
+    names = (cell.strip(_PADDING) for cell in cells)
+    return {
+        name: place
+        for place, name in enumerate(names)
+        if name in (*_COLUMNS, "PEH") or _FURTHER_COLUMNS.fullmatch(name)
+    }
+
+
+def _record(header: Header, cells: list[str]) -> Record:
+    width = len(cells)
+    return {
+        name: cell
+        for name, place in header.items()
+        if place < width and (cell := cells[place].strip(_PADDING)) not in _NULL
+    }
 
 
 def _later_records(
-    header: list[str], rows: Iterator[Cells], known: set[str]
+    header: Header, rows: Iterator[Cells], known: set[str]
 ) -> Iterator[tuple[int, Record]]:
     for at, cells in rows:
-        if cells[0] in ("PEP", "PSM"):
+        if (kind := cells[0].strip(_PADDING)) in ("PEP", "PSM"):
             yield at, _record(header, cells)
-        elif cells[0] in ("PEH", "PSH"):  # as in files that were joined
-            header = cells
+        elif kind in ("PEH", "PSH"):  # as in files that were joined
+            header = _header(cells)
             if new := [name for name in set(header) - known if _FURTHER_COLUMNS.fullmatch(name)]:
                 raise ValueError(
                     f"row {at} starts a section after the PSMs, with the further columns "

@@ -138,6 +138,12 @@ class Reader(Layout):
                 f"the column {name} goes up to {highest:g}, so it holds scores, not probabilities. "
                 'Choose the rows by it yourself, and pass columns={"localization": None}'
             )
+        is_share = (stated >= 0.5) & (stated <= 1.001)
+        if not in_percent and is_share.sum() > (stated > 1.001).sum() > 0:
+            raise ValueError(
+                f"the column {name} holds probabilities up to 1, but also {highest:g}. Remove any "
+                "row of totals, and write all probabilities on one scale"
+            )
         scale = 100 if in_percent or highest > 1.001 else 1
         np.copyto(chances, np.minimum(stated / scale, 1), where=np.isnan(chances))
         # Such as a site that ptmRS has moved, or a match between runs, which has no spectrum.
