@@ -62,6 +62,7 @@ _EXTERNAL = {
     ProfileFiles: "folder",
     PsiBlast: "database",
 }
+_ON_A_DEVICE = (ESM2Profiles, LanguageModelEmbedding, PinnedESM2Profiles)
 _SKLEARNS_OWN = ("_skl", "_metadata")
 # A Pipeline's `memory` is a folder of pickles. An SVC's `probability` changes its type and then
 # goes, from one version of scikit-learn to the next.
@@ -195,6 +196,8 @@ class Builder:
         for external, place in _EXTERNAL.items():
             if issubclass(kind, external) and not self.allow_external:
                 raise ExternalError(f"its {kind.__name__} names {state.get(place)!r:.200}")
+        if issubclass(kind, _ON_A_DEVICE):
+            state["device"] = None  # where it was fitted says nothing of this machine
         # Another version of scikit-learn may have more parameters, or fewer.
         if issubclass(kind, LGBMClassifier):
             built = (kind if kind is LGBMClassifier else StableLGBMClassifier)(**state)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
-from helpers import random_protein, require
+from helpers import random_protein, require, small_succpred
 
 import succpred as sp
 from succpred.encoders import LanguageModelEmbedding
@@ -207,3 +207,15 @@ def test_a_device_that_is_absent_stops_a_fit_but_not_a_stored_model(device, tran
     for encoder in (stored, sp.PSSM(source=sp.ESM2Profiles(device=device))):
         with pytest.raises(ValueError, match=f"device='{device}' cannot be used here.*device=None"):
             encoder.fit(X)
+
+
+def test_a_model_file_does_not_keep_the_device(transformers, sites, tmp_path):
+    (folder := tmp_path / "esm").mkdir()
+    tiny_esm(transformers, folder)
+    model = small_succpred(encoders=[sp.ESM2Embedding(folder, device="cpu")]).fit(*sites)
+    sp.save_model(model, path := tmp_path / "model.succpred")
+    loaded = sp.load_model(path, allow_external=True)
+    assert [value for name, value in loaded.get_params().items() if name.endswith("__device")] == [
+        None
+    ]
+    np.testing.assert_allclose(loaded.predict_proba(sites[0]), model.predict_proba(sites[0]))
