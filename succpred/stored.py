@@ -15,6 +15,8 @@ from typing import Any
 
 # What earlier formats name, and is no longer there: v1 has private modules, and v2 packages.
 OLD_PATHS = {
+    "classifiers": ["HeadStartClassifier"],
+    "classifiers._head_start": ["HeadStartClassifier"],
     "encoders._disorder": ["Disorder"],
     "encoders._esm2_embedding": ["ESM2Embedding"],
     "encoders._one_hot_window": ["OneHotWindow"],
@@ -51,6 +53,7 @@ _NEW_PLACES = {
     "BalancedThresholdClassifier": "classifiers._migrations:FormerBalanced",
     "CalibratedThresholdClassifier": "classifiers._migrations:FormerCalibrated",
     "GroupedName": "sites._migrations:FormerGroupedName",
+    "HeadStartClassifier": "models._former_transfer:FormerHeadStart",
     "NetworkClassifier": "classifiers._migrations:FormerNetwork",
     "PlattClassifier": "classifiers._migrations:FormerPlatt",
     "ProgressBayesSearchCV": "classifiers._migrations:FormerSearch",

@@ -29,7 +29,7 @@ ARGUMENTS = {
     },
     "EncoderColumns": {"transformers": [("scale", StandardScaler(), [0])]},
     "EncoderUnion": {"transformer_list": [("scale", StandardScaler())]},
-    "HeadStartClassifier": {"estimator": few_trees(5)},
+    "InitialScoreClassifier": {"estimator": few_trees(5), "score_columns": [0]},
     "MatrixSVC": {"gamma": 0.5},
     "NetworkClassifier": {"hidden": (8, 8), "members": 2, "max_epochs": 12},
     "ProgressBayesSearchCV": {

@@ -1,34 +1,128 @@
-"""How `make_transfer` was chosen, and its figures. `recall` needs MMseqs2.
+"""How `make_transfer` was chosen, and its figures. All but `curve` need MMseqs2.
 
-python examples/recipes/score_transfer.py [choose] [curve] [recall]
+python examples/recipes/score_transfer.py [choose] [species] [curve] [recall]
+
+Settings are chosen on yeast, M. tuberculosis, mouse and the benchmarks' training parts. The
+figures come from three other species and the benchmarks' test parts.
 """
 
 import sys
+from contextlib import ExitStack
+from functools import partial
 from itertools import product
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
-from site_data import Without, family_folds
+from site_data import (
+    CORYNEBACTERIUM,
+    E_COLI,
+    MOUSE,
+    SUCCINYLATION,
+    TUBERCULOSIS,
+    VIBRIO,
+    YEAST,
+    Without,
+    family_folds,
+)
 from site_network import labels, model_input, modified_lysines, site_network
 from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import PredefinedSplit, cross_val_score
+from transfer_cases import Case, benchmark_case, network_without, species_case
 
 import succpred as sp
 from succpred.sites import TrainingSet, as_sites
 from succpred.splitting import known_groups
 
-MODIFICATIONS = ["lactylation", "beta-hydroxybutyrylation"]
+NEW_MODIFICATIONS = ["lactylation", "beta-hydroxybutyrylation"]
+# A parameter of the classifier, or a constant of one of its two modules.
 SETTINGS = {
     "as it is": {},
-    "no trees": {"estimator__n_estimators": 1},
+    "every modification as new": {"modification": "none of the tasks"},
+    "unnamed": {"modification": "auto"},
+    "unnamed, prior 0.6": {"modification": "auto", "_transfer_classifier.UNNAMED_PRIOR": 0.6},
+    "unnamed, no random intercepts": {
+        "modification": "auto",
+        "_task_weights.PROTEIN_VARIANCE": 1e-6,
+    },
+    "named, prior 0.9": {"_transfer_classifier.NAMED_PRIOR": 0.9},
+    "the task alone": {"_task_weights.OWN_SHARE": 1.0},
+    "a weak prior, if known": {"_task_weights.KNOWN_PRECISION": 10.0},
+    "a weak prior, if new": {"alpha": 2},
+    "one tree": {"estimator__n_estimators": 1},
+    "thrice the trees": {
+        "_transfer_classifier.KNOWN_TREES": 4.5,
+        "_transfer_classifier.NEW_TREES": 105.0,
+    },
     "best splits": {"estimator__extra_trees": False},
     "larger leaves": {"estimator__min_child_samples": 40},
-    "stumps": {"estimator__num_leaves": 2},
-    "slower trees": {"estimator__reg_lambda": 10, "estimator__colsample_bytree": 0.2},
-    "a weak pull": {"alpha": 0.5},
-    "a strong pull": {"alpha": 10},
 }
+
+
+def choose() -> None:
+    """Print each setting's gain in AUROC over no training, in thousandths."""
+    microbes, mammal = network_without([YEAST, TUBERCULOSIS]), network_without([MOUSE])
+    cases = [
+        species_case(YEAST, SUCCINYLATION, microbes),
+        species_case(TUBERCULOSIS, SUCCINYLATION, microbes),
+        species_case(TUBERCULOSIS, "acetylation", microbes),
+        species_case(MOUSE, SUCCINYLATION, mammal),
+        species_case(MOUSE, "malonylation", mammal),
+        *map(benchmark_case, NEW_MODIFICATIONS),
+    ]
+    for sites in (30, 100):
+        gains = {(n, c.name): gain(c, SETTINGS[n], sites) for n, c in product(SETTINGS, cases)}
+        table = pd.Series(gains).unstack(sort=False).rename(columns=short_name)
+        print(f"{sites} sites\n{(1000 * table).round(1).to_string()}", flush=True)
+
+
+def gain(case: Case, setting: dict, sites: int) -> float:
+    classifier = sp.make_transfer()[-1].estimator.set_params(modification=case.modification)
+    with ExitStack() as stack:
+        for name, value in setting.items():
+            if "." in name:
+                stack.enter_context(patch(f"succpred.models.{name}", value))
+            else:
+                classifier.set_params(**{name: value})
+        splits = case.splits(sites, 24 if sites < 100 else 6)  # the rare bad draw matters
+        return np.mean([case.transferred(classifier, s) - case.untrained(s) for s in splits])
+
+
+def short_name(name: str) -> str:
+    return " ".join(word[:4] for word in name.replace(",", "").split()[-2:])
+
+
+def species() -> None:
+    """Print the learning curves of known modifications, in species left out of the network."""
+    studies = {
+        E_COLI: [SUCCINYLATION, "acetylation"],
+        VIBRIO: [SUCCINYLATION],
+        CORYNEBACTERIUM: [SUCCINYLATION, "acetylation"],
+    }
+    unnamed = sp.make_transfer()[-1].estimator
+    for name, modifications in studies.items():
+        network = network_without([name])
+        for modification in modifications:
+            case = species_case(name, modification, network)
+            models = {
+                "make_transfer": partial(
+                    case.transferred, clone(unnamed).set_params(modification=modification)
+                ),
+                "unnamed": partial(case.transferred, unnamed),
+                "make_succpred": case.from_nothing,
+            }
+            print(f"{case.name}: {case.y.sum():,} sites, of which two thirds can be drawn")
+            print(learning_curve(case, models).round(4).to_string(), flush=True)
+
+
+def learning_curve(case: Case, models: dict) -> pd.DataFrame:
+    """Average six draws of each size. Every row is scored on the same six test sets."""
+    rows = {"none": {"make_transfer": np.mean([case.untrained(s) for s in case.splits(None, 6)])}}
+    for sites in (10, 30, 100, 300, None):
+        splits = list(case.splits(sites, 6))
+        rows[sites or "all"] = {n: np.mean([*map(auroc, splits)]) for n, auroc in models.items()}
+    return pd.DataFrame(rows).T
 
 
 def draw(y: np.ndarray, sites: int | None, seed: int) -> np.ndarray:
@@ -38,38 +132,26 @@ def draw(y: np.ndarray, sites: int | None, seed: int) -> np.ndarray:
     return np.concatenate([part[: round(share * len(part))] for part in rows])
 
 
-def choose() -> None:
-    """Compare settings on thirds of each training part. The test parts are never read."""
-    model, table = sp.make_transfer(), {}
-    for name in MODIFICATIONS:
-        X, y = sp.datasets.fetch_benchmark(name, "train", return_X_y=True)
-        features, third = model["features"].fit_transform(X).to_numpy(), known_groups(X) % 3
-        for sites, setting in product([30, 100], SETTINGS):
-            classifier, aurocs = clone(model[-1].estimator).set_params(**SETTINGS[setting]), []
-            for seed in range(6):
-                held = third == seed % 3
-                rows = np.flatnonzero(~held)[draw(y[~held], sites, seed)]
-                scores = classifier.fit(features[rows], y[rows]).decision_function(features[held])
-                aurocs.append(roc_auc_score(y[held], scores))
-            table[name[:8], sites, setting] = np.mean(aurocs)
-    print(pd.Series(table).unstack([0, 1]).round(4))
-
-
 def curve() -> None:
-    """Mean AUROC over five draws, on the authors' test part."""
-    for name in MODIFICATIONS:
+    """Print the learning curves of new modifications: five draws, on the authors' test part."""
+    for name in NEW_MODIFICATIONS:
         X, y = sp.datasets.fetch_benchmark(name, "train", return_X_y=True)
         X_test, y_test = sp.datasets.fetch_benchmark(name, "test", return_X_y=True)
-        for sites in (30, 100, 300, None):
+        untrained = sp.load_pretrained("peptide").predict_proba(X_test)[:, 1]
+        print(f"{name}, no sites: {roc_auc_score(y_test, untrained):.4f}")
+        unnamed = X.drop(columns="modification")
+        runs = [(sp.make_succpred(), X), (sp.make_transfer(), X), (sp.make_transfer(), unnamed)]
+        for sites in (10, 30, 100, 300, None):
             means = []
-            for model in (sp.make_succpred(), sp.make_transfer()):
+            for model, given in runs:
                 model.set_params(classifier__cv=None)  # calibration changes no ranking
                 draws = [draw(y, sites, seed) for seed in range(5 if sites else 1)]
-                fits = (model.fit(X.iloc[rows], y[rows]) for rows in draws)
+                fits = (model.fit(given.iloc[rows], y[rows]) for rows in draws)
                 means.append(
                     np.mean([roc_auc_score(y_test, f.predict_proba(X_test)[:, 1]) for f in fits])
                 )
-            print(f"{name}, {sites or y.sum()} sites: {means[0]:.4f}, {means[1]:.4f}", flush=True)
+            figures = "make_succpred {:.4f}, make_transfer {:.4f}, unnamed {:.4f}".format(*means)
+            print(f"{name}, {sites or y.sum()} sites: {figures}", flush=True)
 
 
 def recall() -> None:
@@ -93,7 +175,8 @@ def recall() -> None:
     print(f"networks without the test families: {np.mean(aurocs):.4f}")
 
 
-PARTS = {"choose": choose, "curve": curve, "recall": recall}
-for part in sys.argv[1:] or PARTS:
-    print(f"== {part}")
-    PARTS[part]()
+PARTS = {"choose": choose, "species": species, "curve": curve, "recall": recall}
+if __name__ == "__main__":
+    for part in sys.argv[1:] or PARTS:
+        print(f"== {part}")
+        PARTS[part]()

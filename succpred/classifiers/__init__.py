@@ -1,7 +1,7 @@
 """Classifiers of any numeric matrix, and their wrappers. They know nothing of lysines."""
 
-from succpred.classifiers._head_start import HeadStartClassifier
 from succpred.classifiers._inputs import binary_labels, takes_tables
+from succpred.classifiers._logistic import logistic_line
 from succpred.classifiers._network import NetworkClassifier
 from succpred.classifiers._parts import members, parts, unwrapped
 from succpred.classifiers._scorers import FoldScorer, check_takes_weights, metric_name
@@ -27,7 +27,6 @@ __all__ = [
     "CalibratedThresholdClassifier",
     "Choice",
     "FoldScorer",
-    "HeadStartClassifier",
     "MatrixSVC",
     "NetworkClassifier",
     "ProgressBayesSearchCV",
@@ -41,6 +40,7 @@ __all__ = [
     "checked_booster",
     "cut_at_share",
     "lightgbm_classifier",
+    "logistic_line",
     "members",
     "metric_name",
     "parts",

@@ -20,6 +20,7 @@ from succpred.models._pretrained_scores import PretrainedScores, SiteNetwork
 from succpred.models._proteome import ProteomeModel
 from succpred.models._response import positive_column, scores_and_calls, threshold_of
 from succpred.models._scorer import Scorer
+from succpred.models._transfer_classifier import InitialScoreClassifier
 from succpred.stored import publish
 
 __all__ = [
@@ -27,6 +28,7 @@ __all__ = [
     "EvidenceModel",
     "Explanation",
     "FormerEvidence",
+    "InitialScoreClassifier",
     "ModelFacts",
     "PretrainedScores",
     "ProteomeModel",

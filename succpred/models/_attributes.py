@@ -30,13 +30,14 @@ _FITTED: dict[str, list[str]] = {
         "slope_",
         "threshold_",
     ],
-    "HeadStartClassifier": [
+    "InitialScoreClassifier": [
         "booster_",
         "center_",
         "classes_",
         "coef_",
         "feature_importances_",
         "intercept_",
+        "score_columns_",
     ],
     "MatrixSVC": ["support_vectors_"],
     "NetworkClassifier": [

@@ -1,6 +1,6 @@
 """The shipped network's log-odds as features."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +13,7 @@ from succpred.models._pretrained import shipped_once
 from succpred.sites import Sites, SitesLike, TrainingSet, as_sites
 
 PEPTIDE_FLANK = 15
+_PREFIX = "pretrained_"
 
 
 class SiteNetwork:
@@ -78,7 +79,7 @@ class PretrainedScores(SiteEncoder):
 
     def feature_names(self) -> list[str]:
         """Name a column after each modification."""
-        return [f"pretrained_{name}" for name in self.network_.modifications]
+        return [_PREFIX + name for name in self.network_.modifications]
 
     def encode(self, sites: Sites) -> np.ndarray:
         """Score each site with the members that never saw it."""
@@ -91,3 +92,16 @@ class PretrainedScores(SiteEncoder):
         is_seen = hits.max(axis=0) > (sites.peptide_flank is None)
         unbiased = odds[hits.argmax(axis=0), np.arange(len(sites))]
         return np.where(is_seen[:, None], unbiased, odds.mean(axis=0))
+
+
+def task_columns(feature_names: Iterable[str]) -> dict[str, int]:
+    """Find the columns of a `PretrainedScores` among a union's features, by their modifications.
+
+    If several members have such names, as a user's own column may, the one with the most is taken.
+    """
+    by_member: dict[str, dict[str, int]] = {}
+    for column, name in enumerate(feature_names):
+        member, _, own = name.rpartition("__")
+        if own.startswith(_PREFIX):
+            by_member.setdefault(member, {})[own.removeprefix(_PREFIX)] = column
+    return max(by_member.values(), key=len, default={})

@@ -4,12 +4,11 @@ from typing import Any
 
 from imblearn.pipeline import Pipeline
 
-from succpred.classifiers import HeadStartClassifier, regularised_trees
+from succpred.classifiers import regularised_trees
 from succpred.encoders import EncoderUnion, encoder_union
-from succpred.models import PretrainedScores
+from succpred.models import InitialScoreClassifier, PretrainedScores
 from succpred.pipelines._succpred import make_succpred, usual_encoders
 
-N_MODIFICATIONS = 8  # of the shipped network
 # Chosen by examples/recipes/score_transfer.py. Random splits let small leaves learn from few rows.
 _TREES = {
     "n_estimators": 600,
@@ -32,10 +31,12 @@ def make_transfer(
     n_jobs: int | None = None,
     random_state: Any = 0,
 ) -> Pipeline:
-    """Make a site model that starts from the shipped network, for 30 sites or more.
+    """Make a site model that starts from the shipped network, and so needs few sites.
 
-    It is `make_succpred` with `PretrainedScores` as its first encoder. A logistic regression weighs
-    those scores, and trees on all the features then mend what that misses.
+    It is `make_succpred` with `PretrainedScores` as its first encoder, and gradient boosting from
+    an initial score as its classifier. That score is the network's log-odds of the model's
+    modification or, if the network does not know it, a weighted mean of all its log-odds. Trees on
+    all the features then correct it, and there are more of them the more sites there are.
 
     Parameters
     ----------
@@ -44,9 +45,12 @@ def make_transfer(
     encoders : transformer or list, default=None
         Takes the place of the four encoders that follow `PretrainedScores`.
     classifier : classifier, default=None
-        Takes the place of the regression and the trees.
+        Takes the place of `InitialScoreClassifier`.
+    modification : str, default=None
+        What the sites are, which tells the network's task to start from. By default X's column
+        `modification`. With neither, the labels decide, and succinylation is the likeliest.
     cv : int or splitter, default=3
-    modification, n_jobs : default=None
+    n_jobs : int, default=None
     random_state : int, RandomState or None, default=0
         These are as in `make_succpred`.
 
@@ -68,8 +72,9 @@ def make_transfer(
     first = own or [("pretrainedscores", PretrainedScores())]
     members = first + [member for member in given if member not in own]
     if classifier is None:
-        trees = regularised_trees(random_state, **_TREES)
-        classifier = HeadStartClassifier(trees, n_start=N_MODIFICATIONS)
+        # The usual features give the same trees sooner if LightGBM keeps them dense.
+        trees = regularised_trees(random_state, is_enable_sparse=encoders is not None, **_TREES)
+        classifier = InitialScoreClassifier(trees)
     return make_succpred(
         protease=protease,
         encoders=union.set_params(transformer_list=members),

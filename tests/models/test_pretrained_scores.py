@@ -1,4 +1,4 @@
-"""Starting from the shipped network."""
+"""The pretrained network as features, and as the start of a model."""
 
 import pickle
 
