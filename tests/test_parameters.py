@@ -321,7 +321,7 @@ CASES = {
             "prune": {"n_iter": 10, "optimizer_kwargs": None, "scoring": "neg_log_loss"},
             "learning_rate_factor": {"early_stopping_rounds": 1, "scoring": "neg_log_loss"},
             "error_score": {
-                "search_spaces": {"boosting_type": ["gbdt", "unknown"]},
+                "search_spaces": {"boosting_type": ["gbdt", "unknown", "dart"]},
                 "error_score": 0,
             },
         },
