@@ -1,7 +1,10 @@
-"""The names under which pickles and model files know our classes.
+"""The import paths that pickles and model files use for our classes.
 
-They name only the package that exports a class, so its module is free to move. Released files hold
-this module's name too, and the paths in `OLD_PATHS`.
+A pickle normally records the module that defines each class, so moving the class would break every
+stored model. Our pickles and model files record only the package that exports it, such as
+`succpred.encoders`. Paths that earlier releases recorded and that no longer exist are listed in
+`OLD_PATHS`, and are redirected. Released pickles also refer to `succpred.stored.blank`, so neither
+this module nor that function may be renamed.
 """
 
 import copyreg
@@ -13,7 +16,7 @@ from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
 
-# What earlier formats name, and is no longer there: v1 has private modules, and v2 packages.
+# Paths in earlier formats that no longer exist. v1 recorded private modules, and v2 packages.
 OLD_PATHS = {
     "classifiers": ["HeadStartClassifier"],
     "classifiers._head_start": ["HeadStartClassifier"],
@@ -48,7 +51,7 @@ OLD_PATHS = {
     "trees": ["StableLGBMClassifier", "StoredTrees"],
 }
 _NEW_PACKAGES = {"models": "classifiers", "trees": "classifiers"}
-_NEW_PLACES = {
+_NEW_PATHS = {
     "_Advance": "classifiers:SearchProgress",
     "BalancedThresholdClassifier": "classifiers._migrations:FormerBalanced",
     "CalibratedThresholdClassifier": "classifiers._migrations:FormerCalibrated",
@@ -62,31 +65,32 @@ _NEW_PLACES = {
 
 
 def publish(package: str) -> None:
-    """Have pickles name a package for all that it exports, and lead its old paths there."""
+    """Make pickles record the package as the path of its exports, and redirect its old paths."""
     module = sys.modules[package]
-    for member in (getattr(module, name) for name in module.__all__):
-        if inspect.isclass(member) and member.__module__.startswith(f"{package}._"):
-            copyreg.pickle(member, _reduced)  # a new `__module__` would hide its source
-        elif inspect.isfunction(member) and member.__module__.startswith(f"{package}._"):
-            member.__module__ = package
+    for export in (getattr(module, name) for name in module.__all__):
+        if inspect.isclass(export) and export.__module__.startswith(f"{package}._"):
+            # Changing a class's `__module__` instead would break `inspect.getsource`.
+            copyreg.pickle(export, _reduce_by_package)
+        elif inspect.isfunction(export) and export.__module__.startswith(f"{package}._"):
+            export.__module__ = package
     keep_old_paths(package)
 
 
 def keep_old_paths(package: str) -> None:
-    """Let the old paths in this package be imported. Their classes are found when asked for."""
+    """Make this package's old paths importable. Each class is looked up on first access."""
     for path in OLD_PATHS:
         if (name := f"succpred.{path}").partition("._")[0] == package:
             module = sys.modules.setdefault(name, ModuleType(name))
-            vars(module)["__getattr__"] = partial(_moved, path)
+            vars(module)["__getattr__"] = partial(_moved_class, path)
 
 
 def package_of(kind: type) -> str:
-    """Name the package that exports one of our classes."""
+    """Return the name of the package that exports one of our classes."""
     return kind.__module__.partition("._")[0]
 
 
 def blank(package: str, name: str, *arguments: Any) -> Any:
-    """Make the object that a pickle then fills."""
+    """Create an uninitialised instance, whose state the unpickler then restores."""
     kind = getattr(import_module(package), name)
     return kind.__new__(kind, *arguments)
 
@@ -95,30 +99,30 @@ def stored_pos_label(estimator: Any) -> Any:
     """Return the `pos_label` that one of our estimators was stored with, up to format v3."""
     if not is_ours(estimator) or not hasattr(estimator, "fit"):
         return None
-    if "pos_label" in inspect.signature(type(estimator)).parameters:  # of a user's own subclass
+    if "pos_label" in inspect.signature(type(estimator)).parameters:  # a user's own subclass
         return None
     return vars(estimator).get("pos_label")
 
 
 def forget_pos_label(estimator: Any) -> None:
-    """Drop that label when the estimator is fitted again, since it spoke of the earlier y."""
+    """Remove a stored `pos_label` when the estimator is refitted, since it described the old y."""
     if stored_pos_label(estimator) is not None:
         del estimator.pos_label
 
 
 def is_ours(instance: Any) -> bool:
-    """Tell an instance of one of our classes, or of a subclass."""
+    """Return whether this is an instance of one of succpred's classes, or of a subclass."""
     return any(kind.__module__.startswith("succpred.") for kind in type(instance).__mro__)
 
 
-def _reduced(instance: Any) -> Any:
+def _reduce_by_package(instance: Any) -> Any:
     _, (kind, *arguments), *state = instance.__reduce_ex__(2)
     return blank, (package_of(kind), kind.__name__, *arguments), *state
 
 
-def _moved(path: str, name: str) -> Any:
+def _moved_class(path: str, name: str) -> Any:
     if name not in OLD_PATHS[path]:
         raise AttributeError(f"module 'succpred.{path}' has no attribute {name!r}")
     package = path.partition(".")[0]
-    place = _NEW_PLACES.get(name, f"{_NEW_PACKAGES.get(package, package)}:{name}")
-    return resolve_name(f"succpred.{place}")
+    new_path = _NEW_PATHS.get(name, f"{_NEW_PACKAGES.get(package, package)}:{name}")
+    return resolve_name(f"succpred.{new_path}")
