@@ -58,7 +58,9 @@ def test_abundance(predict, tmp_path, text):
 def test_an_abundance_table_without_its_columns_is_named(predict, tmp_path, capsys):
     (tmp_path / "ppm.csv").write_text("gene,iBAQ\nA,1\n")
     assert predict("--abundance", f"{tmp_path}/ppm.csv") is None
-    assert "ppm.csv: it needs the columns protein and ppm" in capsys.readouterr().err
+    assert (
+        "ppm.csv: an abundance table needs the columns protein and ppm" in capsys.readouterr().err
+    )
 
 
 @pytest.mark.parametrize("rows", ["A;1,234", "A;1,234\nB;0.5", "A;1.234,5", "A;high"])

@@ -1,4 +1,4 @@
-"""A table of proteins' abundances."""
+"""Read a table of protein abundances."""
 
 import re
 
@@ -13,10 +13,10 @@ _MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
 def read_abundance(source: TextSource) -> pd.Series:
-    """Read the columns `protein` and `ppm` of delimited text, less the proteins with no value."""
+    """Read the columns `protein` and `ppm` of a delimited file, skipping missing values."""
     with errors_name(source):
         if (table := delimited_table(text_lines(source), _start)) is None:
-            raise ValueError("it needs the columns protein and ppm")
+            raise ValueError("an abundance table needs the columns protein and ppm")
         places = [table.start.header.index(name) for name in _COLUMNS]
         rows = [
             (name.strip(), cell.strip())
@@ -25,7 +25,7 @@ def read_abundance(source: TextSource) -> pd.Series:
             if cell.strip().lower() not in MISSING and column_key(name) not in ("protein", "total")
         ]
         if not rows:
-            raise ValueError("it has no abundances below its header")
+            raise ValueError("the file has no abundances below its header")
         return _numbers(pd.DataFrame(rows, columns=_COLUMNS, dtype=str).set_index("protein")["ppm"])
 
 
@@ -35,7 +35,7 @@ def _start(cells: list[str], is_first: bool) -> Start | None:
 
 
 def _numbers(cells: pd.Series) -> pd.Series:
-    """Take commas for decimal marks only where the column as a whole leaves no doubt."""
+    """Parse the numbers. A comma is a decimal mark only if it cannot separate thousands."""
     with_comma = cells[cells.str.contains(",")]
     if not (with_comma.str.fullmatch(_MAY_BE_THOUSANDS).all() or cells.str.contains(r"\.").any()):
         cells = cells.str.replace(",", ".")

@@ -1,4 +1,4 @@
-"""How the cells of a table read: positions, probabilities and labels."""
+"""Parse the cells of a table: positions, site ids, probabilities and labels."""
 
 import math
 import re
@@ -23,7 +23,7 @@ FALSE_WORDS = {
 }  # fmt: skip
 
 _LYSINE = re.compile(r"^(?:K|Lys)[\s-]?", re.IGNORECASE)
-# Not 1.000 or 1,000, where the mark may separate thousands.
+# A whole number. 1.000 and 1,000 are excluded, since the mark could separate thousands.
 _PLAIN = re.compile(r"([+-]?\d{1,9})(?:[.,](?:0{0,2}|0{4,}))?")
 _SCIENTIFIC = re.compile(r"[+-]?\d(?:\.\d{1,30})?e[+-]?0{0,2}\d", re.IGNORECASE)
 _SEVERAL = re.compile(r"\s*(?:;|,\s|,(?=[KL]))\s*", re.IGNORECASE)
@@ -32,12 +32,13 @@ _LIST = re.compile(r"(?!\d\d?,\d{3}$)[1-9]\d*(?:,[1-9]\d*)+")
 _WITH_MODIFICATION = re.compile(r"([A-Z])(\d{1,9})-?([A-Z]?[a-z]+\d?)")  # K27-ac
 
 _MASS = r"[+-]\d+(?:\.\d+)?"
-# P1_K27, P1_K27.K30 and, with its multiplicity, P1_K27_M1. Then P1_27, P1_27_30 and P1_27.K+42.01.
+# Site ids with a residue letter: P1_K27, P1_K27.K30 and, with a multiplicity, P1_K27_M1.
 _LETTERED = re.compile(
     r"(\S+?)[_:|-]\(?((?:[KSTY]\d{1,9}[_.]?(?=[KSTY]))*+[A-Z]\d{1,9})\)?(?:_M\d\w*)?"
 )
+# The end of a site id without a letter: P1_27, P1_27_30 and P1_27.K+42.01.
 _NUMBERED = re.compile(rf"(?:[_:|][1-9]\d{{0,8}}(?:\.[A-Z]{_MASS})?)+")
-# Where one whole id ends and the next begins, as in P1_8.K+42.01_P1_10.K+42.01.
+# The boundary between two concatenated ids, as in P1_8.K+42.01_P1_10.K+42.01.
 _JOINT = re.compile(
     rf"([_:][KSTY]?\d{{1,9}}(?:\.[A-Z]{_MASS})?)[_|/+&](?![KSTYM]\d{{1,4}}(?:\b|_|[KSTY]\d))(?=[A-Za-z])"
 )
@@ -45,7 +46,7 @@ _PLACE = re.compile(rf"([A-Z]?)(\d+)(?:\.([A-Z])({_MASS}))?")
 
 
 class Position(NamedTuple):
-    """A position, and what else its cell says."""
+    """A position, with the residue, protein and modification that its cell may also give."""
 
     number: int
     residue: str = "K"
@@ -54,15 +55,15 @@ class Position(NamedTuple):
 
 
 def check_length(text: str) -> None:
-    """Refuse a cell that is too long to be positions, probabilities or a peptide."""
+    """Raise if a cell is too long to be positions, probabilities or a peptide."""
     if len(text) > MAX_PARSED_LENGTH:
         raise ValueError(f"{text[:40]!r} is past the limit of {MAX_PARSED_LENGTH:,} characters")
 
 
 def site_id(text: str, is_protein: Callable[[str], Any]) -> list[Position]:
-    """Read proteins and their positions from one word, if it is such a word.
+    """Parse a site id such as `P1_K27` into its positions. Other text gives an empty list.
 
-    Only `is_protein` can tell a site `P1_27` from a protein of that name.
+    `is_protein` is needed to tell the site `P1_27` from a protein of that name.
     """
     if len(text) > 300:
         return []
@@ -102,7 +103,7 @@ def parse_positions(cell: str, is_protein: Callable[[str], Any]) -> list[Positio
         elif re.fullmatch(r"[A-Z]\d{1,4}", text):
             raise ValueError(f"{text!r} is not a position of a lysine, but of {text[0]}")
         elif _NUMBERED.search(text):
-            raise ValueError(f"{text[:40]!r} is no site of any of the proteins")
+            raise ValueError(f"{text[:40]!r} is not a site id of any of the given proteins")
         else:
             raise ValueError(
                 f"{cell[:40]!r} is not a position (write 123 or K123, with no thousands "
@@ -113,7 +114,7 @@ def parse_positions(cell: str, is_protein: Callable[[str], Any]) -> list[Positio
 
 @lru_cache(maxsize=1 << 14)
 def parse_probabilities(cell: str) -> tuple[float, ...]:
-    """Read one or several numbers. A missing one is 0: the site is not localised."""
+    """Parse one probability or several. A missing value is 0, meaning not localised."""
     if (value := number(cell)) >= 0:
         return (value,)
     check_length(cell)
@@ -153,7 +154,7 @@ def _whole_number(text: str) -> int | None:
 @lru_cache(maxsize=1 << 14)
 def label_value(cell: str) -> int | str:
     """Read a number or boolean as a whole number, and anything else as lower-case text."""
-    # Unlike a position, a label of 1.000 cannot mean a thousand.
+    # Unlike a position, a label written as 1.000 cannot mean a thousand.
     text = re.sub(r"\.0+$", "", cell.replace("\N{MINUS SIGN}", "-"))
     if (whole := _whole_number(text)) is not None:
         return whole

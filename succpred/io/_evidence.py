@@ -1,4 +1,4 @@
-"""What a file showed, beyond the labels: its peptides and its localisation probabilities."""
+"""The evidence behind the labels, for `X.attrs`: peptides and localisation probabilities."""
 
 import math
 from collections.abc import Mapping
@@ -13,16 +13,17 @@ _FLANK = 10
 
 
 def modified_peptides(listing: Listing, sequences: Mapping[str, str]) -> list[str]:
-    """List the stretches of residues by which to find every protein that may have a site.
+    """List the peptides that identify every protein that may have a site.
 
-    They are the peptides of all reports of the chosen modification, sure or not. Where a site that
-    is no positive of X has no peptide, the residues around it stand in.
+    These are the peptides of all reports of the chosen modification, whether confidently localised
+    or not. If a report has no peptide, and was left out or belongs to a protein group, the residues
+    around its site are used instead.
     """
     reports = listing.reports
-    counts = reports["label"] & (reports["reason"] != OTHER_MODIFICATIONS)
-    peptides = pd.unique(reports["peptide"][counts]).tolist()
-    is_doubtful = ~listing.passing | listing.has("others")
-    for report in listing.each(counts & is_doubtful & ~listing.has("peptide")):
+    is_relevant = reports["label"] & (reports["reason"] != OTHER_MODIFICATIONS)
+    peptides = pd.unique(reports["peptide"][is_relevant]).tolist()
+    is_ambiguous = ~listing.passing | listing.has("others")
+    for report in listing.each(is_relevant & is_ambiguous & ~listing.has("peptide")):
         peptides.append(_around(report.sequence, report.position))
         peptides += [
             _around(sequences.get(name, ""), report.position if at == UNPLACED else at)
@@ -39,17 +40,17 @@ def _around(sequence: str, position: int) -> str:
 
 
 def best_identifications(listing: Listing) -> list[tuple[str, int, str, int, float | None]]:
-    """Give each site its protein, position, peptide, place in that, and localisation probability.
+    """List each site's protein, position, peptide, position in the peptide, and probability.
 
-    The report is the best localised, and of equals one with a peptide. Sites with neither a
-    peptide nor a probability are left out.
+    Each site's best-localised report is used, and ties go to a report with a peptide. Sites that
+    have neither a peptide nor a probability are omitted.
     """
     reports = listing.reports
-    # A window that was placed as a peptide is not what the instrument saw.
+    # A window that was searched for as a peptide is not an identified peptide.
     has_peptide = listing.has("peptide") & (listing.has("evidence") | ~listing.has("window"))
-    chances = np.nan_to_num(reports["localization"], nan=-1)
-    rows = np.flatnonzero(listing.passing & reports["label"] & (has_peptide | (chances >= 0)))
-    rows = rows[np.lexsort([~has_peptide[rows], -chances[rows]])]
+    probabilities = np.nan_to_num(reports["localization"], nan=-1)
+    rows = np.flatnonzero(listing.passing & reports["label"] & (has_peptide | (probabilities >= 0)))
+    rows = rows[np.lexsort([~has_peptide[rows], -probabilities[rows]])]
     site = pd.factorize(reports["protein"][rows])[0] << 32 | reports["position"][rows]
     rows = rows[np.unique(site, return_index=True)[1]]
     columns = [

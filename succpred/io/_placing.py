@@ -1,4 +1,4 @@
-"""Each report is placed in its protein and checked there, or gets a fault."""
+"""Find each report's protein and position, and check the report against the sequence."""
 
 import math
 import re
@@ -11,13 +11,13 @@ import pandas as pd
 
 from succpred.io._notation import Peptide, parse_peptide
 from succpred.io._report import UNPLACED, Listing, Report
-from succpred.io._search import Text, isobaric
+from succpred.io._search import ConcatenatedProteins, isobaric
 from succpred.names import LABEL, NameIndex, is_decoy
 
 _LONGEST_PEPTIDE = 60
 _WINDOW = re.compile("[A-Z_]{1,201}")
 _PADDING = str.maketrans("-*.", "___")
-# Databases write these as X or as padding.
+# Databases write rare residues as X or as padding. I and L are indistinguishable by mass.
 _UNKNOWN = str.maketrans("XUBZOJI", "______L")
 
 
@@ -27,7 +27,7 @@ def tidy_window(text: str) -> str:
 
 
 def checked_window(report: Report) -> Report:
-    """Check what can be checked with no sequences."""
+    """Validate a report's window, as far as that is possible without a protein sequence."""
     text = re.sub("[*.]", "_", report.window.split(";")[0].upper())
     window, fault = tidy_window(text), ""
     name = f"{report.protein} {window[:40]}".strip()
@@ -43,51 +43,61 @@ def checked_window(report: Report) -> Report:
     return report._replace(window=text, fault=report.fault or fault)
 
 
-def place_reports(listing: Listing, sequences: Mapping[str, str]) -> None:
-    """Give each report its protein's name in `sequences`, a checked position and its sequence."""
+def place_reports(listing: Listing, sequences: Mapping[str, str], origin: str) -> None:
+    """Give each report its protein's name in `sequences`, a checked position and a sequence.
+
+    A report that cannot be placed gets a fault. `origin` names the sequences in its message.
+    """
     reports, index = listing.reports, NameIndex(sequences)
     is_listed = listing.is_listed
     listing.update(~is_listed & ~listing.has("peptide") & ~listing.has("fault"), _as_peptide)
-    # A peptide that is left out needs no place: it casts doubt wherever it occurs.
+    # A peptide that was left out needs no position: its lysines are ambiguous wherever it occurs.
     waiting = is_listed | (listing.passing & ~listing.has("fault"))
     if (nameless := waiting & ~is_listed & ~listing.has("protein")).any():
-        text = Text({name: text for name, text in sequences.items() if not is_decoy(name)})
-        reports["protein"][nameless] = text.first_homes(reports["peptide"][nameless])
+        text = ConcatenatedProteins(
+            {name: text for name, text in sequences.items() if not is_decoy(name)}
+        )
+        reports["protein"][nameless] = text.first_proteins(reports["peptide"][nameless])
     rows_of = cache(lambda: pd.Series(listing.row).groupby(reports["protein"]).indices)
 
     @cache
-    def held_as(name: str) -> tuple[str, str]:
-        """Return the name in `sequences`, or else why it is refused."""
+    def resolved(name: str) -> tuple[str, str]:
+        """Return the protein's name in `sequences` and "", or "" and why the name is ambiguous."""
         try:
             versions = index.versions(name) if name else []
         except ValueError as error:
             return "", str(error)
-        if len(versions) > 1:  # the first version in which the most reports fit
+        if len(versions) > 1:  # choose the first version that fits the most reports
             own = [Report._make(reports.item(at)) for at in rows_of().get(name, [])]
-            versions.sort(key=lambda held: sum(bool(_fit(r, sequences[held]).fault) for r in own))
+            versions.sort(
+                key=lambda known_name: sum(bool(_fit(r, sequences[known_name]).fault) for r in own)
+            )
         return "".join(versions[:1]), ""
 
-    # Most reports of a large file are peptides that stand in their protein as they are written.
-    quick = np.flatnonzero(waiting & ~is_listed)
-    codes, given = pd.factorize(reports["protein"][quick])
-    names = np.array([held_as(name)[0] for name in given], dtype=object)
+    # Fast path: most reports of a large file are peptides that occur verbatim in their protein.
+    exact = np.flatnonzero(waiting & ~is_listed)
+    codes, given = pd.factorize(reports["protein"][exact])
+    names = np.array([resolved(name)[0] for name in given], dtype=object)
     texts = np.array([sequences.get(name, "") for name in names], dtype=object)[codes]
-    starts = np.fromiter(map(str.find, texts, reports["peptide"][quick]), int)
-    quick, found = quick[starts >= 0], starts >= 0
-    reports["protein"][quick], reports["sequence"][quick] = names[codes[found]], texts[found]
-    reports["position"][quick] = starts[found] + reports["position_in_peptide"][quick]
-    waiting[quick] = False
+    starts = np.fromiter(map(str.find, texts, reports["peptide"][exact]), int)
+    exact, found = exact[starts >= 0], starts >= 0
+    reports["protein"][exact], reports["sequence"][exact] = names[codes[found]], texts[found]
+    reports["position"][exact] = starts[found] + reports["position_in_peptide"][exact]
+    waiting[exact] = False
 
     def placed(report: Report) -> Report:
-        members = [(report.protein, report.position), *report.others]
-        held = [(held_as(name)[0], at) for name, at in members if held_as(name)[0]]
-        own, fault = held_as(report.protein)
-        # Another member of the group may stand in, if the site can be placed there.
-        if fault or not held or (held[0][1] == UNPLACED != report.position):
-            fault = fault or f"{report.protein} {report.peptide or report.position} has no sequence"
-            fault = fault if report.protein else f"{report.peptide} is in none of the proteins"
+        group = [(report.protein, report.position), *report.others]
+        known = [(resolved(name)[0], at) for name, at in group if resolved(name)[0]]
+        own, fault = resolved(report.protein)
+        # If the leading protein is missing, use another of the group in which the site has a
+        # position.
+        if fault or not known or (known[0][1] == UNPLACED != report.position):
+            site = f"peptide {report.peptide}" if report.peptide else f"position {report.position}"
+            fault = fault or f"the protein {report.protein} ({site}) is not in {origin}"
+            if not report.protein:
+                fault = f"the peptide {report.peptide} is in none of the proteins"
             return report._replace(fault=report.fault or fault, sequence="")
-        (name, position), others = held[0], tuple(held[1:])
+        (name, position), others = known[0], tuple(known[1:])
         shown = report._replace(protein=report.protein if own else name, position=position)
         return _fit(shown, sequences[name])._replace(protein=name, others=others)
 
@@ -95,6 +105,7 @@ def place_reports(listing: Listing, sequences: Mapping[str, str]) -> None:
 
 
 def _as_peptide(report: Report) -> Report:
+    """Treat a window without a position as a peptide, to be searched for in the proteins."""
     window = (report := checked_window(report)).window
     place = len(window[: len(window) // 2 + 1].lstrip("-_X"))
     peptide = "" if report.fault else window.strip("-_X")
@@ -102,47 +113,50 @@ def _as_peptide(report: Report) -> Report:
 
 
 def _fit(report: Report, sequence: str) -> Report:
-    """Check a report in a sequence, and keep the window and the peptide that fit."""
+    """Check a report against a sequence, and keep the window and the peptide that match."""
     own, position = report.sequence, report.position
     if report.fault:
         return report
     if position == UNPLACED:
         if (start := isobaric(sequence).find(isobaric(report.peptide))) < 0:
-            return report._replace(fault=f"{report.peptide} is not in {report.protein}")
+            return report._replace(fault=f"the peptide {report.peptide} is not in {report.protein}")
         return report._replace(position=start + report.position_in_peptide, sequence=sequence)
-    # Beside `fasta=`, a column of sequences may hold the peptides.
+    # When `fasta=` is given, a column named "sequence" may hold the peptides.
     if not report.evidence and 0 < len(own) < min(len(sequence), _LONGEST_PEPTIDE):
         with suppress(ValueError):
             report = report._replace(evidence=(parse_peptide(own),))
     if own and _is_other_version(own, sequence):
-        fault = "is given two different sequences"
-        return report._replace(fault=f"{report.protein} {position} {fault}", sequence="")
-    if fault := misfit(report, sequence, position):
-        return report._replace(fault=f"{report.protein} {position} {fault}", sequence=sequence)
+        fault = "is given two different sequences, in the table and in the FASTA file"
+        return report._replace(fault=f"{report.protein} position {position} {fault}", sequence="")
+    if fault := describe_mismatch(report, sequence, position):
+        return report._replace(
+            fault=f"{report.protein} position {position} {fault}", sequence=sequence
+        )
 
     window = next(filter(partial(_is_window, sequence, position), report.window.split(";")), "")
     report = report._replace(window=tidy_window(window), sequence=sequence)
     if not (found := list(_places(report, sequence, position))):
         return report
     place, (residues, marks) = min(found, key=lambda match: match[0] == len(match[1][0]))
-    name, chance = report.modification, report.localization
-    for at, own_name, probability in marks:
+    name, probability = report.modification, report.localization
+    for at, own_name, own_probability in marks:
         if at == place and own_name != LABEL and (not own_name or name in ("", own_name)):
-            name, chance = name or own_name, probability if math.isnan(chance) else chance
+            name = name or own_name
+            probability = own_probability if math.isnan(probability) else probability
     return report._replace(
-        peptide=residues, position_in_peptide=place, modification=name, localization=chance
+        peptide=residues, position_in_peptide=place, modification=name, localization=probability
     )
 
 
-def misfit(report: Report, sequence: str, position: int) -> str:
-    """Say why a site is not at this position, if it is not."""
+def describe_mismatch(report: Report, sequence: str, position: int) -> str:
+    """Return why the report does not match the sequence at this position, or "" if it does."""
     if not 1 <= position <= len(sequence):
         return f"is outside the sequence of {len(sequence)} residues"
     if sequence[position - 1] != "K":
         return f"is {sequence[position - 1]}, not K"
     if report.window:
         fits = any(_is_window(sequence, position, w) for w in report.window.split(";"))
-        return "" if fits else f"does not match its Sequence window, {report.window}"
+        return "" if fits else f"does not match its sequence window, {report.window}"
     if report.evidence and not any(_places(report, sequence, position)):
         return f"is not the lysine of its peptide, {report.evidence[0][0]}"
     return ""
@@ -168,12 +182,12 @@ def _is_window(sequence: str, position: int, text: str) -> bool:
 
 
 def _places(report: Report, sequence: str, position: int) -> Iterator[tuple[int, Peptide]]:
-    """Yield the places that the lysine at `position` can have in a site's peptides."""
+    """Yield each position that the site's lysine could have in the report's peptides."""
     for residues, marks in report.evidence:
         padding, core = len(residues) - len(residues.lstrip("X")), isobaric(residues).strip("X")
-        # An unlikely site's peptide shows the likely one.
+        # The peptide of an improbable site has its mark on the more probable lysine instead.
         marked = {at for at, name, _ in marks if name != LABEL and not report.localization <= 0.5}
         for place in (k.end() for k in re.finditer("K", core) if k.end() <= position):
-            stands = isobaric(sequence[position - place : position - place + len(core)]) == core
-            if stands and (not marked or place + padding in marked):
+            occurs = isobaric(sequence[position - place : position - place + len(core)]) == core
+            if occurs and (not marked or place + padding in marked):
                 yield place + padding, (residues, marks)

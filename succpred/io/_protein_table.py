@@ -1,4 +1,4 @@
-"""X and y for a model of whole proteins."""
+"""Label whole proteins, to train a model of which proteins are modified."""
 
 import warnings
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from succpred.io._search import Text
+from succpred.io._search import ConcatenatedProteins
 from succpred.names import is_contaminant, is_decoy
 from succpred.sequences import ProteinsLike, read_proteins
 from succpred.sites import (
@@ -33,37 +33,42 @@ def label_proteins(
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """Label each protein of a proteome by whether it has a modified site.
 
-    Proteins are joined to sites by their residues, so their names need not agree. A protein whose
-    exact sequence is not in the proteome labels its closest version there, such as one with its
-    first methionine.
+    Sites are matched to proteins by sequence, so the names need not agree. If a protein's exact
+    sequence is not in the proteome, its closest version there is labelled, for example one that
+    still has its initial methionine.
 
-    A protein that has no sure site but may be modified, because it has a poorly localised site or
-    shares a modified peptide, is left out. So are a search database's decoys and contaminants.
+    A protein without a confidently localised site is left out, rather than labelled 0, if it may be
+    modified: that is, if it has a poorly localised site or shares a modified peptide. The decoys of
+    a search database are left out too, as are its contaminants without a site.
+
+    Read more in the [user guide](../training.md#a-model-of-a-whole-proteome).
 
     Parameters
     ----------
-    proteome : what `lysine_sites` takes
-        Every protein of the organism.
-    X, y : site table and labels
-        The known sites. Those in proteins outside `proteome` are left out with a warning. It is an
-        error if they are the majority, as with the proteome of another species.
-    pos_label : label, default=None
-        The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
+    proteome : path, open file, str, mapping or SeqRecords
+        All proteins of the organism, in any form that `lysine_sites` accepts.
+    X : DataFrame with n_sites rows
+        The site table of the study. Sites in proteins outside `proteome` are left out, with a
+        warning. If they are the majority, as with another species' proteome, that is an error.
+    y : array-like of shape (n_sites,)
+        The labels of X.
+    pos_label : int or str, default=None
+        The label of modified sites. Required unless the labels are 0/1, -1/1 or booleans.
     every_lysine : bool, default=False
-        Label lysines instead: the rows of X for the modified proteins, and then every lysine of
-        the other proteins, as 0.
+        If True, label lysines instead of proteins. The result has the rows of X for the modified
+        proteins, followed by every lysine of the other proteins, labelled 0.
     modified_peptides : list of str, default=None
-        Peptides that may be modified, so that the proteins which hold them are not labelled 0. By
-        default `X.attrs["modified_peptides"]`, from `read_sites`. Pass that list yourself if X has
-        lost its `attrs`, as in a merge or a CSV file.
+        Peptides that may be modified. Proteins that contain one are not labelled 0. The default is
+        `X.attrs["modified_peptides"]`, which `read_sites` sets. Pass that list yourself if X has
+        lost its `attrs`, as happens in a merge or a CSV file.
 
     Returns
     -------
-    proteins : DataFrame
-        A site table with one row, the first lysine, for each distinct sequence that has one. If
-        anything was left out, `attrs["left_out"]` counts it.
-    labels : ndarray of 0 and 1
-        Whether each has a modified site.
+    proteins : DataFrame with n_proteins rows
+        A site table with one row for each distinct sequence that has a lysine, namely its first
+        lysine. `attrs["left_out"]` counts anything that was left out.
+    labels : ndarray of shape (n_proteins,)
+        1 for proteins with a modified site, and 0 for the others.
 
     Examples
     --------
@@ -85,7 +90,7 @@ def label_proteins(
 
     if modified_peptides is None:
         modified_peptides = getattr(X, "attrs", {}).get("modified_peptides", ())
-    in_doubt = ~labels & _holds_any(table, modified_peptides)
+    in_doubt = ~labels & _contains_any(table, modified_peptides)
     is_unmodified = ~labels & ~in_doubt & ~table["protein"].map(is_contaminant).to_numpy(bool)
     if every_lysine:
         own = np.isin(sites.owner, sites.owner[positive]) & (versions >= 0)
@@ -109,31 +114,31 @@ def label_proteins(
 
 
 def _sites_outside(versions: np.ndarray) -> int:
-    """Count the sites whose protein has no version in the proteome, and refuse a majority."""
+    """Count the sites whose protein is not in the proteome. Raise if they are the majority."""
     n_outside = int((versions < 0).sum())
     if n_outside == len(versions):
         raise ValueError("No protein with a modified site has its sequence in this proteome.")
     if 2 * n_outside > len(versions):
         raise ValueError(
             f"Only {len(versions) - n_outside:,} of {len(versions):,} sites are in proteins of "
-            "this proteome. Is it of the study's species? If you mean to use only a part of the "
+            "this proteome. Check that it is from the study's species. To use only part of the "
             "study, select those rows of X and y first."
         )
     return n_outside
 
 
-def _holds_any(proteins: pd.DataFrame, peptides: Iterable[str]) -> np.ndarray:
-    """Tell which of a table's proteins hold one of the peptides."""
+def _contains_any(proteins: pd.DataFrame, peptides: Iterable[str]) -> np.ndarray:
+    """Return a mask of the proteins that contain any of the peptides."""
     if isinstance(peptides, str):
-        raise TypeError("modified_peptides is a list of peptides; got one string.")
-    holds = np.zeros(len(proteins), dtype=bool)
+        raise TypeError("modified_peptides must be a list of peptides; got one string.")
+    contains = np.zeros(len(proteins), dtype=bool)
     if wanted := [peptide.upper() for peptide in peptides]:
         names = proteins["protein"].to_numpy(object)
-        text = Text(dict(zip(names, proteins["sequence"], strict=True)))
+        text = ConcatenatedProteins(dict(zip(names, proteins["sequence"], strict=True)))
         starts = text.offsets(names, np.ones(len(names), dtype=int))
         for _, offsets in text.occurrences(np.array(wanted, dtype=object)):
-            holds[starts.searchsorted(offsets, "right") - 1] = True
-    return holds
+            contains[starts.searchsorted(offsets, "right") - 1] = True
+    return contains
 
 
 def _stacked(*tables: pd.DataFrame) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""One call from a lab's results to X and y, or to the table of what they report."""
+"""The public readers, which run all the steps from a file to X and y, or to its reports."""
 
 import re
 import warnings
@@ -13,7 +13,7 @@ from succpred.io._filter import (
     choose_modification,
     count_rows,
     drop_faults,
-    drop_unsure,
+    drop_poorly_localized,
     mark_conflicts,
 )
 from succpred.io._labels import label_sites, label_windows, name_proteins, only_on_peptide_ends
@@ -45,11 +45,11 @@ _REPORT_COLUMNS = {
     "study": str,
     "sequence": "category",
 }
-_NO_SEQUENCES = "it gives no whole sequences, so pass the proteins with fasta="
+_NO_SEQUENCES = "the file has no whole protein sequences, so pass the proteins with fasta="
 
 
 class _Shared(tuple[Any, ...]):
-    """A long tuple for `attrs`, which pandas would otherwise copy item by item at every slice."""
+    """A long tuple for `attrs` that is never deep-copied, as pandas would do at every slice."""
 
     def __deepcopy__(self, memo: Any) -> "_Shared":
         return self
@@ -72,61 +72,70 @@ def read_sites(
     sheet: str | None = None,
     on_mismatch: Literal["raise", "drop"] = "raise",
 ) -> tuple[pd.DataFrame, np.ndarray]:
-    """Read modified sites as `(X, y)`.
+    """Read a file of modified sites as `(X, y)`.
 
-    The listed lysines are positive and the other lysines of those proteins negative. A lysine
-    that the file leaves in doubt is neither. If the file has labels, X holds just its rows.
-    An argument that cannot apply to the file is an error.
+    The listed lysines are positive, and the other lysines of those proteins are negative. Ambiguous
+    lysines, such as poorly localised sites, are left out. If the file has a column of labels, X has
+    only the file's rows. An argument that does not apply to the file raises an error.
+
+    Read more in the [user guide](../reading.md).
 
     Parameters
     ----------
     source : path, open file or DataFrame
-        A table of sites or of modified peptides from a search engine, a database or a paper;
-        UniProt text or GFF; FASTA with marked sites; or labelled peptides.
-    fasta : what `read_proteins` takes, default=None
-        The sequences, where `source` has none.
+        A table of sites or modified peptides from a search engine, a database or a paper; UniProt
+        text or GFF; FASTA with marked sites; or labelled peptides.
+    fasta : path, open file, str, mapping or SeqRecords, default=None
+        The protein sequences. Required unless `source` has them, or has labelled windows.
     negatives : path or open file, default=None
-        A file of negative peptides; `source` then holds the positive ones.
+        A file of negative peptides. `source` is then the file of positive peptides.
     format : str, default=None
-        Overrides the guess: "cplm", "dbptm", "diann", "fragpipe", "gff", "ilearn",
-        "marked_fasta", "maxquant", "metamorpheus", "mztab", "peaks", "perseus", "phosphositeplus",
-        "proteome_discoverer", "sage", "spectronaut", "table" or "uniprot".
+        The format, if the detected one is wrong: "cplm", "dbptm", "diann", "fragpipe", "gff",
+        "ilearn", "marked_fasta", "maxquant", "metamorpheus", "mztab", "peaks", "perseus",
+        "phosphositeplus", "proteome_discoverer", "sage", "spectronaut", "table" or "uniprot".
     columns : mapping, default=None
-        The table's own names, or places counted from 0, for `protein`, `position`, `residue`,
-        `modification`, `localization`, `window`, `peptide`, `modifications`, `sequence`, `label`,
-        `species`, `study`, `decoy` and `contaminant`. None says that there is no such column.
+        Says which of the table's columns to use, by name or by 0-based index. The keys are
+        `protein`, `position`, `residue`, `modification`, `localization`, `window`, `peptide`,
+        `modifications`, `sequence`, `label`, `species`, `study`, `decoy` and `contaminant`. A value
+        of None means that the table has no such column.
     pos_label : object, default=None
-        The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
+        The label of modified sites. Required unless the labels are 0/1, -1/1 or booleans.
     modification : str, default=None
-        The modification to keep, in any spelling. Needed where the file has several. Where
-        the file names none, this says what its sites are.
+        The modification to keep, in any spelling. Required if the file has several. If the file
+        names none, this names the modification of its sites.
     min_localization : float, default=None
-        Sites localised with a lower probability are left out, not labelled negative. None means
-        0.75, or 0.5 for the probability that PEAKS' AScore stands for.
+        Sites with a lower localisation probability are left out, not labelled negative. None means
+        0.75, or 0.5 for probabilities that are derived from PEAKS' AScore.
     max_q_value : float or mapping, default=None
-        Matches with a higher q-value are left out. None means the cut-offs that suit the program,
-        mostly 0.01. A number replaces them all, and a mapping those of the columns that it names.
+        Identifications with a higher q-value are left out. None uses each program's usual cut-offs,
+        mostly 0.01. A number replaces all of them. A mapping from column names to numbers sets the
+        cut-offs of those columns.
     sheet : str, default=None
-        The workbook's sheet, where several list sites.
+        The sheet to read, if several sheets of a workbook list sites.
     on_mismatch : {"raise", "drop"}, default="raise"
-        What to do with a row that is no site, or does not fit its protein.
+        Whether to raise an error for, or to leave out, a row that cannot be parsed or does not
+        match its protein's sequence.
 
     Returns
     -------
-    X : DataFrame
-        The site table, or peptides. It has a column `modification` if the file or the argument
-        names one. `X.attrs` may hold:
+    X : DataFrame with n_sites rows
+        A site table, or a table of peptides. It has a column `modification` if the file or the
+        argument names one. `X.attrs` may contain:
 
-        - `genes`, and `identifications`: each site's best peptide and localisation probability;
-        - `peptide_end`: the sites seen only on a peptide's last residue;
-        - `modified_peptides`: sure or not, by which `label_proteins` finds the proteins in doubt;
-        - with a warning, `rows_used`, `left_out` (the other rows, by reason), `dropped` (each
-          mismatch) and `lysines_in_doubt`.
-    y : ndarray of 0 and 1
+        - `genes`: the gene of each protein;
+        - `identifications`: each site's best peptide and localisation probability;
+        - `peptide_end`: the sites that were seen only on a peptide's last residue;
+        - `modified_peptides`: all modified peptides, confidently localised or not, which
+          `label_proteins` uses to find proteins that may be modified;
+        - `rows_used`, `left_out` (the other rows, by reason), `dropped` (each mismatch) and
+          `lysines_in_doubt` (the number of ambiguous lysines), if anything was left out. A warning
+          then gives these counts.
+    y : ndarray of shape (n_sites,)
+        1 for modified sites, and 0 for the others.
 
     See Also
     --------
-    read_site_reports : Everything that the file reports, before any is chosen or labelled.
+    read_site_reports : Everything that the file reports, before filtering and labelling.
     lysine_sites : The site table of proteins that have no labels.
 
     Examples
@@ -147,7 +156,7 @@ def read_sites(
             raise ValueError(_NO_SEQUENCES)
         name = choose_modification(listing, options, takes_all=False)
         mark_conflicts(listing)
-        dropped = _keep_sure(listing, options)
+        dropped = _apply_filter(listing, options)
         X, y, in_doubt = (label_sites if has_sequences else label_windows)(listing)
     if name:
         X = with_modification(X, name)
@@ -162,7 +171,7 @@ def read_sites(
     if (ends := only_on_peptide_ends(listing)) is not None:
         X.attrs["peptide_end"] = _Shared(ends)
     kept = f"{source_name(source)}: kept {y.sum():,} modified sites"
-    _account(X, listing, dropped, kept, in_doubt)
+    _record_left_out(X, listing, dropped, kept, in_doubt)
     return X, y
 
 
@@ -177,30 +186,33 @@ def read_site_reports(
     sheet: str | None = None,
     on_mismatch: Literal["raise", "drop"] = "raise",
 ) -> pd.DataFrame:
-    """Read all that a file reports about lysines, as one long table.
+    """Read everything that a file reports about lysines, as one long table.
 
-    Modifications are not merged, and poorly localised sites stay. Each report is checked
-    against its sequence where there is one.
+    Unlike `read_sites`, this keeps all modifications and the poorly localised sites, and adds no
+    negatives. Each report is checked against its protein's sequence, if there is one.
+
+    Read more in the [user guide](../reading.md#every-report-in-a-file).
 
     Parameters
     ----------
     source : path, open file or DataFrame
-        What `read_sites` takes.
-    fasta : what `read_proteins` takes, default=None
-        The sequences. Only tables of modified peptides need them.
+        Any source that `read_sites` accepts.
+    fasta : path, open file, str, mapping or SeqRecords, default=None
+        The protein sequences. Required only for tables of modified peptides.
     format, columns, pos_label, max_q_value, sheet : default=None
         As in `read_sites`.
     on_mismatch : {"raise", "drop"}, default="raise"
-        What to do with a row that is no site, or does not fit its protein.
+        Whether to raise an error for, or to leave out, a row that cannot be parsed or does not
+        match its protein's sequence.
 
     Returns
     -------
     DataFrame
-        A row per distinct report, with its best localisation:
-        `protein`, `position`, `modification`, `localization`, `label`,
-        `window`, `peptide`, `position_in_peptide`, `species`, `study` (PubMed ids, joined by
-        `;`) and `sequence`. Positions are 1-based. What the file does not say is "" for text,
-        and missing for numbers. `attrs` tells what was left out, as in `read_sites`.
+        One row per distinct report, with its highest localisation probability. The columns are
+        `protein`, `position`, `modification`, `localization`, `label`, `window`, `peptide`,
+        `position_in_peptide`, `species`, `study` (PubMed ids, joined by `;`) and `sequence`.
+        Positions are 1-based. Values that the file does not give are "" for text, and missing for
+        numbers. `attrs` records what was left out, as in `read_sites`.
 
     Examples
     --------
@@ -214,22 +226,23 @@ def read_site_reports(
     options = Options(format, columns, pos_label, sheet, max_q_value, None, 0, on_mismatch)
     listing, _, _ = _listing(source, fasta, options)
     with errors_name(source):
-        return _report_table(listing, _keep_sure(listing, options), source)
+        return _report_table(listing, _apply_filter(listing, options), source)
 
 
 def passing_reports(
     source: TextSource | pd.DataFrame, fasta: ProteinsLike | None = None, **arguments: Any
 ) -> pd.DataFrame:
-    """Return the rows of `read_site_reports` that `read_sites` would make positive.
+    """Return the rows of `read_site_reports` that `read_sites` would label as positive.
 
-    It takes the arguments of `read_sites`. With no `modification`, all that the file names pass.
+    It takes the arguments of `read_sites`. Without `modification`, all named modifications are
+    kept.
     """
     listing, _, headers = _listing(source, fasta, options := Options(**arguments))
     with errors_name(source):
         choose_modification(listing, options, takes_all=True)
         mark_conflicts(listing)
         listing.leave_out(~listing.reports["label"] & ~listing.has("fault"), "negatives")
-        dropped = _keep_sure(listing, options)
+        dropped = _apply_filter(listing, options)
         if (listing.passing & ~listing.has("sequence") & ~listing.has("window")).any():
             raise ValueError(_NO_SEQUENCES)
         return with_header_species(_report_table(listing, dropped, source), headers)
@@ -253,13 +266,15 @@ def _listing(
                 raise ValueError("fasta= does not apply to labelled peptides with no positions")
             listing.update(everything, checked_window)
             name_proteins(listing)
-        elif sequences := sequences or _own_sequences(reports):
-            place_reports(listing, sequences)
+        elif sequences:
+            place_reports(listing, sequences, "the FASTA file")
+        elif sequences := _own_sequences(reports):
+            place_reports(listing, sequences, "the file's own sequences")
         elif has_peptides:
             raise ValueError(_NO_SEQUENCES)
         else:
             listing.update(everything, checked_window)
-    if options.columns.get("modification", "") is None:  # the user asked to keep them all
+    if options.columns.get("modification", "") is None:  # the user asked to merge all modifications
         reports["modification"] = ""
     return listing, sequences, headers
 
@@ -276,19 +291,21 @@ def _own_sequences(reports: np.ndarray) -> dict[str, str]:
     checked = {pair: checked_sequence(*pair) for pair in dict.fromkeys(given) if pair[1]}
     for (name, _), (sequence, _) in checked.items():
         if sequence and sequences.setdefault(name, sequence) != sequence:
-            raise ValueError(f"the one name {name} is given to two different sequences")
+            raise ValueError(
+                f"the name {name} is given to two different sequences; give each its own name"
+            )
     for at, pair in enumerate(given if checked else []):
         reports["fault"][at] = reports["fault"][at] or checked.get(pair, ("", ""))[1]
     return sequences
 
 
-def _keep_sure(listing: Listing, options: Options) -> list[str]:
-    """Leave out what does not fit or is poorly localised, and return the faults."""
+def _apply_filter(listing: Listing, options: Options) -> list[str]:
+    """Leave out the invalid and the poorly localised reports, and return the faults."""
     dropped = drop_faults(listing, options.on_mismatch)
-    drop_unsure(listing, options)
+    drop_poorly_localized(listing, options)
     if not listing.passing.any():
         counts = _counts(count_rows(listing)[1])
-        raise ValueError(f"it lists no usable sites{counts and f', only {counts}'}")
+        raise ValueError(f"the file lists no usable sites{counts and f', only {counts}'}")
     return dropped
 
 
@@ -300,7 +317,9 @@ def _report_table(listing: Listing, dropped: list[str], source: Any) -> pd.DataF
     table = table.groupby(keys, sort=False).max().reset_index()
     table = table[list(columns)].astype(_REPORT_COLUMNS)
     table = table.replace({"position": {UNPLACED: pd.NA}, "position_in_peptide": {0: pd.NA}})
-    _account(table, listing, dropped, f"{source_name(source)}: kept {len(table):,} reports", 0, 4)
+    _record_left_out(
+        table, listing, dropped, f"{source_name(source)}: kept {len(table):,} reports", 0, 4
+    )
     return table
 
 
@@ -308,10 +327,10 @@ def _counts(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count:,} {reason}" for reason, count in counts.items() if count)
 
 
-def _account(
+def _record_left_out(
     X: pd.DataFrame, listing: Listing, dropped: list[str], kept: str, in_doubt: int, level: int = 3
 ) -> None:
-    """Record what became of each row, and warn if any with data, or any lysine, was left out."""
+    """Count the used and left-out rows in `X.attrs`, and warn if any data was left out."""
     used, left_out = count_rows(listing)
     if left_out or in_doubt or dropped:
         X.attrs.update(rows_used=used, left_out=left_out, lysines_in_doubt=in_doubt)

@@ -1,4 +1,9 @@
-"""Columns of text cells from delimited text, a workbook, parquet or a DataFrame."""
+"""Read delimited text, a workbook, parquet or a DataFrame as blocks of text cells.
+
+Neither the delimiter nor the header row is known in advance, and a title may precede the header. So
+the caller passes a `HeaderTest`, which rates a row as the start of a table. It is applied to the
+first 100 rows under each delimiter, and the best-rated row is used.
+"""
 
 import csv
 import re
@@ -19,7 +24,7 @@ MAX_WORKBOOK_CELLS = 50_000_000
 UNCOMPUTED = "=?"  # stands for a formula that was saved without its value
 COMMENTS, HEADERS = "comments", "repeated headers"
 _TOP_ROWS = 100
-_COMMENT_STARTS = "# ", "#!{"  # the second is Perseus' own
+_COMMENT_STARTS = "# ", "#!{"  # the second marks Perseus' annotation rows
 _BLOCK_ROWS = 200
 _FRAME_ROWS = 20_000
 
@@ -27,22 +32,25 @@ Cells = tuple[Any, list[str]]  # a row's number or label, and its cells
 
 
 class Start(NamedTuple):
-    """What a row would mean as the start of a table. The row with the least doubt is taken.
+    """The result of testing a row as the start of a table.
 
-    `is_data` tells whether a row is a site, though it is this one, lies above it or starts with #.
+    `uncertainty` is 0 for a row that clearly is a header, and higher for weaker evidence. The row
+    with the lowest value is chosen. `is_data` recognises data rows where they are not expected: in
+    the starting row itself, above it, or after a `#`.
     """
 
-    doubt: int
+    uncertainty: int
     header: list[str]
     is_data: Callable[[list[str]], bool] = lambda cells: False
-    reader: Any = None  # whatever the judge has prepared for the table
+    reader: Any = None  # the reader that the header test made for this table
 
 
-Judge = Callable[[list[str], bool], Start | None]  # takes a row, and whether it is the first
+# Takes a row's cells, and whether it is the first non-empty row.
+HeaderTest = Callable[[list[str], bool], Start | None]
 
 
 class Block(NamedTuple):
-    """Some rows: their numbers, how many columns they fill, and the cells of a column."""
+    """A batch of rows: their row numbers, their width, and a function that gives a column."""
 
     numbers: Sequence[Any]
     width: int
@@ -51,15 +59,15 @@ class Block(NamedTuple):
 
 @dataclass
 class Table:
-    """Its start, its rows, and the count of those that are no data."""
+    """A table's start, its data rows in blocks, and the counts of skipped rows."""
 
     start: Start
     blocks: Iterator[Block]
     skipped: Counter[str] = field(default_factory=Counter)
-    over: Sequence[str] = ()  # the row above the header, which may be the first of two
+    over: Sequence[str] = ()  # the row above the header, in case the header has two rows
 
     def first_cells(self) -> Callable[[int], list[str]]:
-        """Return a look at the top of each column, which uses no row up."""
+        """Return a function that gives a column's first non-empty cells, without consuming rows."""
         top = list(islice(self.blocks, 1))
         self.blocks = chain(top, self.blocks)
         return lambda place: [
@@ -70,12 +78,12 @@ class Table:
 @lru_cache(maxsize=1 << 12)
 def column_key(name: str) -> str:
     """Reduce a column name to its letters and digits, in lower case."""
-    name = re.sub("(?i)^[CNTM]:[ _]", "", name[:200])  # the type that Perseus puts first
+    name = re.sub("(?i)^[CNTM]:[ _]", "", name[:200])  # Perseus' column type prefix
     return re.sub("[^a-z0-9]", "", name.casefold()).replace("localisation", "localization")
 
 
-def delimited_table(lines: Iterator[str], judge: Judge) -> Table | None:
-    """Find the delimiter under which one of the first lines most surely starts a table."""
+def delimited_table(lines: Iterator[str], test_header: HeaderTest) -> Table | None:
+    """Choose the delimiter that gives the most convincing header, and read the table."""
     top = list(islice(lines, _TOP_ROWS))
     trials: list[tuple[Start, list[Cells], str]] = []
     for delimiter in "\t,;| ":
@@ -84,14 +92,15 @@ def delimited_table(lines: Iterator[str], judge: Judge) -> Table | None:
             with suppress(ValueError):
                 rows += delimited_rows(iter([line]), delimiter, number)
         rows = [row for row in rows if row[1][1:] or not re.search("[\t,;]", "".join(row[1]))]
-        # Spaces come last: under them, a title such as "protein position list" reads as a header.
-        if (delimiter != " " or not trials) and (found := _best_start(rows, judge)):
+        # Try spaces only as a last resort: they make a title such as "protein position list" look
+        # like a header.
+        if (delimiter != " " or not trials) and (found := _best_start(rows, test_header)):
             trials.append((*found, delimiter))
-            if not found[0].doubt:
+            if not found[0].uncertainty:
                 break
     if not trials:
         return None
-    start, above, delimiter = min(trials, key=lambda trial: trial[0].doubt)
+    start, above, delimiter = min(trials, key=lambda trial: trial[0].uncertainty)
     done = above[-1][0]
     return table_from(start, above, delimited_rows(chain(top[done:], lines), delimiter, done))
 
@@ -103,7 +112,7 @@ def delimited_rows(lines: Iterator[str], delimiter: str, number: int = 0) -> Ite
         if '"' not in line:  # faster than csv, and with no limit on the size of a cell
             yield number, line.split() if delimiter == " " else line.split(delimiter)
             continue
-        # Spaces after a closing quote are harmless; other text there, or no closing quote, is not.
+        # Accept spaces after a closing quote. Other text there, or an unclosed quote, is an error.
         line = re.sub(r'" +(?=[\t,;|]|$)', '"', line) if '" ' in line else line
         reader = csv.reader(
             chain([line], lines), delimiter=delimiter, skipinitialspace=True, strict=True
@@ -113,16 +122,16 @@ def delimited_rows(lines: Iterator[str], delimiter: str, number: int = 0) -> Ite
         except csv.Error as error:
             if delimiter != "\t" or reader.line_num > 1 or line.count('"') % 2:
                 raise ValueError(f"row {number} has a misplaced quote ({error})") from None
-            yield number, line.split(delimiter)  # most programs quote nothing between tabs
+            yield number, line.split(delimiter)  # most tab-separated files use no quoting
         number += reader.line_num - 1
 
 
-def workbook_table(file: Any, judge: Judge, sheet: str | None) -> Table | None:
+def workbook_table(file: Any, test_header: HeaderTest, sheet: str | None) -> Table | None:
     """Find the one sheet of an xlsx workbook that holds a table."""
     sheets = _sheets(file, sheet)
-    tables = {name: found for name in sheets if (found := _sheet_table(sheets[name], judge))}
-    # A doubtful header may be that of a sheet of proteins.
-    names = [name for name, table in tables.items() if table.start.doubt < 2] or list(tables)
+    tables = {name: found for name in sheets if (found := _sheet_table(sheets[name], test_header))}
+    # Prefer clear headers, since an uncertain one may belong to a sheet of proteins.
+    names = [name for name, table in tables.items() if table.start.uncertainty < 2] or list(tables)
     if len(names) > 1:
         raise ValueError(f"the sheets {names} all list sites; choose one with sheet=")
     for name, rows in sheets.items():
@@ -131,8 +140,8 @@ def workbook_table(file: Any, judge: Judge, sheet: str | None) -> Table | None:
     return tables[names[0]] if names else None
 
 
-def _sheet_table(rows: list[Cells], judge: Judge) -> Table | None:
-    if table := rows_table(iter(rows), judge):  # cells cannot shift here, so a row may be wider
+def _sheet_table(rows: list[Cells], test_header: HeaderTest) -> Table | None:
+    if table := rows_table(iter(rows), test_header):  # a row may be wider than the header
         width = max(len(cells) for _, cells in rows)
         table.start.header.extend([""] * (width - len(table.start.header)))
     return table
@@ -161,21 +170,23 @@ def _workbook_rows(file: Any, wanted: str | None, data_only: bool) -> Iterator[t
     try:
         with closing(load_workbook(file, read_only=True, data_only=data_only)) as book:
             for sheet in (sheet for sheet in book.worksheets if wanted in (None, sheet.title)):
-                sheet.reset_dimensions()  # or one far cell would widen every row
+                sheet.reset_dimensions()  # otherwise one distant cell widens every row
                 for number, row in enumerate(sheet.rows, 1):
                     if (size := size + len(row) + 1) > MAX_WORKBOOK_CELLS:
                         raise OverflowError
                     yield from [(sheet.title, number, row)] if row else ()
     except OverflowError:
-        raise ValueError(f"it is past the limit of {MAX_WORKBOOK_CELLS:,} cells") from None
+        raise ValueError(
+            f"the workbook is past the limit of {MAX_WORKBOOK_CELLS:,} cells"
+        ) from None
     except Exception as error:  # zip, XML and openpyxl each report damage in their own way
         raise ValueError(f"this is not a readable xlsx workbook ({error})") from None
     if wanted not in (None, *book.sheetnames):
         raise ValueError(f"there is no sheet {wanted!r}, only {book.sheetnames}")
 
 
-def parquet_table(file: Any, judge: Judge) -> Table | None:
-    """Read a parquet file a part at a time."""
+def parquet_table(file: Any, test_header: HeaderTest) -> Table | None:
+    """Read a parquet file in batches."""
     parquet = import_extra("pyarrow.parquet", "parquet").ParquetFile(file)
     _check_length(parquet.metadata.num_rows)
     frames = (part.to_pandas(ignore_metadata=True) for part in parquet.iter_batches(_FRAME_ROWS))
@@ -183,24 +194,30 @@ def parquet_table(file: Any, judge: Judge) -> Table | None:
         _frame_block(frame.index + count * _FRAME_ROWS + 1, frame)
         for count, frame in enumerate(frames)
     )
-    return Table(start, blocks) if (start := judge(parquet.schema_arrow.names, False)) else None
+    return (
+        Table(start, blocks) if (start := test_header(parquet.schema_arrow.names, False)) else None
+    )
 
 
-def frame_table(frame: pd.DataFrame, judge: Judge) -> Table | None:
-    """Read a DataFrame as the file that it would be saved to."""
+def frame_table(frame: pd.DataFrame, test_header: HeaderTest) -> Table | None:
+    """Read a DataFrame, with the same result as for the file that it would be saved as."""
     _check_length(len(frame))
     labels = frame.index
     if labels.name is not None and labels.name not in frame:
         frame = frame.reset_index()
     header = [str(name).strip() for name in frame.columns]
     is_named = frame.columns.dtype.kind != "i"
-    if is_named and (start := judge(header, True)) and not (start.doubt or start.is_data(header)):
+    if (
+        is_named
+        and (start := test_header(header, True))
+        and not (start.uncertainty or start.is_data(header))
+    ):
         parts = (slice(at, at + _FRAME_ROWS) for at in range(0, len(frame), _FRAME_ROWS))
         return Table(start, (_frame_block(labels[part], frame.iloc[part]) for part in parts))
-    # It was read with no header, or below a title.
+    # The column names are not the header: the file had none, or had a title above it.
     cells = (_texts(pd.Series(row, dtype=object)) for row in frame.itertuples(index=False))
     return rows_table(
-        chain([("header", header)] * is_named, zip(labels, cells, strict=True)), judge
+        chain([("header", header)] * is_named, zip(labels, cells, strict=True)), test_header
     )
 
 
@@ -209,28 +226,28 @@ def _frame_block(labels: pd.Index, frame: pd.DataFrame) -> Block:
 
 
 def _texts(values: pd.Series) -> list[str]:
-    if values.dtype == "float32":  # as printed, so that 0.9 is not below 0.9
+    if values.dtype == "float32":  # round, so that a stored 0.9 is not below 0.9
         values = values.astype(float).round(6)
     cells = zip(values.tolist(), values.isna().tolist(), strict=True)
     return ["" if is_missing else str(value) for value, is_missing in cells]
 
 
-def rows_table(rows: Iterator[Cells], judge: Judge) -> Table | None:
-    """Find the row that most surely starts a table."""
+def rows_table(rows: Iterator[Cells], test_header: HeaderTest) -> Table | None:
+    """Find the row that is the most convincing start of a table, and read from there."""
     top = list(islice(rows, _TOP_ROWS))
-    if not (found := _best_start(top, judge)):
+    if not (found := _best_start(top, test_header)):
         return None
     return table_from(*found, chain(top[len(found[1]) :], rows))
 
 
-def _best_start(rows: list[Cells], judge: Judge) -> tuple[Start, list[Cells]] | None:
-    """Return the start with the least doubt, and the rows up to and with it."""
+def _best_start(rows: list[Cells], test_header: HeaderTest) -> tuple[Start, list[Cells]] | None:
+    """Return the least uncertain start, and the rows up to and including it."""
     best = None
     for count, at in enumerate(at for at, row in enumerate(rows) if "".join(row[1]).strip()):
-        start = judge([cell.strip() for cell in rows[at][1]], not count)
-        if start and not (best and best[0].doubt <= start.doubt):
+        start = test_header([cell.strip() for cell in rows[at][1]], not count)
+        if start and not (best and best[0].uncertainty <= start.uncertainty):
             best = start, rows[: at + 1]
-            if not start.doubt:
+            if not start.uncertainty:
                 break
     return best
 

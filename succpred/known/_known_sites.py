@@ -14,7 +14,7 @@ from succpred.known._search import Search
 from succpred.known._storage import from_arrays, to_arrays
 from succpred.known._table import pubmed_ids, report_table
 from succpred.known._windows import FLANK
-from succpred.names import asked_species, modification_name, species_name
+from succpred.names import modification_name, species_from_argument, species_name
 from succpred.sequences import ProteinsLike, TextSource, read_proteins
 from succpred.sites import (
     DEFAULT_MODIFICATION,
@@ -209,7 +209,7 @@ class KnownSites:
         bool
         """
         modification = modification_name(modification)
-        if species is not None and (name := asked_species(species, self._reports.species)):
+        if species is not None and (name := species_from_argument(species, self._reports.species)):
             return self._reports.covers(modification, name)
         return modification in self.modifications
 

@@ -11,9 +11,9 @@ from succpred.known._keys import KeyIndex, Table, numbered, rows_of
 from succpred.known._mentions import Reports, listed
 from succpred.known._search import Search
 from succpred.names import (
-    asked_species,
-    may_be,
+    may_be_same_species,
     modification_name,
+    species_from_argument,
     species_in_cell,
     species_in_name,
     species_name,
@@ -109,7 +109,7 @@ class Matches:
         """Return each row's species: the argument, or else what X states, or else ""."""
         held, X = self._reports.species, self._X
         if species is not None or "protein" not in X:
-            name = "" if species is None else asked_species(species, held)
+            name = "" if species is None else species_from_argument(species, held)
             names = pd.Categorical([name]).repeat(len(X))
         else:
             number, proteins = pd.factorize(X["protein"], use_na_sentinel=False)
@@ -137,7 +137,7 @@ class Matches:
             self._reports.column(n, found["report"]) for n in ("modification", "species")
         )
         same_species = np.array(
-            [may_be(a, b) for a in species.categories for b in held], dtype=bool
+            [may_be_same_species(a, b) for a in species.categories for b in held], dtype=bool
         )
         found["same_site"] &= same_species[
             species.codes[row].astype(int) * len(held) + report_species.codes

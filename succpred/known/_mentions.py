@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from succpred.known._keys import KeyIndex
-from succpred.names import may_be, species_name
+from succpred.names import may_be_same_species, species_name
 from succpred.sites import MIN_SITES_TO_JUDGE, Sites, skipping_test
 
 LABELS = ["modification", "protein", "species", "pubmed", "source", "year"]
@@ -77,7 +77,8 @@ class Reports:
         assume_match = len({name for _, name in self.held} - {""}) <= 1
         reported_species = [name for kind, name in self.held if kind == modification]
         return any(
-            may_be(species, name) if species and name else assume_match for name in reported_species
+            may_be_same_species(species, name) if species and name else assume_match
+            for name in reported_species
         )
 
     def year(self, modification: str, species: str) -> float:
@@ -89,7 +90,10 @@ class Reports:
         years = held["year"].astype(float)
         if not species:
             return years.min()
-        is_own = [bool(name) and may_be(species, species_name(name)) for name in held["species"]]
+        is_own = [
+            bool(name) and may_be_same_species(species, species_name(name))
+            for name in held["species"]
+        ]
         if any(is_own):
             return years[is_own].max()
         return years[held["species"] == ""].min() if self.covers(modification, species) else np.nan

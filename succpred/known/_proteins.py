@@ -175,18 +175,11 @@ def _has_better_match(pairs: Table) -> np.ndarray:
     # A shortcut: the best rivals overall beat most pairs, which the later rounds then skip.
     compare(everyone, _best_of_two_kinds(owner, name, found - pairs["substitutions"]), owner)
     # Rivals of another or an unknown species.
-    compare(
-        everyone,
-        _best_of_two_kinds(same_differences, species, found)
-        | _best_of_two_kinds(same_differences, name, found),
-        owner,
-    )
+    by_species = _best_of_two_kinds(same_differences, species, found)
+    compare(everyone, by_species | _best_of_two_kinds(same_differences, name, found), owner)
     # Rivals of the same species.
-    compare(
-        everyone,
-        _best_of_two_kinds(numbered(same_differences, species), name, found),
-        numbered(owner, species),
-    )
+    within_species = _best_of_two_kinds(numbered(same_differences, species), name, found)
+    compare(everyone, within_species, numbered(owner, species))
     # The better rivals found so far cover another region of the query, so try all of them.
     compare(has_better_rival, True, owner)
     return beaten
@@ -212,9 +205,8 @@ def _compare_with_rival(
     better_orthologue = (difference("gaps") < 0) | (longer & (difference("substitutions") <= 0))
     may_share_species = (difference("species") == 0) | (species[one] < 0) | (species[rival] < 0)
     # Two proteins are tiled from different starts, so a difference of one tile is ignored.
-    better = (difference("found") >= -1) & np.where(
-        may_share_species, better_paralogue, better_orthologue
-    )
+    shares_enough = difference("found") >= -1
+    better = shares_enough & np.where(may_share_species, better_paralogue, better_orthologue)
     return better, 2 * overlap > (end - start)[one]
 
 

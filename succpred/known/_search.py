@@ -120,9 +120,8 @@ class Search:
         same = among(same_protein, protein, homologue) & conserved & is_best_copy
         # If only windows of the known protein are available, substitutions in them suggest an
         # orthologue. Each window with a substitution must be outweighed by many identical ones.
-        votes = conserved - WINDOWS_PER_SUBSTITUTION * (
-            is_best_copy & ~conserved & (best >= CLOSE_IDENTITY)
-        )
+        has_substitution = is_best_copy & ~conserved & (best >= CLOSE_IDENTITY)
+        votes = conserved - WINDOWS_PER_SUBSTITUTION * has_substitution
         pair = numbered(owner << 31 | protein)
         same &= whole | (np.bincount(pair, votes)[pair] >= 0)
         # A report counts as from the query's own species if that species has the query protein, if

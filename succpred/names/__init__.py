@@ -2,7 +2,7 @@
 
 from succpred.names._modifications import (
     LABEL,
-    is_known,
+    is_known_modification,
     is_of_other_residues,
     modification_name,
     net_names,
@@ -11,16 +11,16 @@ from succpred.names._proteins import (
     UNIPROT,
     NameIndex,
     accession,
-    group_members,
     is_contaminant,
     is_decoy,
     protein_keys,
     repeated_name,
+    split_protein_group,
 )
 from succpred.names._pubmed import without_thousands_separators
 from succpred.names._species import (
-    asked_species,
-    may_be,
+    may_be_same_species,
+    species_from_argument,
     species_in_cell,
     species_in_name,
     species_name,
@@ -32,20 +32,20 @@ __all__ = [
     "UNIPROT",
     "NameIndex",
     "accession",
-    "asked_species",
-    "group_members",
     "is_contaminant",
     "is_decoy",
-    "is_known",
+    "is_known_modification",
     "is_of_other_residues",
-    "may_be",
+    "may_be_same_species",
     "modification_name",
     "net_names",
     "protein_keys",
     "repeated_name",
+    "species_from_argument",
     "species_in_cell",
     "species_in_name",
     "species_name",
+    "split_protein_group",
     "without_thousands_separators",
 ]
 

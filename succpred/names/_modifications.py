@@ -175,10 +175,10 @@ def net_names(texts: Sequence[str], chosen: str = "") -> list[str]:
     """
     names = [_unambiguous_name(text, chosen) for text in texts]
     masses = [_MASS.fullmatch(text) for text in texts]
-    if len(texts) > 1 and all(masses) and not all(map(is_known, set(names) - {LABEL})):
+    if len(texts) > 1 and all(masses) and not all(map(is_known_modification, set(names) - {LABEL})):
         decimals = min(len(mass[3] or "") for mass in masses if mass)
         total = sum(float(mass[1] + mass[2]) for mass in masses if mass)
-        if is_known(net := _unambiguous_name(f"{total:+.{decimals}f}", chosen)):
+        if is_known_modification(net := _unambiguous_name(f"{total:+.{decimals}f}", chosen)):
             return [net] * len(names)
     return names
 
@@ -197,7 +197,7 @@ def _unambiguous_name(text: str, chosen: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def is_known(name: str) -> bool:
+def is_known_modification(name: str) -> bool:
     """Return whether a name is a known modification, or several joined by " or "."""
     return all(part in _SPELLINGS for part in name.split(" or "))
 

@@ -28,7 +28,7 @@ def is_contaminant(name: str) -> bool:
     return bool(_CONTAMINANT.search(name))
 
 
-def group_members(cell: str) -> list[str]:
+def split_protein_group(cell: str) -> list[str]:
     """Split a protein group into its proteins. A description containing a comma is not split."""
     if ";" not in cell and "," not in cell and ":" not in cell:
         return [cell] if cell else []

@@ -116,11 +116,11 @@ def checked_species(text: str | int, known_species: Collection[str]) -> str:
     return name
 
 
-def asked_species(text: str | int, known_species: Collection[str]) -> str:
+def species_from_argument(text: str | int, known_species: Collection[str]) -> str:
     """Validate a `species` argument, and warn if it is uncommon and has no reports."""
     name = checked_species(text, known_species)
     if name not in ("", *_ALIASES) and not any(
-        other and may_be(name, other) for other in known_species
+        other and may_be_same_species(name, other) for other in known_species
     ):
         message = (
             f"No report is from {name!r}, so reports from other named species count only as "
@@ -130,7 +130,7 @@ def asked_species(text: str | int, known_species: Collection[str]) -> str:
     return name
 
 
-def may_be(first: str, second: str) -> bool:
+def may_be_same_species(first: str, second: str) -> bool:
     """Return whether two results of `species_name` could be the same species."""
     if first == second or "" in (first, second):
         return True

@@ -32,7 +32,7 @@ def read(**columns):
         ),
     ],
 )
-def test_a_protein_that_may_be_modified_is_no_negative(columns, in_doubt, every_lysine):
+def test_a_protein_that_may_be_modified_is_not_a_negative(columns, in_doubt, every_lysine):
     X, y = read(**columns)
     renamed = {f"new {name}": "M" + text for name, text in PROTEOME.items()}
     for proteome in (PROTEOME, renamed):
@@ -53,7 +53,7 @@ def test_the_peptides_can_be_passed_where_attrs_are_lost():
     assert "P1" not in set(table["protein"])
 
 
-def test_another_modification_leaves_no_doubt():
+def test_another_modification_is_not_ambiguous():
     table = pd.DataFrame({"protein": ["P0", "P1"], "position": AT, "type": ["succ", "acetyl"]})
     with pytest.warns(UserWarning, match="other modifications"):
         X, y = sp.read_sites(table, PROTEOME, modification="succinylation")
@@ -84,5 +84,5 @@ def test_a_related_species_proteome_is_refused():
     plmd = sp.datasets.fetch_plmd()
     rows = np.flatnonzero(plmd.data["species"] == "Escherichia coli")
     salmonella = sp.datasets.fetch_proteome("Salmonella typhimurium")
-    with pytest.raises(ValueError, match="Is it of the study's species"):
+    with pytest.raises(ValueError, match="from the study's species"):
         sp.label_proteins(salmonella, plmd.data.iloc[rows], plmd.target[rows])

@@ -122,7 +122,7 @@ def test_a_match_must_pass_in_both_sections(of_peptide, of_psm, expected):
 @pytest.mark.parametrize(
     "heavy", ["UNIMOD:65", "UNIMOD:66", "MOD:01315", "MOD:01316", "CHEMMOD:+104.0412"]
 )
-def test_heavy_succinic_anhydride_marks_no_site(heavy):
+def test_heavy_succinic_anhydride_is_not_a_site(heavy):
     text = mztab(section("PSM", [SURE, OTHER.replace("UNIMOD:64", heavy)]))
     assert labels(text, modification="succinylation") == "0?0100"
 

@@ -78,7 +78,7 @@ def test_an_uncertain_site_is_neither_positive_nor_negative(text):
         "Protein,Window\nA,RPLKVNQ\nB,HHKYY",
     ],
 )
-def test_a_site_on_a_shared_peptide_is_no_negative_elsewhere(text):
+def test_a_site_on_a_shared_peptide_is_not_a_negative_elsewhere(text):
     assert labels(text) == "000100 000?1"
 
 
@@ -87,7 +87,7 @@ def test_each_lysine_keeps_its_best_localisation():
     assert read_site_reports(io.StringIO(text), FASTA)["localization"].tolist() == [0.9, 0.8]
 
 
-def test_a_sure_mark_casts_no_doubt_on_the_rest_of_its_peptide():
+def test_a_confident_site_leaves_the_rest_of_its_peptide_negative():
     text = "Protein,Modified sequence\nA,GHK(+77.7)DKW\nA,PLK(succ)VN"
     assert labels(text, modification="succ") == "0?0100"
 
@@ -136,7 +136,7 @@ def test_a_mark_with_no_name_may_be_the_wanted_one():
 
 
 @pytest.mark.parametrize("name", ["Succinyl (K)Sites.txt", "combined_site_K_100.0160.tsv"])
-def test_the_file_name_tells_the_modification(name, tmp_path):
+def test_the_modification_is_read_from_the_file_name(name, tmp_path):
     (path := tmp_path / name).write_text("Protein\tPosition\nA\t17\n")
     assert labels(path, modification="succinylation") == "000100"
 
@@ -151,12 +151,12 @@ SITES = "Protein,Position\nA,17\n"
         (SITES, {"sheet": "one"}, "sheet= does not apply"),
         (SITES, {"pos_label": 1}, "pos_label= does not apply"),
         (SITES, {"columns": {"window": "Around"}}, "no header with .*Around"),
-        (SITES, {"format": "excel"}, "format is one of"),
+        (SITES, {"format": "excel"}, "format must be one of"),
         (SITES, {"format": "spectronaut"}, "in the format 'spectronaut'"),
         (f">A #3\n{A}", {"columns": {"protein": "x"}}, "columns= does not apply"),
         ("AAKAA", {"negatives": "never opened", "sheet": "x"}, "sheet= does not apply"),
         ("peptide,label\nAKA,1", {}, "fasta= does not apply"),
-        ("Protein,Position,Window\nA,8,HKDKWTS", {}, "does not match its Sequence window"),
+        ("Protein,Position,Window\nA,8,HKDKWTS", {}, "does not match its sequence window"),
         ("Protein,Position,Peptide\nA,8,PLKVNQ", {}, "not the lysine of its peptide"),
         ("Protein,Position,Peptide\nA,8,GHKDK(su)W", {}, "not the lysine of its peptide"),
         ("Protein,Position,Sequence\nA,8,PLKVNQ", {}, "not the lysine of its peptide"),
@@ -176,9 +176,13 @@ SITES = "Protein,Position\nA,17\n"
         ("Protein,Position,Acyl\nA,3,Kac", {"modification": "succ"}, "Acyl looks like modif"),
         ("Protein,Position,Loc\nA,3,250", {"columns": {"localization": "Loc"}}, "not probabilit"),
         ("Protein,Position,Score\nA,3,25", {"columns": {"localization": 2}}, "not probabilit"),
-        ("Sequence,Modifications\nPLKVNQ,1|Phospho|3|Acetyl", {}, "no places in a known notation"),
-        ("Sequence,Modifications\nPLKVNQ,Acetyl (K)", {}, "no places in a known notation"),
-        ("Protein,Position\nA,13\nB,16", {}, "A 13 is S, not K.* on other residues"),
+        (
+            "Sequence,Modifications\nPLKVNQ,1|Phospho|3|Acetyl",
+            {},
+            "no positions in a known notation",
+        ),
+        ("Sequence,Modifications\nPLKVNQ,Acetyl (K)", {}, "no positions in a known notation"),
+        ("Protein,Position\nA,13\nB,16", {}, "A position 13 is S, not K.* on other residues"),
         ("Protein,Position\nA,22", {}, "is Y, not K. They are on other residues"),
         ("Protein,Position,PTM\nA,3,su\nA,4,su\nA,5,ac\nA,8,ac", {"modification": "su"}, "1 of 2"),
         (SITES, {"max_q_value": 0.01}, "max_q_value= does not apply"),
@@ -453,7 +457,7 @@ def test_site_ids(ids):
     )
 
 
-def test_a_name_that_ends_in_a_number_is_no_site():
+def test_a_name_that_ends_in_a_number_is_not_a_site_id():
     fasta = {"VP_17": A, "VP": TWIN}
     assert labels("Protein,Peptide\nVP_17,AK(su)ELG", fasta) == "100000"
     assert labels("Key,Protein,Peptide\nA_2_6,A,AK(su)ELG") == "100000"
@@ -480,7 +484,7 @@ def test_rows_that_look_like_no_data_are_read_or_counted():
 
 
 @pytest.mark.parametrize("top", ["", "kmer,class\n"])
-def test_the_first_window_is_no_header(top):
+def test_the_first_window_is_not_read_as_a_header(top):
     X, y = read(f"{top}GHKDK,1\nPLKVN,0", None, columns={"window": 0, "label": 1})
     assert (X["peptide"].tolist(), y.tolist()) == (["GHKDK", "PLKVN"], [1, 0])
 
@@ -569,7 +573,7 @@ SURE = "Protein,Modified sequence\nA,PLK(succ)VNQDYK\nA,"
         ('Protein\tPosition\tNote\nA\t17\t"Flavoprotein" subunit', "000100"),
     ],
 )
-def test_what_a_file_names_but_does_not_vouch_for_is_left_out(text, expected):
+def test_ambiguous_lysines_are_left_out(text, expected):
     assert labels(text, {"A": A}, modification="succ", on_mismatch="drop") == expected
 
 
@@ -597,9 +601,9 @@ def test_further_columns_that_could_change_the_labels(column, cells):
     ("text", "cause"),
     [
         ("Protein,Peptide\nA,ELGHK#DK*WTSR", "replace each symbol"),
-        ("Protein,Peptide\nA,RPL(ac)KVNQDYK", "mark before the K"),
+        ("Protein,Peptide\nA,RPL(ac)KVNQDYK", "modification before the K"),
         ("Protein,Succinylation site\nA,17", "lists no acetylation"),
-        ("Protein,Position,Type\nA,17,Up\nA,8,Down", "if these are no modifications"),
+        ("Protein,Position,Type\nA,17,Up\nA,8,Down", "if these are not modifications"),
         ("Protein,Position\nA,17\nMean of three runs,", "'Mean of three runs' has no position"),
         (
             ",,Localization probability,\nProtein,Position,Rep1,Rep2\nA,17,0.2,0.3",
@@ -608,7 +612,7 @@ def test_further_columns_that_could_change_the_labels(column, cells):
         (
             "MTD\tmzTab-version\t1.0\nPSH\tsequence\taccession\tmodifications\n"
             "PSM\tELGHKDKWTSR\tA\t5[MS, MS:1001985, Ascore, 0.0]-UNIMOD:1",
-            "is no probability",
+            "is not a probability",
         ),
     ],
 )
@@ -617,7 +621,7 @@ def test_further_refusals_name_their_cause(text, cause):
         read(text, modification="acetylation")
 
 
-def test_a_remark_beside_a_workbooks_table_is_no_fault(tmp_path):
+def test_a_remark_beside_a_workbooks_table_is_accepted(tmp_path):
     book = openpyxl.Workbook()
     for row in [["Protein", "Position"], ["A", 17, None, "check this one"]]:
         book.active.append(row)

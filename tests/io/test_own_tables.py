@@ -20,7 +20,7 @@ from lysine_labels import FASTA, A, labels, read
         "Protein\nA_17.K+100\nA_8.K+104",
     ],
 )
-def test_a_mass_that_could_be_the_chosen_modification_with_a_label_is_in_doubt(text):
+def test_a_mass_that_could_be_the_chosen_modification_with_a_label_is_ambiguous(text):
     assert labels(text, modification="succinylation") == "0?0100"
     assert labels(text, modification="benzoylation") == "010000"
 
@@ -35,7 +35,7 @@ def test_a_mass_that_could_be_the_chosen_modification_with_a_label_is_in_doubt(t
         ("GHK(su)DK(+229.163)W", "010000"),
     ],
 )
-def test_a_second_mark_on_the_peptide_of_a_listed_site_is_no_negative(peptide, expected):
+def test_a_second_mark_on_the_peptide_of_a_listed_site_is_not_a_negative(peptide, expected):
     assert labels(f"Protein,Position,Peptide\nA,8,{peptide}") == expected
 
 
@@ -71,7 +71,7 @@ def test_ids_of_one_protein_are_not_shared_out_over_its_group():
     assert labels("Proteins,Site\nA;B,A_K8;A_K10") == "011000"
 
 
-def test_an_id_that_numbers_the_peptides_is_no_site():
+def test_an_id_that_numbers_the_peptides_is_not_a_site_id():
     assert labels("key,peptide\nA_1,AK(su)ELG\nA_2,PLK(su)VN\nA_3,DYK(su)AE") == "100110"
 
 
@@ -120,7 +120,7 @@ def test_a_verdict_on_the_sites_does_not_go_unread(name, cells):
         ("Confidence (%)", [99, 40]),
     ],
 )
-def test_the_advice_on_a_column_of_confidence_leaves_the_unsure_site_out(name, cells):
+def test_the_advice_on_a_confidence_column_leaves_the_ambiguous_site_out(name, cells):
     with pytest.raises(ValueError, match="looks like") as refusal:
         read(with_column(name, cells))
     argument, value = re.search(r"pass (\w+)=(\{.*?\})", str(refusal.value)).groups()

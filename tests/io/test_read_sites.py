@@ -77,7 +77,10 @@ def test_a_label_column_gives_just_its_rows():
         ("", "empty"),
         ("protein,position\n", "empty"),
         ("who,where\nP11111,6\n", "columns="),
-        (CSV + "P11111,3\nP9,1\n", "2 of 5 sites .* P11111 3 is V, not K; P9 1 has no sequence"),
+        (
+            CSV + "P11111,3\nP9,1\n",
+            "2 of 5 sites .* P11111 position 3 is V, not K; .*P9 .position 1. is not in the FASTA",
+        ),
         (CSV + "P11111,99\n", "outside the sequence"),
         ("protein,position\nP11111,5\nP22222,3\n", "0-based"),
         (CSV + 'P11111,"1,006"\n', "row 5: '1,006' is not a position"),
@@ -113,10 +116,15 @@ def test_sequences_must_be_known_and_unambiguous():
 
 
 def test_dropping_is_explicit_and_reported():
-    with pytest.warns(UserWarning, match=r"kept 3 .* 2 rows that do not fit \(P11111 3 is V"):
+    with pytest.warns(
+        UserWarning, match=r"kept 3 .* 2 rows that do not fit \(P11111 position 3 is V"
+    ):
         X, y = sp.read_sites(io.StringIO(CSV + "P11111,3\nP9,1\n"), FASTA, on_mismatch="drop")
     assert y.tolist() == [0, 1, 1, 1, 0]
-    assert X.attrs["dropped"] == ("P11111 3 is V, not K", "P9 1 has no sequence")
+    assert X.attrs["dropped"] == (
+        "P11111 position 3 is V, not K",
+        "the protein P9 (position 1) is not in the FASTA file",
+    )
     with pytest.raises(ValueError, match="0-based"):
         read("protein,position\nA,2\nA,5\n", {"A": "MKKAAK"}, on_mismatch="drop")
 
@@ -161,7 +169,7 @@ def test_maxquant():
         assert read(maxquant()) == EXPECTED[:2] + EXPECTED[3:4]
     with pytest.warns(UserWarning, match="kept 3"):
         assert read(maxquant(), min_localization=0.4) == EXPECTED[:4]
-    with pytest.raises(ValueError, match="does not match its Sequence window"):
+    with pytest.raises(ValueError, match="does not match its sequence window"):
         read(maxquant("___MKVLWKEEKG____"))
 
 
@@ -223,7 +231,7 @@ def test_real_file_marked_in_the_sequence():
     assert sp.read_sites(path)[1].sum() == path.read_text().count("#")
 
 
-def test_the_modification_is_told_if_the_file_or_the_caller_names_it():
+def test_x_has_the_modification_if_the_file_or_the_caller_names_it():
     assert "modification" not in sp.read_sites(io.StringIO(CSV), FASTA)[0].attrs
     X, y = sp.read_sites(io.StringIO(CSV), FASTA, modification="Kglu")
     assert (set(X["modification"]), y.sum()) == ({"glutarylation"}, 3)
@@ -245,5 +253,5 @@ def test_the_reports_that_pass_are_the_positives():
 
 
 def test_a_damaged_sequence_in_the_file_is_named():
-    with pytest.raises(ValueError, match=r"1 of 2 sites do not fit: in B, '\?' at position 3"):
+    with pytest.raises(ValueError, match=r"1 of 2 sites do not fit .*: in B, '\?' at position 3"):
         read(f"protein,position,sequence\nA,6,{A}\nB,2,MK?L", None)

@@ -63,7 +63,7 @@ def test_maxquant_users_name_their_modifications_themselves(name):
         read(evidence(name), modification="succinylation")
 
 
-def test_a_name_that_tells_nothing_needs_the_users_word():
+def test_an_unknown_modification_name_needs_an_explicit_argument():
     text = evidence("Mod7 (K)")
     assert labels(text) == "0??100"
     with pytest.raises(

@@ -55,7 +55,7 @@ def test_one_file_and_two_files_read_a_header_alike(header, proteins):
 
 
 @pytest.mark.parametrize("header", ["{n}", "seq{n}", "{word}{n}", "train_{word}_{n}"])
-def test_running_numbers_are_no_proteins(header):
+def test_running_numbers_are_not_protein_names(header):
     assert "protein" not in read_two(*files(header))[0]
 
 

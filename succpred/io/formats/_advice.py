@@ -1,4 +1,4 @@
-"""What to tell a user whose column names are not recognised."""
+"""Suggest a value for `columns=` when a table's column names are not recognised."""
 
 import json
 import re
@@ -9,13 +9,14 @@ from contextlib import suppress
 from succpred.io._cells import MISSING, label_value, site_id
 from succpred.io._notation import bracket_affixes, parse_peptide
 from succpred.io.formats._headers import is_position
-from succpred.names import UNIPROT, NameIndex, accession, group_members
+from succpred.names import UNIPROT, NameIndex, accession, split_protein_group
 
 _NEEDS = (
     'A table needs the keys "protein" and "position", or "peptide" for modified peptides, or '
     '"window" and "label"'
 )
-# The sets of roles that make a table of sites, best first. A site's id holds its protein.
+# The sets of roles that are sufficient for a table of sites, best first. A site id includes its
+# protein.
 _ENOUGH = [
     ("protein", "position"), ("id",), ("peptide",), ("window", "label"), ("protein", "window"),
 ]  # fmt: skip
@@ -24,9 +25,9 @@ _MOST_COLUMNS, _MOST_ROWS, _LONGEST_CELL = 100, 20, 2000
 
 
 def column_advice(rows: Sequence[list[str]], sequences: Mapping[str, str]) -> str:
-    """Say which keys of `columns=` would help, judging by the cells of a table's first rows.
+    """Return advice on `columns=`, based on the cells of a table's first rows.
 
-    `rows` may hold each line several times, split at different delimiters.
+    `rows` may contain each line several times, split at different delimiters.
     """
     by_width = defaultdict(list)
     for row in dict.fromkeys(map(tuple, rows)):
@@ -36,12 +37,12 @@ def column_advice(rows: Sequence[list[str]], sequences: Mapping[str, str]) -> st
     for width in sorted(by_width, key=lambda own: (own == 1, -len(by_width[own])))[:3]:
         if columns := guesser.columns(by_width[width][: _MOST_ROWS + 1]):
             text = json.dumps(columns, ensure_ascii=False)
-            return f"By their cells, try columns={text}. {_NEEDS}"
+            return f"Judging by the cells, try columns={text}. {_NEEDS}"
     return f"Name the columns with columns=. {_NEEDS}"
 
 
 class _Guesser:
-    """Tells the roles of columns by their cells. This is only good enough for advice."""
+    """Guess the roles of columns from their cells. The guess is used only as advice."""
 
     def __init__(self, sequences: Mapping[str, str]) -> None:
         self._sequences, self._index = sequences, NameIndex(sequences)
@@ -63,7 +64,7 @@ class _Guesser:
         places = {role: roles.index(role) for role in roles if role}
         if not (needed := next((own for own in _ENOUGH if set(own) <= set(places)), None)):
             return {}
-        if "position" in needed:  # other columns have whole numbers too
+        if "position" in needed:  # of several integer columns, take the one that points at most Ks
             places["position"] = max(
                 (place for place, role in enumerate(roles) if role == "position"),
                 key=lambda place: self._count_lysines(columns[places["protein"]], columns[place]),
@@ -92,12 +93,12 @@ class _Guesser:
 
     def _sequence(self, cell: str) -> str:
         with suppress(ValueError):  # raised for a name that fits several proteins
-            name = self._index.find("".join(group_members(cell)[:1]))
+            name = self._index.find("".join(split_protein_group(cell)[:1]))
             return self._sequences[name] if name else ""
         return ""
 
     def _is_protein(self, cell: str) -> bool:
-        first = accession("".join(group_members(cell)[:1]))
+        first = accession("".join(split_protein_group(cell)[:1]))
         return bool(self._sequence(cell) or _ACCESSION.fullmatch(first))
 
     def _is_site_id(self, cell: str) -> bool:

@@ -1,4 +1,4 @@
-"""dbPTM's downloads, which have no header and list any residue.
+"""dbPTM's downloads, which have no header and list sites on all residues.
 
 Checked against the copies in github.com/genome-nexus/genome-nexus-importer.
 """
@@ -20,7 +20,7 @@ class DbPTM(Reader):
         return None
 
     def listed_sites(self, row: Row) -> Outcome:
-        """Only the window tells the residue, and some are cut short."""
+        """Take the residue from the window, after padding any window that is truncated."""
         window = row.window and row.window.ljust(21, "-")
         is_other = re.fullmatch("[A-Z-]+", window) and window[len(window) // 2] != "K"
         return OTHER_RESIDUES if is_other else super().listed_sites(row._replace(window=window))

@@ -1,7 +1,8 @@
 """DIA-NN's main report, matrices and site report, also as FragPipe extends them.
 
 Checked against README.md in github.com/vdemichev/DiaNN, and Propagation.java in
-github.com/Nesvilab/FragPipe. The main report keeps weak matches on purpose.
+github.com/Nesvilab/FragPipe. The main report deliberately includes
+low-confidence identifications.
 """
 
 from collections.abc import Sequence
@@ -27,11 +28,11 @@ class DiaNN(Reader):
     details = "siteoccupancyprobabilities"
     rejects: ClassVar = {"proteinindexingroup": (r"[1-9]\d*(?:\.0)?", SHARED)}
     q_values: ClassVar = {
-        # Those that its manual recommends.
+        # The cut-offs that DIA-NN's manual recommends.
         **dict.fromkeys(["qvalue", "globalqvalue", "globalpgqvalue", "libpeptidoformqvalue"], 0.01),
         "pgqvalue": 0.05,
         "channelqvalue": 0.5,
-        # These vouch for the modifications where no library does.
+        # These control the error rate of modifications when no spectral library does.
         "globalpeptidoformqvalue": 0.01,
         "peptidoformqvalue": 0.05,
     }
@@ -39,7 +40,7 @@ class DiaNN(Reader):
     measures = Reader.measures + "|channel|evidence|averagine|normalis|^i?im$|fragment"
 
     def localized(self, residues: str, marks: Sequence[Mark], row: Row) -> Sequence[Mark]:
-        """It gives the probability of a lysine that it did not choose, but not of what."""
+        """Name the alternative lysines, which have a probability but no modification."""
         marks = super().localized(residues, marks, row)
-        names = {name for _, name, chance in marks if chance >= 0} - {"", LABEL}
+        names = {name for _, name, probability in marks if probability >= 0} - {"", LABEL}
         return [(at, name or min(names), p) for at, name, p in marks] if len(names) == 1 else marks

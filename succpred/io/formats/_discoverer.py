@@ -1,7 +1,8 @@
 """Proteome Discoverer's exported PSMs and peptide groups.
 
 Checked against its 3.1 User Guide ("PSMs page", "Peptide and Protein Filter node"), and the real
-export in github.com/Vitek-Lab/MSstatsPTM. By that guide, PSMs of lower confidence may stay in.
+export in github.com/Vitek-Lab/MSstatsPTM. According to that guide, an export may include PSMs of
+lower confidence.
 """
 
 import re
@@ -37,7 +38,7 @@ class Discoverer(Reader):
     measures = Reader.measures + "|proteins$|groups$|psms$|interference|matched|nodeno"
 
     @staticmethod
-    def common_list(text: str) -> str:
+    def normalized_list(text: str) -> str:
         text = re.sub(r"\b([A-Z])\((\d+)\):", r"\1\2():", text)  # K(9): 99.5
         return _COUNTED.sub(_items, text)
 
@@ -53,7 +54,7 @@ class Discoverer(Reader):
 
     def localized(self, residues: str, marks: Sequence[Mark], row: Row) -> Sequence[Mark]:
         if any(cell.startswith(("Too many", "Inconclusive")) for cell in row.details):
-            return [(at, name, 0.0) for at, name, _ in marks]  # ptmRS gave up
+            return [(at, name, 0.0) for at, name, _ in marks]  # ptmRS could not localise them
         return super().localized(residues, marks, row)
 
 
@@ -62,6 +63,6 @@ def _items(counted: re.Match[str]) -> str:
     for place in counted[2].replace(" ", "").split(";"):
         if found := re.fullmatch(rf"([A-Z]\d+)(?:\(({NUMBER})\))?", place):
             items.append(f"{found[1]}({counted[1]})" + (f": {found[2]}" if found[2] else ""))
-        else:  # a terminus, or the residues that it could not tell apart, as in K/S
+        else:  # a terminus, or an ambiguous residue such as K/S
             items.append(f"{'K0' if 'K' in place.split('/') else 'N-term'}({counted[1]})")
     return "; ".join(items)

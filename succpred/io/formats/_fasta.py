@@ -1,4 +1,4 @@
-"""FASTA that carries its sites, and files of windows. A record counts as a row.
+"""FASTA files with marked sites, and files of labelled windows. Each record counts as a row.
 
 Checked against the files of LMSuccSite, PlantPTM and iLearnPlus on GitHub.
 """
@@ -20,7 +20,7 @@ from succpred.sequences import (
 _IN_HEADER = re.compile(r"#K?\d{1,9}\b(?: ?[,;] ?K?\d{1,9}\b)*")
 _ONLY_NUMBERS = re.compile(r"(?:[\s,;]*+#?K?\d{1,9}+)+[\s,;]*")
 _WITH_LENGTH = re.compile(r"(.+)\|(\d{1,9}(?:,\d{1,9})*)\|(\d{1,9})")  # PlantPTM
-# iLearn's name|label|training, of which only the label is always there.
+# iLearn's name|label|training, in which only the label is required.
 _LABELLED = re.compile(
     r"(?i)(?:(.+?)(?:\||_(?=pos|neg)))?(-1|[01]|pos(?:itive)?|neg(?:ative)?)"
     r"(?:\|(?:train|test|valid|indep).*)?"
@@ -42,10 +42,13 @@ def read_site_fasta(lines: Iterable[str], format: str | None) -> Listing:
     if format != "marked_fasta" and not is_marked and (windows := _labelled_windows(records)):
         return _window_listing(windows)
     if format == "ilearn":
-        raise ValueError("not every header reads name|label|training, with a label of 0 or 1")
+        raise ValueError(
+            "not every header has the form name|label|training, with a label of 0 or 1"
+        )
     if not len((listing := Listing(_marked(records))).reports):
         raise ValueError(
-            "it seems to be plain FASTA: no site is marked, by #70 in a header or # after a K. For "
+            "the file seems to be plain FASTA: no site is marked, by #70 in a header or # after "
+            "a K. For "
             "unlabelled proteins use lysine_sites; for files of peptides pass negatives="
         )
     return listing
@@ -57,7 +60,7 @@ def _marked(records: list[tuple[str, str]]) -> Iterator[Outcome]:
         word, pieces = title.split()[0], text.split("#")
         name, sequence = _IN_HEADER.split(word)[0], "".join(pieces)
         marks = " ".join(_IN_HEADER.findall(title))
-        if header_style:  # where a `#` was forgotten
+        if header_style:  # accept positions whose `#` was forgotten
             for rest in (title.removeprefix(word), title.partition("#")[2]):
                 marks += f" {rest}" if _ONLY_NUMBERS.fullmatch(rest) else ""
         elif (found := _WITH_LENGTH.fullmatch(word)) and int(found[3]) == len(sequence):
@@ -73,7 +76,7 @@ def read_window_files(positives: TextSource, negatives: TextSource) -> Listing:
 
 
 def _windows_of(source: TextSource, label: bool) -> list[Report]:
-    """Read windows that all have one label, as FASTA or one a line."""
+    """Read windows that all have one label, as FASTA or one per line."""
     with errors_name(source):
         if not (filled := [text for line in text_lines(source) if (text := line.strip())]):
             raise ValueError("the file is empty")
@@ -85,8 +88,8 @@ def _windows_of(source: TextSource, label: bool) -> list[Report]:
             if window.label != label:
                 given, found = ("positive", "negative") if label else ("negative", "positive")
                 raise ValueError(
-                    f"it was given as the {given} peptides, but the header {title[:60]!r} labels "
-                    f"its peptide {found}"
+                    f"this file was given as the {given} peptides, but the header {title[:60]!r} "
+                    f"labels its peptide {found}"
                 )
         return windows
 
@@ -107,9 +110,9 @@ def _labelled_windows(records: list[tuple[str, str]]) -> list[Report] | None:
 
 
 def _window_listing(windows: list[Report]) -> Listing:
-    """List windows, without their names if these only number the records."""
+    """Make the listing of windows, dropping their names if those are only running numbers."""
     is_numbered = all(_COUNTER.fullmatch(window.protein) for window in windows)
-    # A number that comes back with another window of its class is a protein's id.
+    # A number that recurs with another window of the same class is a protein id.
     distinct = {(window.protein, window.label, window.window) for window in windows}
     if is_numbered and len({key[:2] for key in distinct}) == len(distinct):
         windows = [window._replace(protein="") for window in windows]

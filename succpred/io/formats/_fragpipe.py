@@ -1,4 +1,4 @@
-"""FragPipe's tables of PSMs, ions, peptides and sites, which it has filtered by FDR.
+"""FragPipe's tables of PSMs, ions, peptides and sites, which are already filtered by FDR.
 
 Checked against docs/tutorial_fragpipe_outputs.md and the TMT workflows in
 github.com/Nesvilab/FragPipe, and msreport/reader.py in github.com/hollenstein/msreport.
@@ -39,7 +39,7 @@ class FragPipe(Reader):
     file_name = r"(?:^|site_)K_(-?\d+\.\d+)"
 
     @staticmethod
-    def common_list(text: str) -> str:
+    def normalized_list(text: str) -> str:
         return re.sub(r"\b(\d+)([A-Z])(?= ?\()", r"\2\1", text)  # 9K(100.016)
 
     def listed_sites(self, row: Row) -> Outcome:
@@ -57,9 +57,10 @@ class FragPipe(Reader):
         return _OFFSET if self.key(name) == "msfraggerlocalization" else super().detail(name)
 
     def localized(self, residues: str, marks: Sequence[Mark], row: Row) -> Sequence[Mark]:
-        """Read `K:100.016@GHK(0.5)DK(0.5)W;M:15.995@…`, as the tables of ions have it."""
-        if _OFFSET in (kinds := list(self.about.values())):
-            # Small letters are the best places for a mass offset. A lone, assigned one is sure.
+        """Also read the ion tables' notation, `K:100.016@GHK(0.5)DK(0.5)W;M:15.995@…`."""
+        if _OFFSET in (kinds := list(self.detail_columns.values())):
+            # Lower-case letters are the best positions for a mass offset. It is confidently
+            # localised only if there is a single one, and that one has an assigned modification.
             cell = row.details[at := kinds.index(_OFFSET)]
             best = [letter.end() for letter in re.finditer("[a-z]", cell)]
             if best[1:] or not any(mark[0] in best for mark in marks):

@@ -1,4 +1,10 @@
-"""The guard against a column that is not read, though it could change the labels."""
+"""Refuse a table in which a column that is not read could change the labels.
+
+Ignoring a column of labels, modifications, localisation probabilities or further positions, just
+because its name is not recognised, would silently give wrong labels. So the values of the unread
+columns are sampled while the table is read. If one looks like such a column, the error asks the
+user to name it in `columns=`, or to say that it should be ignored.
+"""
 
 import re
 from bisect import bisect_left
@@ -6,10 +12,10 @@ from collections.abc import Iterator, Sequence
 
 from succpred.io._cells import FALSE_WORDS, MISSING, TRUE_WORDS, label_value, number
 from succpred.io._table import Block, column_key
-from succpred.io.formats._layout import CONFIDENCE_WORDS, UNSURE, Layout
-from succpred.names import is_known, is_of_other_residues, modification_name
+from succpred.io.formats._layout import CONFIDENCE_WORDS, LYSINE_PROBABILITY, Layout
+from succpred.names import is_known_modification, is_of_other_residues, modification_name
 
-_ENOUGH_VALUES = 1000  # to tell what a column is
+_ENOUGH_VALUES = 1000  # distinct values that are enough to classify a column
 _LABEL_WORDS = [
     {"yes", "no"}, {"y", "n"}, {"t", "f"}, {"+", "-"}, {"positive", "negative"}, {"pos", "neg"},
     {"modified", "unmodified"}, {"succinylated", "non-succinylated"}, {"site", "non-site"},
@@ -28,13 +34,13 @@ _NEGATED = re.compile(
     r"(?:not? |non-?|un)(?:modif|detect|identif|observ|confirm|valid|verif|\w+ylated)"
     rf"|(?:{_REJECTED})$"
 )
-# A column that flags the rows to leave out, whatever its cells say.
+# Names of columns that flag rows to exclude, whatever their values are.
 _REJECTION_NAMES = re.compile(f"(?:is)?(?:{_REJECTED})")
 ERROR_RATE = re.compile("flr(?:percent)?$|falselocali")
 _CONFIDENCE = re.compile(
     r"(?:site|ptm|mod\w*|peptide|psm|id|identification|localization)?confidence(?:score|level)?"
 )
-_UNSURE_WORDS = re.compile("class ?i{2,3}|ambiguous|(?:not |un)locali[sz]ed")
+_AMBIGUITY_WORDS = re.compile("class ?i{2,3}|ambiguous|(?:not |un)locali[sz]ed")
 _HARMLESS_NAMES = re.compile(
     "^unnamed0|missed|unique|proteotypic|count$|errorprob|prophet|^gene|genes?$|signific|regulat|imputed"
     "|aa$|aminoacid"
@@ -53,22 +59,24 @@ def modification_in_header(header: str) -> str:
     """Return the modification of lysine in a header such as `Acetylation site`, or else ""."""
     found = re.fullmatch("(.+at(?:ion|ed))(?:sites?|positions?|lysines?)?", column_key(header))
     name = modification_name(found[1]) if found else ""
-    return name if is_known(name) and not is_of_other_residues(name) else ""
+    return name if is_known_modification(name) and not is_of_other_residues(name) else ""
 
 
-class Guard:
-    """Watches the columns that a layout neither reads nor understands."""
+class UnreadColumnCheck:
+    """Checks the columns that a layout neither reads nor knows to be harmless."""
 
     def __init__(self, layout: Layout, over: Sequence[str]) -> None:
         self._layout, self._over, header = layout, over, layout.header
         if "label" not in layout.places:
             layout.options.refuse('a table with no labels (see columns={"label": …})', "pos_label")
         _refuse_repeated_names(layout)
-        # MaxQuant has further columns of positions, and some programs others of localisation.
+        # MaxQuant has other columns of positions, and some programs other localisation columns.
         needed = ["label"] + ["position"] * (not layout.group_places)
-        needed += ["localization"] * (not layout.about and layout.options.min_localization != 0)
+        needed += ["localization"] * (
+            not layout.detail_columns and layout.options.min_localization != 0
+        )
         self._empty = {role: layout.places[role] for role in needed if role in layout.places}
-        read = {*layout.about, *layout.group_places.values()}
+        read = {*layout.detail_columns, *layout.group_places.values()}
         read.update(*layout.places.values(), *(places for places, *_ in layout.filters))
         self._values: dict[int, set[str]] = {
             place: set()
@@ -79,7 +87,7 @@ class Guard:
         self._open = list(self._values)
 
     def watch(self, block: Block) -> None:
-        """Note the values in some rows, until it is clear what each column is."""
+        """Collect the values of a block of rows, until each column can be classified."""
         for role, places in list(self._empty.items()):
             if any("".join(block.column(place)).strip() for place in places):
                 del self._empty[role]
@@ -90,7 +98,7 @@ class Guard:
                 self._open.remove(place)
 
     def refuse_empty_columns(self) -> None:
-        """Refuse a column that every row needs, but that none has filled in."""
+        """Raise if a column that every row needs is entirely empty."""
         for role, (place, *_) in self._empty.items():
             raise ValueError(
                 f"the column {self._layout.header[place] or place} is empty. Fill it in, or if it "
@@ -98,9 +106,11 @@ class Guard:
             )
 
     def check(self, is_named: bool) -> None:
-        """Refuse a column that looks like a role for which none is read, given or needed."""
+        """Raise if an unread column seems to have a role that is needed and not yet assigned."""
         layout = self._layout
-        is_localized = any(not name or is_known(name) for name in layout.about.values())
+        is_localized = any(
+            not name or is_known_modification(name) for name in layout.detail_columns.values()
+        )
         settled = {*layout.places} - {"position"} | {*layout.options.columns}
         settled |= {"localization"} if is_localized or "label" in layout.places else set()
         settled |= {"modification"} if is_named and "position" not in layout.places else set()
@@ -109,10 +119,11 @@ class Guard:
             if "localization" not in settled and _is_error_rate(column_key(name), cells):
                 raise ValueError(
                     f"the column {name} looks like the confidence of each site. To leave out the "
-                    f'unsure ones, pass max_q_value={{"{name}": 0.01}}; if it should be ignored, '
+                    f'ambiguous sites, pass max_q_value={{"{name}": 0.01}}; if it should be '
+                    "ignored, "
                     'pass columns={"localization": None}'
                 )
-            over = "".join(self._over[place : place + 1] if place else "")  # the first is a title
+            over = "".join(self._over[place : place + 1] if place else "")  # column 0: a title
             for role in (role for role in self._roles(name, over, cells) if role not in settled):
                 use = f'"{name}"' if name else place
                 use, ignore = (f"[…, {use}]", "…") if role == "position" else (use, None)
@@ -125,10 +136,12 @@ class Guard:
     def _roles(self, name: str, over: str, cells: set[str]) -> Iterator[str]:
         key, filled, wanted = column_key(name), cells - MISSING, self._layout.options.modification
         has_numbers = any(re.search(r"(?:^|[ (:k])\d[\d.,]*(?:$|[%;)e])", cell) for cell in filled)
-        is_unsure = any(UNSURE.search(cell) or _UNSURE_WORDS.fullmatch(cell) for cell in filled)
+        is_ambiguous = any(
+            LYSINE_PROBABILITY.search(cell) or _AMBIGUITY_WORDS.fullmatch(cell) for cell in filled
+        )
         is_score = any(map(_LOCALIZATION_NAMES.search, [key, column_key(over)]))
         is_score = is_score or bool(_CONFIDENCE.fullmatch(key))
-        if is_unsure or (has_numbers and is_score) or (key == "ambiguous" and filled):
+        if is_ambiguous or (has_numbers and is_score) or (key == "ambiguous" and filled):
             yield "localization"
             return
         if has_numbers and _POSITION_NAMES.fullmatch(key):
@@ -137,7 +150,7 @@ class Guard:
             yield "label" if key.endswith(("ion", "ed")) else "position"
         is_mass = re.search("massshift|mod(?:ification)?mass", key)
         names = {modification_name(c) for c in filled if (is_mass or c[0].isalpha()) and c[1:]}
-        if 3 * sum(map(is_known, names)) >= max(len(names), 1):
+        if 3 * sum(map(is_known_modification, names)) >= max(len(names), 1):
             yield from ["modification"] * (
                 len(names | {modification_name(wanted or min(names))}) > 1
             )
@@ -166,14 +179,14 @@ class Guard:
 
 
 def _is_error_rate(key: str, cells: set[str]) -> bool:
-    """Tell false localisation rates, and words of confidence that are not all High."""
+    """Recognise false localisation rates, and confidence levels that are not all High."""
     if ERROR_RATE.search(key):
         return bool(cells - MISSING)
     return bool(_CONFIDENCE.fullmatch(key) and cells & set(CONFIDENCE_WORDS) - {"high"})
 
 
 def _refuse_repeated_names(layout: Layout) -> None:
-    """Refuse to choose between two columns of one name, unless the user has."""
+    """Raise if a role's column name occurs twice, unless the user has chosen between them."""
     folded = [name.casefold() for name in layout.header]
     for role, (place, *_) in layout.places.items():
         name, given = layout.header[place], layout.options.columns.get(role, "")
@@ -184,6 +197,6 @@ def _refuse_repeated_names(layout: Layout) -> None:
             continue
         if len(places := [at for at, own in enumerate(folded) if own == folded[place]]) > 1:
             raise ValueError(
-                f"two columns are named {name}. Choose one by its place, counted from 0, as in "
+                f"two columns are named {name}. Choose one by its 0-based index, as in "
                 f'columns={{"{role}": {places[0]}}} or columns={{"{role}": {places[1]}}}'
             )

@@ -1,4 +1,4 @@
-"""Telling whether a row starts a table of sites."""
+"""Decide whether a row is the start of a table of sites."""
 
 import re
 from functools import partial
@@ -10,12 +10,17 @@ from succpred.io.formats._reader import Reader
 
 
 def start_of(reader: Reader, is_first: bool) -> Start | None:
-    """Judge the row that a reader was given as its header."""
+    """Rate the row that the reader was given as its header. None if it cannot start a table.
+
+    The uncertainty is 0 if the row has all the necessary columns, 1 if it has only modified
+    peptides, 2 if it has only part of what is needed, and 3 if it looks like the first site of a
+    table without a header.
+    """
     cells = reader.header
     given = {role: name for role, name in reader.options.columns.items() if name is not None}
-    roles = {*reader.places, *["peptide"] * any(reader.about.values())}
+    roles = {*reader.places, *["peptide"] * any(reader.detail_columns.values())}
     is_data = partial(_is_data, reader.places)
-    if not reader.is_whole:
+    if not reader.has_given_columns:
         return None
     if (
         {"protein", "position"} <= roles
@@ -25,7 +30,7 @@ def start_of(reader: Reader, is_first: bool) -> Start | None:
     ):
         if not (places := [at for at in given.values() if isinstance(at, int)]):
             return Start(0, cells, is_data)
-        # Places were given, so the row may be a title, a header or the first site.
+        # Columns were given by index, so this row may be a title, a header or the first site.
         if is_data(cells):
             return headerless([""] * len(cells), cells)
         is_header = all(cells[at].lower() not in MISSING for at in places)
@@ -33,7 +38,7 @@ def start_of(reader: Reader, is_first: bool) -> Start | None:
     if "peptide" in roles and ("peptide" in given or re.search("(?i)modified|probab", str(cells))):
         return Start(1, cells, is_data)
     if roles & {"protein", "position", "peptide"} or {"index", "siteid"} & {*reader.by_key}:
-        return Start(2, cells, is_data)  # it may stand over sites such as P12345_K27
+        return Start(2, cells, is_data)  # the column may hold site ids such as P12345_K27
     cells = cells[:1] + [cell for cell in cells[1:] if cell]
     if is_first and not given and len(cells) < 3 and is_position(cells[-1]):
         is_id = re.fullmatch(r"[^\s,;]+[_:|-][^\s,;]+", cells[0])
@@ -44,8 +49,11 @@ def start_of(reader: Reader, is_first: bool) -> Start | None:
     return None
 
 
-def headerless(names: list[str], first: list[str], doubt: int = 0) -> Start:
-    """Start a table at its first site. A full row further up is a damaged site, and no title."""
+def headerless(names: list[str], first: list[str], uncertainty: int = 0) -> Start:
+    """Start a table that has no header at its first site.
+
+    A mostly filled row above it is treated as a malformed site, not skipped as a title.
+    """
     filled = sum(map(bool, first))
 
     def is_data(cells: list[str]) -> bool:
@@ -53,11 +61,11 @@ def headerless(names: list[str], first: list[str], doubt: int = 0) -> Start:
         is_note = "".join(own[:1]).startswith("#") and bool(names[0])
         return not is_note and 2 * sum(map(bool, own)) > filled + (filled > 1)
 
-    return Start(doubt, (names + [""] * len(first))[: len(first)], is_data)
+    return Start(uncertainty, (names + [""] * len(first))[: len(first)], is_data)
 
 
 def is_position(cell: str) -> bool:
-    """Tell whether a cell reads as one or more positions."""
+    """Return whether a cell can be parsed as one or more positions."""
     try:
         return bool(parse_positions(cell, lambda name: not re.search(r"[_:|]\d+$", name)))
     except ValueError:

@@ -1,4 +1,4 @@
-"""Which column of a table plays which role. A program's module declares where it differs."""
+"""Assign roles to the columns of a table. Each program's subclass declares its differences."""
 
 import re
 from collections import defaultdict
@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 from succpred.io._cells import FALSE_WORDS, TRUE_WORDS, label_value, number
 from succpred.io._report import Options
 from succpred.io._table import UNCOMPUTED, Block, column_key
-from succpred.names import is_known, modification_name
+from succpred.names import is_known_modification, modification_name
 
 # For each role, its usual names as `column_key` reduces them, best first.
 USUAL_NAMES = {
@@ -40,10 +40,12 @@ DECOYS, CONTAMINANTS = "reverse hits", "contaminants"
 LOWER_RANK = r"(?:[2-9]|\d\d+)(?:\.0)?", "matches of a lower rank"
 FLAGGED = r"(?i)\+|1(?:[.,]0*)?|yes|y|t|x|decoy|" + "|".join(sorted(TRUE_WORDS))
 UNSET = r"(?i)0(?:[.,]0*)?|" + "|".join(sorted(FALSE_WORDS))
-# The q-values for which words of confidence stand, as in Proteome Discoverer.
+# The q-value that each confidence level stands for, as in Proteome Discoverer.
 CONFIDENCE_WORDS = {"high": 0.01, "medium": 0.05, "low": 1}
-UNSURE = re.compile(r"(?i)[a-z]k[({]0\.\d+[)}]")  # a lysine with its probability, in a peptide
-# Columns of one run's localisation, where the table has no column of the best.
+LYSINE_PROBABILITY = re.compile(
+    r"(?i)[a-z]k[({]0\.\d+[)}]"
+)  # a lysine with its probability, in a peptide
+# Per-run localisation columns, which are used if there is no column with the best value.
 _RUN_LOCALIZATION = re.compile("localizationprob|siteprobability")
 # As in MaxQuant's `Succinyl (K) Probabilities` and FragPipe's `K:100.0160`, which papers copy.
 _PROBABILITIES = re.compile(
@@ -52,12 +54,12 @@ _PROBABILITIES = re.compile(
 
 
 def _is_above(cut: float, cell: str) -> bool:
-    """Tell whether a q-value is past a cut-off, or missing."""
+    """Return whether a q-value is above the cut-off, or missing."""
     return not (cut >= 1 or number(cell) <= cut or CONFIDENCE_WORDS.get(cell.lower(), 1) <= cut)
 
 
 class Row(NamedTuple):
-    """The cells of a row by role, and what the table's own filters have against it."""
+    """The cells of a row by role. `reason` is why the table's own filters reject it, if so."""
 
     protein: str
     groups: tuple[str, ...]
@@ -77,19 +79,26 @@ class Row(NamedTuple):
 
 
 class Layout:
-    """The places of the columns that are read, in one table."""
+    """The columns of one table that are read, and the filters that apply to its rows.
 
-    # Sets of columns, joined by +, of which any one identifies the program.
+    `places` maps each role to the indices of its columns. *Detail columns* give localisation
+    probabilities for the individual residues of a peptide, such as MaxQuant's `Succinyl (K)
+    Probabilities`. `detail_columns` maps the index of each to its modification. The class
+    attributes describe a program, and use column names as `key` reduces them.
+    """
+
+    # Space-separated sets of columns (joined by +). A header with any one set is this program's.
     signature = ""
     # For a role, the names that replace its usual ones.
     names: ClassVar[Mapping[str, str]] = {}
-    # Further columns of proteins, and those that localise a peptide residue by residue.
+    # Columns that list the other proteins of a group, and detail columns.
     groups = details = ""
-    # For a column, the cells that leave a row out, and why.
+    # For a column, a pattern of the values that reject a row, and the reason.
     rejects: ClassVar[Mapping[str, tuple[str, str]]] = {}
-    # For a column, the highest q-value of a match that is kept.
+    # For a column, the highest q-value that is kept.
     q_values: ClassVar[Mapping[str, float]] = {}
-    # The program's own columns that change no label, and those whose numbers may be just 0 and 1.
+    # Patterns for the check of unread columns. `understood` matches columns that cannot affect the
+    # labels, and `measures` numeric columns that may happen to contain only 0 and 1.
     understood = "(?!)"
     measures = (
         "intens|area|abundan|quant|ratio|score|value|mass|charge|index|number|fraction|rank|error"
@@ -106,7 +115,7 @@ class Layout:
         given, positive = options.columns, options.pos_label
         self.pos_label = None if positive is None else label_value(str(positive))
         self.places = {role: self._find(names) for role, names in given.items()}
-        self.is_whole = all(self.places[role] or given[role] is None for role in given)
+        self.has_given_columns = all(self.places[role] or given[role] is None for role in given)
         taken = {place for places in self.places.values() for place in places}
         for role, names in (USUAL_NAMES | dict(self.names)).items():
             usual = (self.by_key[name] for name in names.split() if name in self.by_key)
@@ -116,17 +125,19 @@ class Layout:
                 taken.update(places)
 
         is_off = given.get("localization", "") is None and self.details
-        about = {} if is_off else dict(enumerate(map(self.detail, header)))
-        self.about = {place: name for place, name in about.items() if name is not None}
+        details = {} if is_off else dict(enumerate(map(self.detail, header)))
+        self.detail_columns = {place: name for place, name in details.items() if name is not None}
         if "localization" not in given and not self.places["localization"]:
             runs = [at for key, at in self.by_key.items() if _RUN_LOCALIZATION.search(key)]
-            self.places["localization"] = [at for at in chain(*runs) if at not in self.about]
+            self.places["localization"] = [
+                at for at in chain(*runs) if at not in self.detail_columns
+            ]
         self.places = {role: places for role, places in self.places.items() if places}
         keys = [] if {"protein", "position"} & set(given) else self.groups.split()
         self.group_places = {key: self.by_key[key][0] for key in keys if key in self.by_key}
 
     def _find(self, names: Any) -> list[int]:
-        """Return the places of columns that are given by name or by place, if all are there."""
+        """Return the indices of columns given by name or index, or [] if any is missing."""
         places: list[int] = []
         for name in names if isinstance(names, list | tuple) else [names] * (names is not None):
             if isinstance(name, str):
@@ -136,17 +147,22 @@ class Layout:
         return places if all(0 <= place < len(self.header) for place in places) else []
 
     def detail(self, name: str) -> str | None:
-        """Return the modification that a column localises: "" if its cells say, None if none."""
+        """Return the modification of a detail column, or None if this is not one.
+
+        It is "" if the cells themselves name the modifications.
+        """
         if self.key(name) in self.details.split():
             return ""
         if found := _PROBABILITIES.fullmatch(name[:200].removeprefix("T: ")):
-            about = modification_name(re.sub(r"\.\.K\.?$", "", found[1] or f"{float(found[2]):+}"))
-            return about if is_known(about) or self.signature else None
+            modification = modification_name(
+                re.sub(r"\.\.K\.?$", "", found[1] or f"{float(found[2]):+}")
+            )
+            return modification if is_known_modification(modification) or self.signature else None
         return None
 
     @cached_property
     def filters(self) -> list[tuple[list[int], Callable[[str], Any], str]]:
-        """What leaves a row out: some columns, the test that all of them fail, and the reason."""
+        """The row filters, as (columns, test, reason). A row fails if all those columns do."""
         flags = [(self.places.get("decoy"), FLAGGED, DECOYS)]
         flags += [(self.places.get("contaminant"), FLAGGED, CONTAMINANTS)]
         flags += [(self.by_key.get(key), *rule) for key, rule in self.reject_rules.items()]
@@ -197,6 +213,9 @@ class Layout:
         if (positions := self.places.get("position", []))[1:]:
             fields["position"] = (";".join(filter(None, cells)) for cells in several(positions))
         fields["localization"] = several(self.places.get("localization"))
-        fields |= {"groups": several(self.group_places.values()), "details": several(self.about)}
+        fields |= {
+            "groups": several(self.group_places.values()),
+            "details": several(self.detail_columns),
+        }
         fields["reason"] = reasons
         return map(partial(tuple.__new__, Row), zip(*fields.values(), strict=False))

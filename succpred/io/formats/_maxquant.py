@@ -1,7 +1,7 @@
 """MaxQuant's tables of sites and of evidence, and Perseus' exports of them.
 
 Checked against the real tables in github.com/Vitek-Lab/MSstatsPTM and github.com/akrogp/EhuBio.
-MaxQuant filters them by its false discovery rates itself.
+MaxQuant has already filtered them by FDR.
 """
 
 import re
@@ -28,40 +28,44 @@ class MaxQuant(Reader):
     groups = "proteins positionswithinproteins protein position leadingproteins positions"
     understood = "scoreforlocalization|^modifications$|window|labelingstate|combinatorics|^pif$"
     understood += "|^bestmsms|^precursor"
-    # It counts each modification in a column that is named after it.
+    # MaxQuant counts each modification in a column that is named after it.
     measures = Reader.measures + r"|term|(?:yl|ation|gly|pho)[a-z]{0,4}$|(?:lys|arg)\d|occupancy"
     file_name = r"([^_]+?)[ _]?\(K\)Sites"
 
     def __init__(self, header: list[str], options: Options) -> None:
         super().__init__(header, options)
-        # Whatever its user has called a modification, its count and scores are under that name.
-        for place in self.about:
+        # A user-defined modification has count and score columns under the user's name for it.
+        for place in self.detail_columns:
             name = self.key(header[place]).removesuffix("probabilities")
             self.understood += f"|^(?:numberof)?{name}(?:scorediffs|siteids)?$"
 
     def listed_sites(self, row: Row) -> Outcome:
         """Give each protein of the group its position, with the leading one first."""
         cells = dict(zip(self.group_places, row.groups, strict=True))
-        members: dict[str, str] = {}
+        positions: dict[str, str] = {}
         for keys in zip(*[iter(self.groups.split())] * 2, strict=True):
             pairs = zip(*(cells.get(key, "").split(";") for key in keys), strict=False)
-            members |= {name.strip(): at.strip() for name, at in pairs if name and at}
-        if members:
-            if (leader := row.protein.split(";")[0].strip() or next(iter(members))) not in members:
-                raise ValueError(f"it gives no position for its leading protein {leader!r}")
-            members = {leader: ""} | members
-            row = row._replace(protein=";".join(members), position=";".join(members.values()))
+            positions |= {name.strip(): at.strip() for name, at in pairs if name and at}
+        if positions:
+            if (
+                leader := row.protein.split(";")[0].strip() or next(iter(positions))
+            ) not in positions:
+                raise ValueError(f"there is no position for the leading protein {leader!r}")
+            positions = {leader: ""} | positions
+            row = row._replace(protein=";".join(positions), position=";".join(positions.values()))
         return super().listed_sites(row._replace(groups=()))
 
-    def common_peptide(self, text: str, row: Row) -> str:
+    def normalized_peptide(self, text: str, row: Row) -> str:
         return _PHOSPHATE.sub("", self.unabbreviated(text))
 
     def unabbreviated(self: Layout, text: str) -> str:
-        """Spell out what older versions write, such as `(su)`, by the columns of probabilities."""
+        """Expand older versions' abbreviations, such as `(su)`, using the probability columns."""
 
         def whole(short: re.Match[str]) -> str:
-            heads = {at: self.header[at].removeprefix("T: ")[:2].lower() for at in self.about}
-            names = [name for at, name in self.about.items() if heads[at] == short[1]]
+            heads = {
+                at: self.header[at].removeprefix("T: ")[:2].lower() for at in self.detail_columns
+            }
+            names = [name for at, name in self.detail_columns.items() if heads[at] == short[1]]
             return short[0] if not names else "K*" if names[1:] else f"K({names[0]})"
 
         return _ABBREVIATION.sub(whole, text)

@@ -1,7 +1,8 @@
 """MetaMorpheus' tables of PSMs, peptides and quantified peaks.
 
 Checked against SearchParameters.cs, Mods.txt and the test tables in
-github.com/smith-chem-wisc/MetaMorpheus. By default it writes decoys and matches of any q-value.
+github.com/smith-chem-wisc/MetaMorpheus. By default, these tables include decoys and
+identifications of any q-value.
 """
 
 import re
@@ -12,7 +13,7 @@ from succpred.io._report import Outcome, Report
 from succpred.io._search import isobaric
 from succpred.io.formats._layout import CONTAMINANTS, DECOYS, Row
 from succpred.io.formats._reader import Reader
-from succpred.names import group_members
+from succpred.names import split_protein_group
 
 # [Common Biological:Succinylation on K]. One that is "on X" is a terminal group.
 _TAG = re.compile(r"\[[^:\[\]]+:((?:[^\[\]]|\[[^\[\]]*\])+?) on (\w+)\]")
@@ -26,7 +27,7 @@ class MetaMorpheus(Reader):
         "peptide": "fullsequence sequence",
         "species": "",
     }
-    # Where matches tie, a cell has a value for each, with | between them.
+    # If several identifications tie, a cell has one value for each, separated by |.
     rejects: ClassVar = {
         "decoy": (".*Y.*", DECOYS),
         "contaminant": (".*Y.*", CONTAMINANTS),
@@ -37,14 +38,14 @@ class MetaMorpheus(Reader):
     measures = Reader.measures + "|notch|variablemods|cumulative|ambiguity|mapped|valley|observed"
 
     @staticmethod
-    def members(cell: str) -> list[str]:
-        return group_members(cell.replace("|", ";"))
+    def split_group(cell: str) -> list[str]:
+        return split_protein_group(cell.replace("|", ";"))
 
-    def common_peptide(self, text: str, row: Row) -> str:
+    def normalized_peptide(self, text: str, row: Row) -> str:
         return _TAG.sub(lambda tag: f"[{'N-term' if tag[2] == 'X' else tag[1]}]", text)
 
     def peptide_sites(self, row: Row) -> Outcome:
-        """Of peptides that tie, only the marks that all of them have are localised."""
+        """Read tied peptides. Only the marks that all of them share count as localised."""
         if "|" not in row.peptide:
             return super().peptide_sites(row)
         ties = [self.peptide_sites(row._replace(peptide=text)) for text in row.peptide.split("|")]

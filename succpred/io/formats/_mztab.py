@@ -15,9 +15,9 @@ from succpred.io._report import Listing, Options
 from succpred.io._table import Cells, Start, table_from
 from succpred.io.formats._layout import DECOYS, FLAGGED, LOWER_RANK, UNSET
 from succpred.io.formats._reader import Reader
-from succpred.names import is_known, modification_name
+from succpred.names import is_known_modification, modification_name
 
-Header = dict[str, int]  # the place of each column
+Header = dict[str, int]  # the index of each column
 Record = dict[str, str]  # a row's cells by column, without those that are null
 
 # 3[MS, MS:1001876, modification probability, 0.8]|4-UNIMOD:64
@@ -26,7 +26,7 @@ _ITEM = re.compile(rf"(?<![^, ])((?:{_PLACE}\|)*{_PLACE})[- ]([A-Za-z]+:[^,|\s]+
 _COLUMNS = ["sequence", "accession", "modifications"]
 _PADDING = ' "\r\n'
 _NULL = {"", "null", "NULL"}
-_SUMMARY = "summary"  # our own column, which marks a peptide row that has PSMs
+_SUMMARY = "summary"  # a column that we add, to mark the peptide rows that have PSMs
 _SCORE_NAME = re.compile(r"(psm|peptide)_(search_engine_score\[\d+\])")
 _FURTHER_COLUMNS = re.compile(r"opt_.*|reliability|(?:best_)?search_engine_score\[\d+\]")
 
@@ -49,7 +49,7 @@ class MzTab(Reader):
     understood = "searchenginescore|decoyindex$"
 
     def __init__(self, header: list[str], options: Options, meanings: Mapping[str, str]) -> None:
-        """`meanings` has, for each column, its name or else what the metadata say that it is."""
+        """`meanings` maps each column to its description in the metadata, or else to its name."""
         super().__init__(header, options)
         for name in header:
             if _Q_VALUE.search(meanings[name]):
@@ -58,12 +58,12 @@ class MzTab(Reader):
                 is_overridden = reason == DECOYS and "decoy" in options.columns
                 if re.search(pattern, name, re.IGNORECASE) and not is_overridden:
                     self.reject_rules[self.key(name)] = cells, reason
-        # Where several scores rank a match, it is enough to be first by one.
+        # If there are several rank columns, being first in one of them is enough.
         if ranks := [at for at, name in enumerate(header) if _RANK.search(meanings[name])]:
             self.by_key["rank"], self.reject_rules["rank"] = ranks, LOWER_RANK
 
     @staticmethod
-    def common_list(text: str) -> str:
+    def normalized_list(text: str) -> str:
         # A lone 0 means none, and a lone parameter is a neutral loss.
         return _ITEM.sub(_items, re.sub(r"^0$|(?:^|,) ?(?:\d+-)?\[[^\]]*\]", "", text))
 
@@ -73,10 +73,10 @@ def _items(item: re.Match[str]) -> str:
     for at, parameter in places:
         given = re.search(r"probability, ?([\d.eE-]+)", parameter)
         if parameter and not given:
-            raise ValueError(f"the site's score {parameter[:60]} is no probability")
-        chance = f": {100 * number(given[1]):.9f}" if given else ": 0" * (len(places) > 1)
-        unplaced = "K0" if is_known(modification_name(name)) else "X0"
-        items.append(f"{unplaced if at == 'null' else f'X{at}'}({name}){chance}")
+            raise ValueError(f"the site's score {parameter[:60]} is not a probability")
+        probability = f": {100 * number(given[1]):.9f}" if given else ": 0" * (len(places) > 1)
+        unplaced = "K0" if is_known_modification(modification_name(name)) else "X0"
+        items.append(f"{unplaced if at == 'null' else f'X{at}'}({name}){probability}")
     return "; ".join(items)
 
 
@@ -102,20 +102,20 @@ def read_mztab(lines: Iterator[str], options: Options, sequences: Mapping[str, s
     further = list(filter(_FURTHER_COLUMNS.fullmatch, columns))
     names = [*_COLUMNS, _SUMMARY, *further]
     reader = MzTab(names, options, {name: scores.get(name, name) for name in names})
-    if not reader.is_whole:
+    if not reader.has_given_columns:
         raise ValueError(f"columns= names a column that is not among {[*_COLUMNS, *further]}")
     q_columns = [name for name in names if reader.key(name) in reader.q_cuts]
 
     def body() -> Iterator[Cells]:
         for at, record in _joined(peptides, psms, q_columns):
-            # A match is judged by the q-values that it has: each section or engine has its own.
+            # Use only the q-values that a row has, since each section or engine has its own.
             if not record.keys().isdisjoint(q_columns):
                 record = dict.fromkeys(q_columns, "0") | record
             yield at, [record.get(name, "") for name in names]
 
     listing = reader.read(table_from(Start(0, names), [], body()), sequences)
     if listing is None:
-        raise ValueError("columns= leaves it with no column of modified peptides")
+        raise ValueError("columns= leaves the file with no column of modified peptides")
     return listing
 
 
@@ -144,7 +144,7 @@ def _later_records(
     for at, cells in rows:
         if (kind := cells[0].strip(_PADDING)) in ("PEP", "PSM"):
             yield at, _record(header, cells)
-        elif kind in ("PEH", "PSH"):  # as in files that were joined
+        elif kind in ("PEH", "PSH"):  # as in concatenated files
             header = _header(cells)
             if new := [name for name in set(header) - known if _FURTHER_COLUMNS.fullmatch(name)]:
                 raise ValueError(
@@ -156,9 +156,9 @@ def _later_records(
 def _joined(
     peptides: list[tuple[int, Record]], psms: Iterator[tuple[int, Record]], q_columns: list[str]
 ) -> Iterator[tuple[int, Record]]:
-    """Yield the PSMs, with what their peptide's row adds, and then the peptides.
+    """Yield the PSMs, completed from their peptide rows, and then the peptide rows.
 
-    A peptide's row that has PSMs only summarises them, so it is marked and makes no site itself.
+    A peptide row that has PSMs only summarises them, so it is marked and gives no site itself.
     """
 
     def worst_q_value(record: Record) -> float:
@@ -166,19 +166,19 @@ def _joined(
 
     summaries = defaultdict(list)
     for record in sorted((record for _, record in peptides), key=worst_q_value):
-        summaries[_peptidoform(*_spelt(record))].append(record)
+        summaries[_peptidoform(*_sequence_and_modifications(record))].append(record)
     matched = set()
     for at, record in psms:
         if "PEH" in record:  # a peptide's row below the PSMs
             peptides.append((at, record))
             continue
-        matched.add(spelt := _spelt(record))
-        if summaries and (own := summaries.get(_peptidoform(*spelt))):
+        matched.add(form := _sequence_and_modifications(record))
+        if summaries and (own := summaries.get(_peptidoform(*form))):
             record = _with_summary(record, own, q_columns)
         yield at, record
-    has_psms = {_peptidoform(*spelt) for spelt in matched} if peptides else set()
+    has_psms = {_peptidoform(*form) for form in matched} if peptides else set()
     for at, record in peptides:
-        is_summary = _peptidoform(*_spelt(record)) in has_psms
+        is_summary = _peptidoform(*_sequence_and_modifications(record)) in has_psms
         yield at, record | {_SUMMARY: "yes"} if is_summary else record
 
 
@@ -193,12 +193,12 @@ def _with_summary(psm: Record, summaries: list[Record], q_columns: list[str]) ->
     return psm
 
 
-def _spelt(record: Record) -> tuple[str, str]:
+def _sequence_and_modifications(record: Record) -> tuple[str, str]:
     return record.get("sequence", ""), record.get("modifications", "")
 
 
 def _peptidoform(residues: str, modifications: str) -> tuple[str, ...]:
-    """Return a peptide's residues and its modifications, wherever these are placed."""
+    """Return a peptide's residues and modifications, ignoring where those are localised."""
     items = _ITEM.finditer(modifications[:MAX_PARSED_LENGTH])
     return residues, *sorted(modification_name(item[6]) for item in items)
 

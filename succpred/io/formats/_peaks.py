@@ -27,20 +27,20 @@ class Peaks(Reader):
     }
     details = "ascore"
     lists_details = repeats_peptides = True
-    # An AScore is harsher than a probability: two equal places get 0, not 0.5.
+    # An AScore is stricter than a probability: two equally likely positions get 0, not 0.5.
     min_localization = 0.5
     understood = "^used$"
     measures = Reader.measures + "|feature|spec|proteingroup"
 
     @staticmethod
-    def common_list(text: str) -> str:
-        # An AScore is -10 log10 of the chance that the place is wrong.
+    def normalized_list(text: str) -> str:
+        # An AScore is -10 log10 of the probability that the position is wrong.
         return _ASCORE.sub(
             lambda item: f"{item[1]}({item[2]}): {100 - 10 ** (2 - number(item[3]) / 10):.9f}", text
         )
 
-    def common_peptide(self, text: str, row: Row) -> str:
-        """Put the N-terminal group before the first residue, where PEAKS writes it after."""
+    def normalized_peptide(self, text: str, row: Row) -> str:
+        """Move an N-terminal modification before the first residue. PEAKS writes it after."""
         if first := re.match(r"(?:.\.)?K((?:\([^()]*\))+)", text):
             listed = ";".join([row.modifications, *row.details])[:5000]
             terminal = {modification_name(name) for name in _N_TERMINAL.findall(listed)}

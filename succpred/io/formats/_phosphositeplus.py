@@ -1,4 +1,4 @@
-"""PhosphoSitePlus' downloads of sites, which need a licence, so no real one has been read."""
+"""PhosphoSitePlus' site downloads. They need a licence, so no real file has been tested."""
 
 from typing import ClassVar
 

@@ -1,6 +1,6 @@
-"""A table that someone made, with usual names and in any program's notation.
+"""Any other table, such as a paper's supplement: common column names, in any notation.
 
-Its site ids are as in PIQED's input for mapDIA (github.com/jgmeyerucsd/PIQEDia).
+Site ids follow PIQED's input for mapDIA (github.com/jgmeyerucsd/PIQEDia).
 """
 
 import re
@@ -17,33 +17,36 @@ from succpred.io.formats._maxquant import MaxQuant
 from succpred.io.formats._mztab import MzTab
 from succpred.io.formats._peaks import Peaks
 from succpred.io.formats._reader import Reader
-from succpred.names import is_known, modification_name
+from succpred.names import is_known_modification, modification_name
 
 
 class Plain(Reader):
     measures = "(?!)"
 
     @staticmethod
-    def common_list(text: str) -> str:
+    def normalized_list(text: str) -> str:
         # Succinyl (K9), as Proline writes it.
         text = re.sub(r"(?<![^;])([^;()]+) \(([A-Z]\d+|[\w ]*?([NC]-term))\)", _swapped, text)
         for program in (Discoverer, FragPipe, Peaks, MzTab):
-            text = program.common_list(text)
+            text = program.normalized_list(text)
         return text
 
-    def common_peptide(self, text: str, row: Row) -> str:
-        # Beside a list, small letters are the modified residues.
+    def normalized_peptide(self, text: str, row: Row) -> str:
+        # If there is a list of modifications, lower-case letters are the modified residues.
         return text if row.modifications else bracket_affixes(MaxQuant.unabbreviated(self, text))
 
-    def settle(self, top: Callable[[int], list[str]]) -> None:
+    def refine_roles(self, top: Callable[[int], list[str]]) -> None:
         roles, given = self.places, self.options.columns
         cells = {role: top(places[0]) for role, places in roles.items()}
-        # Numbers under a name such as P_TM or Type are no masses, unless one is known.
+        # Numbers in a column such as P_TM or Type are not masses, unless one is a known mass.
         kinds = [] if "modification" in given else cells.get("modification", [])
-        if kinds and all(number(k) >= 0 and not is_known(modification_name(k)) for k in kinds):
+        if kinds and all(
+            number(k) >= 0 and not is_known_modification(modification_name(k)) for k in kinds
+        ):
             del roles["modification"]
         for place in range(0 if "position" in {*roles, *given} else min(len(self.header), 100)):
-            # P1_27 may also number a peptide, or a window where there are no proteins to check.
+            # An id such as P1_27 could also number a peptide or, if there are no sequences to check
+            # it against, a window.
             is_named = roles.get("protein") == [place]
             is_bare = self.sequences if "label" in roles else is_named or "peptide" not in roles
             is_bare = is_bare or self._are_on_lysines(top(place))
@@ -62,7 +65,7 @@ class Plain(Reader):
                     break
 
     def _are_on_lysines(self, cells: list[str]) -> bool:
-        """Tell the ids of sites from those that number peptides, of which half may end in K."""
+        """Return whether ids point at lysines. Of ids that number peptides, up to half may."""
         sites = [site for cell in cells for site in site_id(cell, self.is_protein)]
         residues = [self.sequence_of(at.protein)[at.number - 1 : at.number] for at in sites]
         return residues.count("K") > 0.75 * len(list(filter(None, residues)))

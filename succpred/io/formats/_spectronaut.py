@@ -57,7 +57,7 @@ class Spectronaut(Reader):
 
     @cached_property
     def _run_filters(self) -> dict[str, list[tuple[int, Callable[[str], Any]]]]:
-        """For each run, its columns of q-values and the like, each with the test that it fails."""
+        """For each run, its filter columns (such as q-values), each with its rejection test."""
         filters = defaultdict(list)
         for places, fails, _ in self.filters:
             for place in filter(self._run, places):
@@ -65,14 +65,16 @@ class Spectronaut(Reader):
         return filters
 
     def rows(self, block: Block) -> Iterator[Row]:
-        """Judge each run of a pivot report by its own q-values. One that fails is no evidence."""
+        """Filter each run of a pivot report by its own q-values. A failed run localises nothing."""
         if len(self._run_filters) < 2:
             return super().rows(block)
         failed = {}
         for run, filters in self._run_filters.items():
             verdicts = ([fails(cell.strip()) for cell in block.column(at)] for at, fails in filters)
             failed[run] = list(map(any, zip(*verdicts, strict=True)))
-        probabilities = {at for at in self.about if "ptmpositions" not in self.key(self.header[at])}
+        probabilities = {
+            at for at in self.detail_columns if "ptmpositions" not in self.key(self.header[at])
+        }
         probabilities.update(self.places.get("localization", []))
 
         def column(place: int) -> Sequence[str]:
@@ -91,22 +93,31 @@ class Spectronaut(Reader):
 
     def localized(self, residues: str, marks: Sequence[Mark], row: Row) -> Sequence[Mark]:
         lysines = [k.end() for k in re.finditer("K", residues)]
-        keys = [column_key(self.header[at]) for at in self.about]
+        keys = [column_key(self.header[at]) for at in self.detail_columns]
         cells = dict(zip(keys, row.details, strict=True))
-        spelt = []
-        for key, cell, about in zip(keys, row.details, self.about.values(), strict=True):
-            spelt.append("" if about else cell)
+        inline = []
+        for key, cell, modification in zip(
+            keys, row.details, self.detail_columns.values(), strict=True
+        ):
+            inline.append("" if modification else cell)
             if "ptmprobabilities" in key and cell.lower() not in MISSING:
-                # The candidates' places are in a column of their own.
+                # The candidate positions are in a separate column.
                 listed = cells.get(key.replace("ptmprobabilities", "ptmpositions"))
                 places = parse_probabilities(listed) if listed else lysines * key.endswith("k")
-                if places and len(places) != len(chances := parse_probabilities(cell)):
-                    raise ValueError(f"{cell[:40]!r} does not fit the places of {residues}")
-                pairs = zip(places, chances, strict=True) if places else ()
-                own = [(int(at), about, chance) for at, chance in pairs if at in lysines]
+                if places and len(places) != len(probabilities := parse_probabilities(cell)):
+                    raise ValueError(
+                        f"{cell[:40]!r} does not have one probability for each candidate position "
+                        f"of {residues}"
+                    )
+                pairs = zip(places, probabilities, strict=True) if places else ()
+                own = [
+                    (int(at), modification, probability)
+                    for at, probability in pairs
+                    if at in lysines
+                ]
                 marks = merged(marks, own, False)
-        marks = super().localized(residues, marks, row._replace(details=tuple(spelt)))
-        # It writes NaN where no other residue could carry the group.
+        marks = super().localized(residues, marks, row._replace(details=tuple(inline)))
+        # Spectronaut writes NaN if no other residue could carry the modification.
         stated = {cell.lower() for cell in row.localization} - {"filtered"}
         free = set(lysines) - {len(residues), *(at for at, *_ in marks)}
         if stated and stated <= MISSING and not free:
@@ -115,5 +126,5 @@ class Spectronaut(Reader):
 
 
 def _unlocalized(cell: str) -> str:
-    """Set a cell's probabilities to 0, so that the lysines that it names stay in doubt."""
+    """Set a cell's probabilities to 0, so that its lysines count as ambiguous."""
     return _PERCENTAGE.sub(" 0%", cell) if "[" in cell else _NUMBER.sub("0", cell)

@@ -27,7 +27,7 @@ def read_uniprot(lines: Iterable[str]) -> Iterator[Outcome]:
         species = re.split(r" \(|\.$", entry.organism)[0]
         for feature in entry.features:
             at = feature.location
-            # A position may be unknown, and a reference says that it is in another isoform.
+            # A position may be unknown, or refer to another isoform (`at.ref`).
             is_one = isinstance(at.start, int) and isinstance(at.end, int) and len(at) == 1
             if feature.type not in ("MOD_RES", "CROSSLNK"):
                 yield _OTHER_FEATURES
@@ -52,7 +52,7 @@ def _entries(lines: Iterable[str]) -> Iterator[str]:
 
 
 def read_gff(lines: Iterable[str]) -> Iterator[Outcome]:
-    """List the modified and cross-linked lysines."""
+    """List the modified and cross-linked lysines of a GFF file."""
     for number, line in enumerate(lines, 1):
         if line.startswith("##FASTA"):
             break
@@ -60,7 +60,7 @@ def read_gff(lines: Iterable[str]) -> Iterator[Outcome]:
             continue
         cells = [" ".join(cell.split()).strip('"') for cell in line.split("\t")]
         if len(cells) < 8 or not re.fullmatch(r"\d{1,9}", cells[3]):
-            raise ValueError(f"line {number} is not GFF, which has nine columns between tabs")
+            raise ValueError(f"line {number} is not GFF, which has nine tab-separated columns")
         attributes = "".join(cells[8:9])
         note = unquote("".join(re.findall("Note=([^;]*)", attributes)))
         is_site = cells[2] in ("Modified residue", "Cross-link") and cells[3] == cells[4]
