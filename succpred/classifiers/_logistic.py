@@ -20,7 +20,7 @@ def logistic_line(
     The slopes start at `prior`, and `pull` says how strongly they are drawn back to it.
     """
     design = np.column_stack([scores, np.ones(len(scores))])
-    start, pulls = np.append(prior, 0), np.append(np.full(len(prior), pull), 0)
+    start, pulls = np.append(prior, [0]), np.append(np.full(len(prior), pull), 0)
 
     def loss(line: np.ndarray) -> tuple[float, np.ndarray]:
         odds, gap = design @ line, line - start

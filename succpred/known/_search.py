@@ -52,7 +52,7 @@ class Search:
     @cached_property
     def sites(self) -> Sites:
         """The reported lysines. Not needed to search whole proteins with a cached index."""
-        starts, owner = np.append(0, self.ends)[:-1], self.site_protein
+        starts, owner = np.append([0], self.ends)[:-1], self.site_protein
         text, offset = str(self.residues.data, "ascii"), starts[owner] + self.site_position - 1
         return Sites(text, starts, self.ends, owner, offset)
 

@@ -45,7 +45,7 @@ def protein_numbers(names: pd.Series) -> np.ndarray:
     key, spellings = pd.factorize(keys, sort=True)
     first_key = key[~keys.index.duplicated()]
     protein = connected_groups(len(spellings), key, first_key[keys.index])[first_key]
-    return np.append(protein, -1)[number]
+    return np.append(protein, [-1])[number]
 
 
 def overlapping_rows(first: SitesLike, second: SitesLike) -> tuple[np.ndarray, np.ndarray]:
