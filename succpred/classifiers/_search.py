@@ -2,15 +2,16 @@
 
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, clone
-from sklearn.utils import check_random_state, indexable
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_random_state, get_tags, indexable
 from sklearn.utils._param_validation import HasMethods, Interval, StrOptions
+from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted
 from skopt import BayesSearchCV, Optimizer
 from skopt.utils import cook_estimator
@@ -47,13 +48,15 @@ class ProgressBayesSearchCV(BayesSearchCV):
 
     It is used like `GridSearchCV` or scikit-optimize's `BayesSearchCV`, on any data. It also passes
     `groups` and weights to the estimator in every fold, can prune weak candidates and stop LightGBM
-    early, and shows a progress bar. The manual's page on IFS-LightGBM explains the method.
+    early, and shows a progress bar.
+
+    Read more in the [user guide](../ifs-lightgbm.md#the-search).
 
     Parameters
     ----------
     estimator : estimator
-        What is tuned. If its own `cv` is None, it gets the search's folds when it is refitted, so
-        that it calibrates once and not for every candidate.
+        The estimator to tune. A `CalibratedThresholdClassifier` with `cv=None` gets the search's
+        folds when it is refitted, so that it calibrates once and not for every candidate.
     search_spaces : dict, or list of dict or of (dict, int)
         The values of each hyperparameter: `(low, high)`, `(low, high, "log-uniform")`, a `range`,
         a list of any values, or a dimension from `skopt.space`. Two numbers are always the ends of
@@ -77,8 +80,9 @@ class ProgressBayesSearchCV(BayesSearchCV):
         as many times fewer trees, and ranks the candidates much alike. The final fit has the
         candidate's own rate, and correspondingly more trees.
     rule : {"mcc", "balanced", "auto"} or float, default=None
-        Where `predict` cuts, as in `CalibratedThresholdClassifier`. A binary classifier is put in
-        one, unless it is one already. With None the estimator predicts in its own way.
+        The decision threshold of `predict`, as in `CalibratedThresholdClassifier`. The estimator,
+        a binary classifier, is wrapped in that class unless it is one already. With None the
+        estimator keeps its own threshold.
     refit : bool or str, default=True
         Fit the best candidate on all the data. With several metrics, the name of the deciding one.
     cv : int or splitter, default=None
@@ -128,6 +132,7 @@ class ProgressBayesSearchCV(BayesSearchCV):
     """
 
     __metadata_request__fit: ClassVar = {"groups": True, "sample_weight": True}
+    __metadata_request__score: ClassVar = {"sample_weight": True}
     _parameter_constraints: ClassVar = {
         "estimator": [HasMethods("fit")],
         "search_spaces": [dict, list],
@@ -229,13 +234,14 @@ class ProgressBayesSearchCV(BayesSearchCV):
         if (weights := checked_weights(sample_weight, X, y)) is not None:
             scorer.check_takes_weights()
             params["sample_weight"] = weights
-        folds, groups = inner_folds(self._cv, X, y, groups)
+        folds, groups = self._folds(X, y, groups)
         fitter = FoldFitter(
             as_taken_by(self.estimator, X),
             y,
             groups,
             params,
             scorer,
+            get_tags(self).input_tags.pairwise,
             self.early_stopping_rounds,
             self.learning_rate_factor,
             self.error_score,
@@ -253,22 +259,50 @@ class ProgressBayesSearchCV(BayesSearchCV):
         self.best_score_ = float(scores[self.best_index_])
         self.best_params_ = results["params"][self.best_index_]
         if self.refit:
-            began, best = time.perf_counter(), self._final_model()
+            began, best = time.perf_counter(), self._final_model(folds)
             fit_with_groups(best, as_taken_by(best, X), y, groups, params)
             self.best_estimator_, self.refit_time_ = best, time.perf_counter() - began
             if hasattr(best, "feature_names_in_"):
                 self.feature_names_in_ = best.feature_names_in_
         return self
 
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Score the best estimator by the metric that the search optimised.
+
+        Parameters
+        ----------
+        X : array-like, DataFrame or sparse matrix of shape (n_samples, n_features)
+            The test rows.
+        y : array-like of shape (n_samples,), default=None
+            Their target.
+        sample_weight : array-like of shape (n_samples,), default=None
+            Their weights.
+
+        Returns
+        -------
+        float
+            The score; higher is better.
+        """
+        check_is_fitted(self, "best_estimator_")
+        scorer = FoldScorer(self.best_estimator_, self.scoring)
+        scores = scorer(self.best_estimator_, X, y, sample_weight)
+        return scores[self._deciding_metric(list(scores))]
+
     @property
     def optimizer_results_(self) -> list[Any]:
-        """What scikit-optimize knows of each space."""
+        """scikit-optimize's result for each space."""
         check_is_fitted(self, "optimizers_")
         return [optimizer.get_result() for optimizer in self.optimizers_]
 
     @property
     def _cv(self) -> Any:
         return 5 if self.cv is None else self.cv
+
+    def _folds(self, X: Any, y: Any, groups: Any) -> tuple[list[Fold], Any]:
+        has_classes = y is not None and type_of_target(y) in ("binary", "multiclass")
+        if isinstance(self._cv, Integral) and not has_classes:
+            y = np.zeros(np.shape(X)[0], dtype=int)  # there is nothing to stratify by
+        return inner_folds(self._cv, X, y, groups)
 
     def _search(
         self,
@@ -355,12 +389,14 @@ class ProgressBayesSearchCV(BayesSearchCV):
             model = cut_at_share(model)
         return model.set_params(rule=self.rule)
 
-    def _final_model(self) -> Any:
+    def _final_model(self, folds: list[Fold]) -> Any:
         model = self._candidate(self.best_params_)
         if self.rule is not None and not isinstance(model, CalibratedThresholdClassifier):
             model = cut_at_share(model).set_params(rule=self.rule)
         if isinstance(model, CalibratedThresholdClassifier) and model.cv is None:
-            model.set_params(cv=clone(self._cv, safe=False), n_jobs=self.n_jobs)
+            # Folds that came from a generator cannot be drawn from it again.
+            cv = folds if isinstance(self._cv, Iterable) else self._cv
+            model.set_params(cv=cv, n_jobs=self.n_jobs)
         return model
 
     def get_metadata_routing(self) -> Any:

@@ -72,6 +72,7 @@ class FoldFitter:
     groups: np.ndarray | None
     fit_params: dict[str, Any]
     scorer: FoldScorer
+    is_pairwise: bool  # X is a precomputed kernel, with a column for each row
     early_stopping_rounds: int | None
     learning_rate_factor: float
     error_score: Any
@@ -91,13 +92,14 @@ class FoldFitter:
             train_scores = scores if self.return_train_score else {}
             return FoldResult(scores, train_scores, time.perf_counter() - began, 0.0, None)
         fit_time = time.perf_counter() - began
-        scores = self._score(fitted, test)
+        scores = self._score(fitted, test, train)
         score_time = time.perf_counter() - began - fit_time
-        train_scores = self._score(fitted, train) if self.return_train_score else {}
+        train_scores = self._score(fitted, train, train) if self.return_train_score else {}
         return FoldResult(scores, train_scores, fit_time, score_time, n_trees)
 
     def _fit(self, model: Any, train: np.ndarray, test: np.ndarray) -> tuple[Any, int | None]:
-        X, y, groups = (self._rows(values, train) for values in (self.X, self.y, self.groups))
+        X = self._features(train, train)
+        y, groups = self._rows(self.y, train), self._rows(self.groups, train)
         params = {name: self._rows(value, train) for name, value in self.fit_params.items()}
         if self.early_stopping_rounds is None:
             fit_with_groups(model, X, y, groups, params)
@@ -123,9 +125,13 @@ class FoldFitter:
             model.fit(X, y, sample_weight=self._weights(train))
         return model, round(factor * (trees.best_iteration_ or trees.n_estimators_))
 
-    def _score(self, fitted: Any, rows: np.ndarray) -> dict[str, float]:
-        X, y = self._rows(self.X, rows), self._rows(self.y, rows)
+    def _score(self, fitted: Any, rows: np.ndarray, train: np.ndarray) -> dict[str, float]:
+        X, y = self._features(rows, train), self._rows(self.y, rows)
         return self.scorer(fitted, X, y, self._weights(rows))
+
+    def _features(self, rows: np.ndarray, train: np.ndarray) -> Any:
+        X = take_rows(self.X, rows)
+        return take_rows(X.T, train).T if self.is_pairwise else X
 
     def _weights(self, rows: np.ndarray) -> np.ndarray | None:
         return self._rows(self.fit_params.get("sample_weight"), rows)

@@ -89,7 +89,7 @@ def _dimension_and_options(given: Any) -> tuple[Dimension, Sequence[Any] | None]
 
 
 def _is_interval(given: Sequence[Any]) -> bool:
-    """Tell scikit-optimize's `(low, high)` and `(low, high, prior)`."""
+    """Return whether this is scikit-optimize's `(low, high)` or `(low, high, prior)`."""
     are_bounds = [isinstance(end, Number) and not isinstance(end, bool) for end in given[:2]]
     has_prior = len(given) > 2 and given[2] in ("uniform", "log-uniform")
     return are_bounds == [True, True] and (len(given) == 2 or has_prior)

@@ -10,7 +10,11 @@ _SMALL_DATA = 2**25  # cells; with more, one fit fills the cores, and several wo
 
 
 def can_share_process(model: Any, X: Any) -> bool:
-    """Tell our own LightGBM on small data. Other code may draw on one seed, or on every core."""
+    """Return whether several fits of `model` may run in threads of this process.
+
+    Only our own LightGBM on small data may. Other estimators can share a global random seed, or
+    use every core themselves.
+    """
     return hasattr(model, "fit") and (
         getattr(X, "size", 0) <= _SMALL_DATA
         and all(

@@ -31,7 +31,7 @@ PAPER_OPTIMUM = {
     "n_estimators": 600,
 }
 
-_MOST_TREES = 800
+_MOST_TREES = 1000
 _EARLY_STOPPING = {"early_stopping_rounds": 10, "learning_rate_factor": 5}
 _CANDIDATES_PER_ROUND = 4
 
@@ -52,7 +52,7 @@ def paper_search_space() -> dict[str, Any]:
 def default_search_space() -> dict[str, Any]:
     """Return the ranges of the default search, which finds `n_estimators` by early stopping."""
     return {
-        "learning_rate": Real(0.015, 0.04, "log-uniform"),
+        "learning_rate": Real(0.02, 0.05, "log-uniform"),
         "max_bin": Integer(15, 63, "log-uniform"),
         "reg_alpha": Real(0.01, 3, "log-uniform"),
         "num_leaves": Integer(5, 31, "log-uniform"),
@@ -79,19 +79,20 @@ def make_ifs_lightgbm(
 ) -> Pipeline:
     """Make IFS-LightGBM (BO): 2,501 features, incremental selection and a tuned LightGBM.
 
-    On balanced data, as in the paper, `predict` cuts at a probability of 0.5. Where a class is
-    under 40% of the training rows, it cuts at the prevalence. After a search or with another
-    classifier, whose probabilities can be far off, that is the prevalence on a scale calibrated in
-    the inner folds. `set_params(classifier__rule=...)` chooses another threshold.
+    On balanced data, as in the paper, the decision threshold is a probability of 0.5. Where a class
+    has under 40% of the training rows, it is the prevalence. After a search or with another
+    classifier, the probabilities can be poorly calibrated, so the prevalence is taken on a scale
+    that is calibrated in the inner folds. `set_params(classifier__rule=...)` sets another one.
 
-    The manual's page on IFS-LightGBM says where the defaults differ from the paper.
+    Read more in the [user guide](../ifs-lightgbm.md), which says where the defaults differ from
+    the paper.
 
     Parameters
     ----------
     flank : int, default=10
         Residues on each side of the lysine.
     pssm, disorder : source, default=None
-        Where the tracks come from. By default `PredictedProfiles()`.
+        Where the per-residue tracks come from. By default `PredictedProfiles()`.
     encoders : transformer or list, default=None
         Takes the place of the four encoders.
     classifier : classifier, default=None
@@ -209,7 +210,7 @@ def _search(estimator: Any, space: Any, scoring: Any, **options: Any) -> Progres
 
 
 def _samples_rows(trees: LGBMClassifier) -> bool:
-    """Tell whether bagging or GOSS was chosen, under any of LightGBM's names for them."""
+    """Return whether bagging or GOSS was chosen, under any of LightGBM's names for them."""
     main_names = lightgbm_main_names()
     for name, value in trees.get_params().items():
         match main_names.get(name):

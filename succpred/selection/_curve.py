@@ -59,7 +59,7 @@ def scored_folds(scores: np.ndarray) -> np.ndarray:
 
 
 def is_flat(curve: Curve) -> bool:
-    """Tell whether there are several sizes, and no fold's score differs between them."""
+    """Return whether there are several sizes, and no fold's score differs between them."""
     first, *others = curve.values()
     return bool(others) and all(np.allclose(first, scores, equal_nan=True) for scores in others)
 

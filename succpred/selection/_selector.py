@@ -38,8 +38,9 @@ _TOY_ROWS = 60  # under which a flat curve only warns: scikit-learn's own checks
 class IncrementalFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
     """Rank the features, cross-validate the top k for growing k, and keep the best k.
 
-    It works on any numeric matrix, dense or sparse, with two or more classes. The manual's page on
-    IFS-LightGBM explains the method, and gives the arguments for the paper's own procedure.
+    It works on any numeric matrix, dense or sparse, with two or more classes.
+
+    Read more in the [user guide](../ifs-lightgbm.md#the-selector).
 
     Parameters
     ----------

@@ -122,6 +122,29 @@ def test_results_are_those_of_a_grid_search():
 def test_a_regressor():
     found = search(Ridge(), {"alpha": (0.01, 1.0)}, cv=KFold(3)).fit(X, X[:, 0] * 2)
     assert found.score(X, X[:, 0] * 2) > 0.99
+    assert found.set_params(cv=3).fit(X, X[:, 0], groups=np.arange(300) // 10).best_score_ > 0.99
+
+
+def test_a_precomputed_kernel():
+    kernel, features = (
+        search(SVC(kernel=name), {"C": [1.0]}, n_iter=1).fit(table, y)
+        for name, table in [("precomputed", X @ X.T), ("linear", X)]
+    )
+    assert kernel.best_score_ == features.best_score_
+
+
+def test_folds_from_a_generator_also_serve_the_threshold():
+    one, other = (
+        search(LogisticRegression(), {"C": [1.0]}, n_iter=1, rule="mcc", cv=cv).fit(X, y)
+        for cv in (CV.split(X, y), CV)
+    )
+    assert one.best_estimator_.threshold_ == other.best_estimator_.threshold_
+
+
+def test_score_takes_weights_with_routing_on():
+    found = search(LogisticRegression(), {"C": [1.0]}, n_iter=1, scoring="accuracy").fit(X, y)
+    with sklearn.config_context(enable_metadata_routing=True):
+        assert found.score(X, y, sample_weight=y) == recall_score(y, found.predict(X))
 
 
 @pytest.mark.parametrize("routing", [False, True])

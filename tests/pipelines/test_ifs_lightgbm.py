@@ -7,6 +7,7 @@ from lightgbm import LGBMClassifier
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import recall_score, roc_auc_score
+from sklearn.model_selection import StratifiedKFold
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 
@@ -102,6 +103,22 @@ def test_the_papers_space_holds_its_optimum():
         search = model(**options)["classifier"]
         assert set(search.search_spaces) == {f"estimator__{name}" for name in PAPER_OPTIMUM}
         assert search.early_stopping_rounds is None
+
+
+def test_the_papers_procedure_scores_every_size_and_every_fold():
+    paper = model(classifier=trees(n_estimators=5), cv=StratifiedKFold(2), n_iter=6)
+    paper.set_params(
+        features__onehotwindow__flank=1,
+        select__estimator=LogisticRegression(class_weight="balanced"),
+        select__search="exhaustive",
+        select__rank_in_folds=False,
+        classifier__prune=False,
+        classifier__n_points=1,
+    )
+    paper["classifier"].search_spaces["estimator__n_estimators"] = [20]
+    select, search = paper.fit(*RARE)[2:]
+    assert len(select.cv_results_["n_features"]) == select.n_features_in_
+    assert np.isfinite(search.cv_results_["split1_test_score"]).all()
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
