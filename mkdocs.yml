@@ -1,36 +1,71 @@
 site_name: succpred
-theme: readthedocs
+theme:
+  name: material
+  font: false # no request to a font server, so the manual also works offline
+  features:
+    - content.code.copy
+    - navigation.footer
+    - navigation.indexes
+    - search.highlight
+    - toc.follow
+extra_css:
+  - theme/style.css
+exclude_docs: |
+  *.py
+  __pycache__/
 nav:
-  - index.md
-  - With proteins:
+  - Home: index.md
+  - glossary.md
+  - Score proteins:
       - predicting.md
       - known.md
       - protein.md
-  - With a study:
+  - Analyse a study:
       - reading.md
       - study.md
       - training.md
-  - With a method:
+  - Build a method:
       - composing.md
-      - success.md
       - encoders.md
       - profiles.md
+      - success.md
       - evaluation.md
       - pitfalls.md
       - data.md
       - plots.md
-  - Figures:
+  - Accuracy and speed:
       - model-card.md
       - ranking.md
       - results.md
       - speed.md
-  - Reference:
-      - api.md
+  - API reference:
+      - api/index.md
+      - api/models.md
+      - api/encoders.md
+      - api/custom-encoders.md
+      - api/profiles.md
+      - api/estimators.md
+      - api/evaluation.md
+      - api/predicting.md
+      - api/reading.md
+      - api/known.md
+      - api/study.md
+      - api/datasets.md
+      - api/plots.md
+  - The project:
+      - citing.md
+      - contributing.md
       - architecture.md
       - changelog.md
 validation:
   omitted_files: warn
   anchors: warn
+markdown_extensions:
+  - pymdownx.highlight:
+      pygments_lang_class: true
+  - pymdownx.superfences
+  - toc:
+      permalink: true
 plugins:
   - search
   - mkdocstrings:
@@ -41,5 +76,18 @@ plugins:
             docstring_options:
               warn_missing_types: false
               warn_unknown_params: true
+            docstring_section_style: list # a table of parameters would not fit on a phone
+            extensions:
+              - docs/theme/docstrings.py
+            # Beside private names, hide the methods that only an encoder's base class calls.
+            filters: ["!^_", "!^(encode|feature_names|learn|reads_beyond_window)$"]
+            line_length: 80
+            members_order: source
             merge_init_into_class: true
+            preload_modules: [imblearn] # for the signature that SitePipeline inherits
+            separate_signature: true
+            show_bases: false
+            show_labels: false
+            show_root_full_path: false
+            show_root_heading: true
             show_source: false
