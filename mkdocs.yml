@@ -29,6 +29,7 @@ nav:
       - encoders.md
       - profiles.md
       - success.md
+      - ifs-lightgbm.md
       - evaluation.md
       - pitfalls.md
       - data.md
