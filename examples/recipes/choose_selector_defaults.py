@@ -18,7 +18,7 @@ from sklearn.datasets import load_digits, make_classification
 from sklearn.metrics import f1_score, roc_auc_score
 
 import succpred as sp
-from succpred.classifiers import cut_at_share, lightgbm_classifier
+from succpred.classifiers import lightgbm_classifier, with_prevalence_threshold
 from succpred.selection._curve import chosen_size
 from succpred.splitting import known_groups
 
@@ -55,7 +55,7 @@ def compare(X: np.ndarray, y: np.ndarray, groups: Any, train: Any, test: Any) ->
         size = chosen_size(dict(zip(table["n_features"], np.transpose(by_fold), strict=True)), rule)
         if size not in held_out:
             kept = X[:, selector.ranking_ <= size]
-            model = cut_at_share(lightgbm_classifier(0, max_bin=31, **FINAL))
+            model = with_prevalence_threshold(lightgbm_classifier(0, max_bin=31, **FINAL))
             model.fit(kept[train], y[train])
             held_out[size] = {
                 "auroc": roc_auc_score(y[test], model.predict_proba(kept[test])[:, 1]),

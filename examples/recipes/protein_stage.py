@@ -26,7 +26,7 @@ from sklearn.pipeline import Pipeline
 from word_table import LEARNED, measurements, protein_traits, word_encoder
 
 import succpred as sp
-from succpred.classifiers import as_many_as_expected, lightgbm_classifier
+from succpred.classifiers import expected_count_threshold, lightgbm_classifier
 from succpred.models import EvidenceModel
 
 TREES = lightgbm_classifier(
@@ -126,7 +126,7 @@ def matching_threshold(model: sp.ProteomeModel, species: list[str]) -> float:
     """Return the threshold that makes as many calls in these proteomes as sites are expected."""
     sample = proteins().index[proteins()["species"].isin(species)][::7]
     X = site_table(lysines()[lysines()["owner"].isin(sample)])
-    return round(as_many_as_expected(model.predict_proba(X)[:, 1]), 2)
+    return round(expected_count_threshold(model.predict_proba(X)[:, 1]), 2)
 
 
 def known_sites(without: Without) -> sp.KnownSites:

@@ -1,18 +1,18 @@
 """Classifiers of any numeric matrix, and their wrappers. They know nothing of lysines."""
 
-from succpred.classifiers._inputs import binary_labels, takes_tables
-from succpred.classifiers._logistic import logistic_line
+from succpred.classifiers._inputs import accepts_dataframes, binary_labels
+from succpred.classifiers._logistic import bounded_logistic_regression
 from succpred.classifiers._network import NetworkClassifier
-from succpred.classifiers._parts import members, parts, unwrapped
 from succpred.classifiers._scorers import FoldScorer, check_takes_weights, metric_name
 from succpred.classifiers._search import ProgressBayesSearchCV, SearchProgress
 from succpred.classifiers._search_space import Choice
+from succpred.classifiers._sub_estimators import sub_estimators, underlying_model, walk_estimators
 from succpred.classifiers._svm import MatrixSVC
 from succpred.classifiers._threads import can_share_process
 from succpred.classifiers._thresholds import (
     CalibratedThresholdClassifier,
-    as_many_as_expected,
-    cut_at_share,
+    expected_count_threshold,
+    with_prevalence_threshold,
 )
 from succpred.classifiers._tree_text import checked_booster
 from succpred.classifiers._trees import (
@@ -22,6 +22,9 @@ from succpred.classifiers._trees import (
     regularised_trees,
 )
 from succpred.stored import publish
+
+# Until evaluation/ uses the new names.
+members, parts, unwrapped = sub_estimators, walk_estimators, underlying_model
 
 __all__ = [
     "CalibratedThresholdClassifier",
@@ -33,20 +36,23 @@ __all__ = [
     "SearchProgress",
     "StableLGBMClassifier",
     "StoredTrees",
-    "as_many_as_expected",
+    "accepts_dataframes",
     "binary_labels",
+    "bounded_logistic_regression",
     "can_share_process",
     "check_takes_weights",
     "checked_booster",
-    "cut_at_share",
+    "expected_count_threshold",
     "lightgbm_classifier",
-    "logistic_line",
     "members",
     "metric_name",
     "parts",
     "regularised_trees",
-    "takes_tables",
+    "sub_estimators",
+    "underlying_model",
     "unwrapped",
+    "walk_estimators",
+    "with_prevalence_threshold",
 ]
 
 publish(__name__)

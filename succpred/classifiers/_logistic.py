@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 
-def logistic_line(
+def bounded_logistic_regression(
     scores: np.ndarray,
     target: np.ndarray,
     weights: np.ndarray,

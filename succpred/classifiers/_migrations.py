@@ -6,7 +6,10 @@ from scipy.special import expit, logit
 
 from succpred.classifiers._network import NetworkClassifier
 from succpred.classifiers._search import ProgressBayesSearchCV
-from succpred.classifiers._thresholds import CalibratedThresholdClassifier, cut_at_share
+from succpred.classifiers._thresholds import (
+    CalibratedThresholdClassifier,
+    with_prevalence_threshold,
+)
 from succpred.classifiers._trees import StableLGBMClassifier
 
 
@@ -24,7 +27,9 @@ class FormerTrees(_Former, StableLGBMClassifier):
     def __setstate__(self, state: dict[str, Any]) -> None:
         trees = StableLGBMClassifier.__new__(StableLGBMClassifier)
         trees.__setstate__({name: v for name, v in state.items() if name != "threshold_"})
-        wrapper = cut_at_share(StableLGBMClassifier(**trees.get_params())).get_params(deep=False)
+        wrapper = with_prevalence_threshold(StableLGBMClassifier(**trees.get_params())).get_params(
+            deep=False
+        )
         if "threshold_" in state:
             wrapper |= {"estimator_": trees, "classes_": trees.classes_}
             wrapper |= {"slope_": 1.0, "intercept_": 0.0, "threshold_": state["threshold_"]}

@@ -16,13 +16,16 @@ from sklearn.utils.validation import check_is_fitted
 from skopt import BayesSearchCV, Optimizer
 from skopt.utils import cook_estimator
 
-from succpred.classifiers._inputs import as_taken_by
+from succpred.classifiers._inputs import adapt_features
 from succpred.classifiers._scorers import FoldScorer
 from succpred.classifiers._search_candidates import FoldFitter, configured, trees_to_stop
 from succpred.classifiers._search_space import Choice, SearchSpace, spaces_and_budgets
 from succpred.classifiers._search_trials import Trial, results_table, worth_finishing
 from succpred.classifiers._threads import can_share_process
-from succpred.classifiers._thresholds import CalibratedThresholdClassifier, cut_at_share
+from succpred.classifiers._thresholds import (
+    CalibratedThresholdClassifier,
+    with_prevalence_threshold,
+)
 from succpred.runtime import progress, run_fits
 from succpred.sites import checked_weights
 from succpred.splitting import Fold, fit_with_groups, inner_folds
@@ -236,7 +239,7 @@ class ProgressBayesSearchCV(BayesSearchCV):
             params["sample_weight"] = weights
         folds, groups = self._folds(X, y, groups)
         fitter = FoldFitter(
-            as_taken_by(self.estimator, X),
+            adapt_features(self.estimator, X),
             y,
             groups,
             params,
@@ -260,7 +263,7 @@ class ProgressBayesSearchCV(BayesSearchCV):
         self.best_params_ = results["params"][self.best_index_]
         if self.refit:
             began, best = time.perf_counter(), self._final_model(folds)
-            fit_with_groups(best, as_taken_by(best, X), y, groups, params)
+            fit_with_groups(best, adapt_features(best, X), y, groups, params)
             self.best_estimator_, self.refit_time_ = best, time.perf_counter() - began
             if hasattr(best, "feature_names_in_"):
                 self.feature_names_in_ = best.feature_names_in_
@@ -386,13 +389,13 @@ class ProgressBayesSearchCV(BayesSearchCV):
         if not isinstance(model, CalibratedThresholdClassifier):
             if not hasattr(model, "predict_proba"):
                 return model
-            model = cut_at_share(model)
+            model = with_prevalence_threshold(model)
         return model.set_params(rule=self.rule)
 
     def _final_model(self, folds: list[Fold]) -> Any:
         model = self._candidate(self.best_params_)
         if self.rule is not None and not isinstance(model, CalibratedThresholdClassifier):
-            model = cut_at_share(model).set_params(rule=self.rule)
+            model = with_prevalence_threshold(model).set_params(rule=self.rule)
         if isinstance(model, CalibratedThresholdClassifier) and model.cv is None:
             # Folds that came from a generator cannot be drawn from it again.
             cv = folds if isinstance(self._cv, Iterable) else self._cv

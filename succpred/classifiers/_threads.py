@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from succpred.classifiers._parts import parts
+from succpred.classifiers._sub_estimators import walk_estimators
 from succpred.classifiers._thresholds import CalibratedThresholdClassifier
 from succpred.classifiers._trees import StableLGBMClassifier
 
@@ -20,6 +20,6 @@ def can_share_process(model: Any, X: Any) -> bool:
         and all(
             isinstance(part, CalibratedThresholdClassifier)
             or (isinstance(part, StableLGBMClassifier) and part.n_jobs == 0)
-            for part in parts(model)
+            for part in walk_estimators(model)
         )
     )

@@ -13,14 +13,14 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from succpred.classifiers._inputs import as_taken_by, binary_labels
-from succpred.classifiers._logistic import logistic_line
+from succpred.classifiers._inputs import adapt_features, binary_labels
+from succpred.classifiers._logistic import bounded_logistic_regression
 from succpred.runtime import check_lightgbm_parameters
 from succpred.sites import check_aligned, checked_weights, take_rows
 from succpred.splitting import fit_on, inner_folds, known_groups
 from succpred.stored import forget_pos_label
 
-BALANCED_SHARE = 0.4  # from which the rarer class is common enough for the usual cut of 0.5
+BALANCED_PREVALENCE = 0.4  # from which the rarer class is common enough for the usual cut of 0.5
 
 _MIN_SLOPE = 1e-3  # above 0, so that calibration never reverses or erases the ranking
 _COMMON_ROWS = 500
@@ -133,7 +133,9 @@ class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEst
         (labels, self.classes_), weights = binary_labels(y), checked_weights(sample_weight, X, y)
         check_aligned(X, y, groups)
         share = float(np.average(labels == self.classes_[1], weights=weights))
-        keeps_boundary = self.rule == "auto" and BALANCED_SHARE <= share <= 1 - BALANCED_SHARE
+        keeps_boundary = (
+            self.rule == "auto" and BALANCED_PREVALENCE <= share <= 1 - BALANCED_PREVALENCE
+        )
         (X,) = indexable(X)
         groups = proteins = known_groups(X) if groups is None else groups
         forget_pos_label(self)
@@ -143,7 +145,7 @@ class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEst
         ):
             folds, groups = inner_folds(self.cv, X, labels, groups)
 
-        X = as_taken_by(self.estimator, X)
+        X = adapt_features(self.estimator, X)
         self.estimator_ = fit_on(self.estimator, None, X, labels, groups, sample_weight=weights)
         self._check_scores()  # only now, since a stack shows its methods once it is fitted
         rule: Any = "balanced" if self.rule == "auto" else self.rule
@@ -215,7 +217,7 @@ class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEst
         check_is_fitted(self, "estimator_")
         if hasattr(X, "columns"):  # LightGBM would accept reordered columns
             validate_data(self, X, reset=False, skip_check_array=True)
-        return as_taken_by(self.estimator_, X)
+        return adapt_features(self.estimator_, X)
 
     def _fit_curve(
         self, X: Any, labels: np.ndarray, groups: Any, weights: Any, folds: list[Any]
@@ -258,7 +260,7 @@ class CalibratedThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEst
         return tags
 
 
-def cut_at_share(trees: Any) -> CalibratedThresholdClassifier:
+def with_prevalence_threshold(trees: Any) -> CalibratedThresholdClassifier:
     """Have trees call a rare class, which a cut at 0.5 would leave all but uncalled."""
     return CalibratedThresholdClassifier(trees, rule="auto", calibrate=False, cv=None)
 
@@ -275,7 +277,7 @@ def best_expected_mcc(probability: np.ndarray, weights: np.ndarray | None = None
     return float(values[best : best + 2].mean())  # midway to the next score down
 
 
-def as_many_as_expected(probability: Any) -> float:
+def expected_count_threshold(probability: Any) -> float:
     """Return the threshold that calls as many rows as these probabilities add up to."""
     return float(np.quantile(probability, 1 - np.mean(probability)))
 
@@ -305,5 +307,7 @@ def _platt(scores: np.ndarray, positive: np.ndarray, weights: np.ndarray) -> tup
     # Platt's soft targets keep the slope finite where the classes separate.
     ones, zeros = (weights[positive] > 0).sum(), (weights[~positive] > 0).sum()
     target = np.where(positive, (ones + 1) / (ones + 2), 1 / (zeros + 2))
-    line = logistic_line(scores, target, weights / weights.mean(), [_MIN_SLOPE], _MIN_SLOPE)
+    line = bounded_logistic_regression(
+        scores, target, weights / weights.mean(), [_MIN_SLOPE], _MIN_SLOPE
+    )
     return float(line[0]), float(line[1])

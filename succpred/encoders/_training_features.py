@@ -21,7 +21,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from succpred.classifiers import parts
+from succpred.classifiers import walk_estimators
 from succpred.encoders._base import uses_base_methods
 from succpred.encoders._cross_fitting import (
     Folds,
@@ -100,7 +100,9 @@ class CrossFitter:
         plain = ColumnTransformer(transformer.transformers)
         features = fit_with_groups(plain, X, self.y, self.groups, {}, fit_once)
         learners = [
-            p for p in parts(transformer.transformers_) if _declared_to_learn(p) is not False
+            p
+            for p in walk_estimators(transformer.transformers_)
+            if _declared_to_learn(p) is not False
         ]
         if self.y is None or not (learners or self.params):
             return features

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import expit, logit
 from sklearn.pipeline import Pipeline
 
-from succpred.classifiers import members, parts, unwrapped
+from succpred.classifiers import sub_estimators, underlying_model, walk_estimators
 from succpred.models._facts import model_facts
 from succpred.models._pretrained import load_pretrained
 from succpred.models._proteome import site_model_of
@@ -180,9 +180,15 @@ def _contributions(model: Any, X: SitesLike) -> tuple[np.ndarray, float]:
 
 def _scorer(model: Any) -> Any:
     """Find the one set of trees, or the network, that the features of a Pipeline go to."""
-    steps = [step for part in parts(model) if isinstance(part, Pipeline) for step in part[:-1]]
-    upstream = set(map(id, parts(steps)))  # such as the trees inside a selector
-    found = {id(part): part for part in map(unwrapped, parts(model)) if id(part) not in upstream}
+    steps = [
+        step for part in walk_estimators(model) if isinstance(part, Pipeline) for step in part[:-1]
+    ]
+    upstream = set(map(id, walk_estimators(steps)))  # such as the trees inside a selector
+    found = {
+        id(part): part
+        for part in map(underlying_model, walk_estimators(model))
+        if id(part) not in upstream
+    }
     scorers = [p for p in found.values() if hasattr(p, "booster_") or hasattr(p, "contributions")]
     if not steps or len(scorers) != 1:
         raise TypeError(
@@ -194,7 +200,7 @@ def _scorer(model: Any) -> Any:
 
 def _feature_parts(model: Any) -> pd.DataFrame:
     names = None
-    while inside := members(model):
+    while inside := sub_estimators(model):
         for step in inside[:-1] if isinstance(model, Pipeline) else []:
             if hasattr(step, "transform"):
                 names = step.get_feature_names_out(names)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.frozen import FrozenEstimator
 
-from succpred.classifiers import members, parts
+from succpred.classifiers import sub_estimators, walk_estimators
 from succpred.encoders import SiteEncoder
 from succpred.names import modification_name
 from succpred.sites import (
@@ -131,7 +131,7 @@ def model_facts(model: Any) -> ModelFacts:
     >>> model_facts(GridSearchCV(make_succpred(protease="glu-c"), {})).protease
     'glu-c'
     """
-    found = list(parts(model))
+    found = list(walk_estimators(model))
     indexers = _indexers(found)
     label = stated_pos_label(model)
     if label is None and any(hasattr(indexer, "columns_") for indexer in indexers):
@@ -150,12 +150,12 @@ def model_facts(model: Any) -> ModelFacts:
 
 def scores_whole_proteome(model: Any) -> bool:
     """Tell whether a model's score includes the chance that the protein is modified."""
-    return any(getattr(part, "whole_proteome_", False) for part in parts(model))
+    return any(getattr(part, "whole_proteome_", False) for part in walk_estimators(model))
 
 
 def stated_pos_label(model: Any) -> Any:
     """Return the label of modified sites if a model names one, as only stored ones do."""
-    found = list(parts(model))
+    found = list(walk_estimators(model))
     indexers = _indexers(found)
     fitted = [part for part in found if any(name.endswith("_") for name in vars(part))]
     labels = [stored_pos_label(part) for part in [*_indexers(fitted), *fitted]]
@@ -166,7 +166,7 @@ def stated_pos_label(model: Any) -> Any:
 
 def stated_modification(model: Any) -> str | None:
     """Return the modification that a model was given or fitted on, if any."""
-    found = list(parts(model))
+    found = list(walk_estimators(model))
     indexers = _indexers(found)
     # A protein model may be borrowed from another modification, so the site models decide.
     for owners in (
@@ -192,11 +192,11 @@ def stated_modification(model: Any) -> str | None:
 
 def protease_of(model: Any) -> str:
     """Return the protease that a model's digest follows."""
-    found = list(parts(model))
+    found = list(walk_estimators(model))
     indexers = _indexers(found)
     # The encoders inside `PretrainedScores` belong to the shipped network.
     skipped = indexers + [
-        p for part in found if isinstance(part, SiteEncoder) for p in members(part)
+        p for part in found if isinstance(part, SiteEncoder) for p in sub_estimators(part)
     ]
     states = [vars(part) for part in found if not any(part is other for other in skipped)]
     used = _lower(state.get("protease_", state.get("protease")) for state in states)
@@ -213,12 +213,12 @@ def protease_of(model: Any) -> str:
 
 def cautions_of(model: Any) -> tuple[str, ...]:
     """Return what whoever predicts with a model, or with a list of models, should know."""
-    return tuple(dict.fromkeys(i.caution for i in _indexers(parts(model)) if i.caution))
+    return tuple(dict.fromkeys(i.caution for i in _indexers(walk_estimators(model)) if i.caution))
 
 
 def check_unit(model: Any, unit: str, argument: str = "model") -> None:
     """Refuse a model of proteins where one of sites is meant, and the reverse."""
-    if (own := _unit(list(parts(model)))) not in (unit, None):
+    if (own := _unit(list(walk_estimators(model)))) not in (unit, None):
         raise ValueError(
             f"{argument}= takes a model of {unit}s, and this one scores {own}s. predict_sites "
             "takes a model of sites as model=, and one of proteins as protein_model=."
@@ -244,7 +244,7 @@ def _unit(found: list[Any]) -> str | None:
 
 
 def _knows_training(model: Any) -> bool:
-    inside = members(model)
+    inside = sub_estimators(model)
     if hasattr(model, "steps") or hasattr(model, "final_estimator"):
         # A part that came fitted did not learn from the same proteins as the rest.
         given = model.get_params()
@@ -253,5 +253,5 @@ def _knows_training(model: Any) -> bool:
     if inside and isinstance(inside[0], SiteIndexer):
         return getattr(inside[0], "training_", None) is not None
     # Beside whole models, a bare estimator reads only their scores, as a calibration does.
-    models = [part for part in inside if members(part)]
+    models = [part for part in inside if sub_estimators(part)]
     return bool(models) and all(map(_knows_training, models))

@@ -15,7 +15,7 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
-from succpred.classifiers import unwrapped
+from succpred.classifiers import underlying_model
 from succpred.models._attributes import check_fitted_throughout
 from succpred.models._description import Builder, Describer, ExternalError
 from succpred.models._facts import model_facts
@@ -70,7 +70,7 @@ def save_models(models: Mapping[str, Any], path: str | os.PathLike[str]) -> None
     """Write several models to one file, which holds each array once. `load_model` reads "model"."""
     describer, members = Describer(), dict[str, str | bytes]()
     for name, given in models.items():
-        if isinstance(model := unwrapped(given), BaseEstimator):
+        if isinstance(model := underlying_model(given), BaseEstimator):
             check_is_fitted(model)
         try:
             check_fitted_throughout(model)

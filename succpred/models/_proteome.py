@@ -11,7 +11,7 @@ from sklearn.utils import Tags, column_or_1d
 from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import check_is_fitted
 
-from succpred.classifiers import as_many_as_expected, unwrapped
+from succpred.classifiers import expected_count_threshold, underlying_model
 from succpred.known import KnownSites
 from succpred.models._evidence import Abundances
 from succpred.models._facts import (
@@ -150,7 +150,7 @@ class ProteomeModel(StoredEvidence, ClassifierMixin, BaseEstimator):
             X, weights = X[rows], (weights / chance[owner])[rows]
         probability = self.probabilities(X)["probability"].to_numpy()
         if np.ptp(weights) == 0:
-            return as_many_as_expected(probability)
+            return expected_count_threshold(probability)
         share = 1 - np.average(probability, weights=weights)
         return float(np.quantile(probability, share, weights=weights, method="inverted_cdf"))
 
@@ -268,5 +268,5 @@ class ProteomeModel(StoredEvidence, ClassifierMixin, BaseEstimator):
 
 def site_model_of(model: Any) -> Any:
     """Return the site model of a `ProteomeModel`, or any other model as it is."""
-    inner = unwrapped(model)
+    inner = underlying_model(model)
     return inner.fitted_parts[0] if isinstance(inner, ProteomeModel) else model

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from succpred.classifiers import CalibratedThresholdClassifier, unwrapped
+from succpred.classifiers import CalibratedThresholdClassifier, underlying_model
 from succpred.encoders import EncoderUnion
 from succpred.models._facts import stated_pos_label
 from succpred.sites import SiteIndexer, Sites, has_standard_labels
@@ -16,7 +16,7 @@ MAX_ROWS_AT_ONCE = 20_000
 
 def last_step(model: Any, X: Any) -> tuple[Any, Any]:
     """Return a model's classifier and the features that it gets, so that X is encoded once."""
-    if not isinstance(model := unwrapped(model), Pipeline):
+    if not isinstance(model := underlying_model(model), Pipeline):
         return model, X
     for _, step in model.steps[:-1]:
         if hasattr(step, "transform"):  # samplers act in fit only
@@ -58,7 +58,7 @@ def scores_and_calls(model: Any, X: Any, pos_label: Any = None) -> tuple[np.ndar
 
 def site_scores(model: Any, X: pd.DataFrame, sites: Sites) -> tuple[np.ndarray, np.ndarray]:
     """Do the same for a validated table, in bounded memory and without validating it again."""
-    steps = getattr(unwrapped(model), "steps", [])
+    steps = getattr(underlying_model(model), "steps", [])
     takes_sites = [type(step) for _, step in steps[:2]] == [SiteIndexer, EncoderUnion]
     takes_sites = takes_sites and steps[1][1].reads_only_sites
     scores, calls = np.empty(len(X)), np.empty(len(X), dtype=bool)
@@ -69,9 +69,9 @@ def site_scores(model: Any, X: pd.DataFrame, sites: Sites) -> tuple[np.ndarray, 
 
 def threshold_of(model: Any) -> float | None:
     """Return the score from which a model calls a site, if it says."""
-    last = unwrapped(model)
+    last = underlying_model(model)
     while isinstance(last, Pipeline):
-        last = unwrapped(last[-1])
+        last = underlying_model(last[-1])
     threshold = getattr(last, "threshold_", getattr(last, "best_threshold_", None))
     if threshold is None or positive_column(model):
         return threshold

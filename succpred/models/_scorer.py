@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_scalar
 
-from succpred.classifiers import unwrapped
+from succpred.classifiers import underlying_model
 from succpred.known import KnownSites, check_known
 from succpred.models._evidence import Abundances
 from succpred.models._facts import (
@@ -114,8 +114,8 @@ class Scorer:
     ) -> pd.DataFrame:
         """Return the columns of scores that the models give for a site table, and then of calls."""
         model, sites = self._whole_model(), as_sites(X) if sites is None else sites
-        if isinstance(unwrapped(model), ProteomeModel):
-            return unwrapped(model).probabilities_and_calls(X, sites, matches)
+        if isinstance(underlying_model(model), ProteomeModel):
+            return underlying_model(model).probabilities_and_calls(X, sites, matches)
         values, calls = site_scores(model, X, sites)
         condition = "" if scores_whole_proteome(model) else "_if_modified"
         column = f"probability{condition}" if hasattr(model, "predict_proba") else "score"
@@ -180,8 +180,8 @@ class Scorer:
             like = shipped_once(f"{self.modification if is_shipped else 'succinylation'}_proteome")
             of_proteins = like.fitted_parts[1] if self.protein_model is None else self.protein_model
             return ProteomeModel(site_model_of(model), of_proteins, threshold=like.threshold_)
-        if getattr(unwrapped(model), "evidence_model", None) is not None:
+        if getattr(underlying_model(model), "evidence_model", None) is not None:
             given = {"known": self.known, "abundance": self.abundance}
-            model = copy.copy(unwrapped(model))
+            model = copy.copy(underlying_model(model))
             vars(model).update({name: v for name, v in given.items() if v is not None})
         return model

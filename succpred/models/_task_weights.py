@@ -14,7 +14,7 @@ import pandas as pd
 from scipy.optimize import nnls
 from scipy.special import expit, softmax
 
-from succpred.classifiers import logistic_line
+from succpred.classifiers import bounded_logistic_regression
 
 # Chosen by examples/recipes/score_transfer.py.
 KNOWN_PRECISION = 70.0  # of the Gaussian prior on the weights, if the labels are of a known task
@@ -47,7 +47,9 @@ def task_weights(
     """
     n_tasks = log_odds.shape[1]
     equal, center = np.full(n_tasks, 1 / n_tasks), np.average(log_odds, axis=0, weights=weights)
-    line = logistic_line(log_odds - center, positive, weights, equal.tolist(), 0, alpha)
+    line = bounded_logistic_regression(
+        log_odds - center, positive, weights, equal.tolist(), 0, alpha
+    )
     fitted, odds = line[:-1], (log_odds - center) @ line[:-1] + line[-1]
     variances = weights * expit(odds) * expit(-odds)
     gradient, information = _expansion(

@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from succpred.classifiers import (
     CalibratedThresholdClassifier,
     ProgressBayesSearchCV,
-    takes_tables,
+    accepts_dataframes,
 )
 from succpred.encoders import encoder_union
 from succpred.sites import SiteIndexer
@@ -64,7 +64,7 @@ def site_model(encoders: Any, steps: list[tuple[str, Any]], **facts: Any) -> Sit
     model = make_site_pipeline(encoders, *steps, **facts).set_params(sites__unit="site")
     model["features"].set_output(transform="pandas")
     is_ours = isinstance(model[-1], CalibratedThresholdClassifier | ProgressBayesSearchCV)
-    if is_ours and takes_tables(model[-1]):
+    if is_ours and accepts_dataframes(model[-1]):
         model.set_output(transform="pandas")
     return model
 

@@ -11,8 +11,8 @@ from succpred.classifiers import (
     Choice,
     ProgressBayesSearchCV,
     StableLGBMClassifier,
-    cut_at_share,
     lightgbm_classifier,
+    with_prevalence_threshold,
 )
 from succpred.encoders import CKSAAP, PSSM, Disorder, PseAAC
 from succpred.pipelines._compose import refuse_unused_sources, site_model
@@ -152,7 +152,9 @@ def make_ifs_lightgbm(
     # A metric such as the F-measure needs a threshold at which a rare class is predicted.
     needs_threshold = scoring is not None and hasattr(classifier, "predict_proba")
     selector = IncrementalFeatureSelector(
-        cut_at_share(classifier) if needs_threshold else classifier, scoring=scoring, **shared
+        with_prevalence_threshold(classifier) if needs_threshold else classifier,
+        scoring=scoring,
+        **shared,
     )
     search = {"n_iter": n_iter, "scoring": scoring, **shared}
     if not is_lightgbm:
@@ -160,9 +162,9 @@ def make_ifs_lightgbm(
     elif tune:
         last = _lightgbm_search(classifier, search_space, search)
     elif classifier is None:
-        last = cut_at_share(lightgbm_classifier(random_state, **PAPER_OPTIMUM))
+        last = with_prevalence_threshold(lightgbm_classifier(random_state, **PAPER_OPTIMUM))
     else:
-        last = cut_at_share(classifier)
+        last = with_prevalence_threshold(classifier)
     steps = [("select", selector), ("classifier", last)]
     return site_model(encoders, steps, modification=modification)
 
@@ -178,7 +180,7 @@ def _lightgbm_search(trees: Any, space: Any, options: dict[str, Any]) -> Progres
         space = paper_search_space()
         if _samples_rows(trees):  # the user's way stays, and LightGBM refuses GOSS with bagging
             del space["data_sample_strategy"]
-    return _search(cut_at_share(trees), _of_wrapped_trees(space, trees), **options)
+    return _search(with_prevalence_threshold(trees), _of_wrapped_trees(space, trees), **options)
 
 
 def _other_classifier(classifier: Any, space: Any, options: dict[str, Any]) -> Any:
@@ -192,7 +194,9 @@ def _other_classifier(classifier: Any, space: Any, options: dict[str, Any]) -> A
         return _search(classifier, space, rule="auto" if has_scores else None, **options)
     if not has_scores:
         return classifier
-    return cut_at_share(classifier).set_params(cv=options["cv"], n_jobs=options["n_jobs"])
+    return with_prevalence_threshold(classifier).set_params(
+        cv=options["cv"], n_jobs=options["n_jobs"]
+    )
 
 
 def _search(estimator: Any, space: Any, scoring: Any, **options: Any) -> ProgressBayesSearchCV:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import rankdata
 
-from succpred.classifiers import CalibratedThresholdClassifier, unwrapped
+from succpred.classifiers import CalibratedThresholdClassifier, underlying_model
 
 
 @dataclass
@@ -28,7 +28,7 @@ class Ranking:
 
 def importances_of(ranker: Any) -> np.ndarray:
     """Read the importances of a fitted model or feature selector. Higher is better."""
-    ranker = unwrapped(ranker)
+    ranker = underlying_model(ranker)
     if hasattr(ranker, "steps"):
         return importances_of(ranker[-1])
     if isinstance(ranker, CalibratedThresholdClassifier):

@@ -19,9 +19,9 @@ from succpred.classifiers import (
     FoldScorer,
     can_share_process,
     check_takes_weights,
-    cut_at_share,
     lightgbm_classifier,
     metric_name,
+    with_prevalence_threshold,
 )
 from succpred.runtime import run_fits
 from succpred.selection._curve import Curve, chosen_size, curve_table, is_flat, rounds_of_sizes
@@ -255,7 +255,7 @@ def _small_trees(n_rows: int, n_classes: int, random_state: Any) -> Any:
         subsample_for_bin=10_000,
         min_child_samples=int(np.clip(n_rows // 10, 1, 20)),  # or small data could not be split
     ).set_params(force_col_wise=False, force_row_wise=True)
-    return cut_at_share(trees) if n_classes == 2 else trees
+    return with_prevalence_threshold(trees) if n_classes == 2 else trees
 
 
 def _check_beats_chance(scores: Any, shuffled_scores: Any, metric: str, n_rows: int) -> None:

@@ -20,7 +20,7 @@ from skopt.learning import GaussianProcessRegressor
 from skopt.space import Categorical, Real
 
 import succpred as sp
-from succpred.classifiers import cut_at_share, lightgbm_classifier
+from succpred.classifiers import lightgbm_classifier, with_prevalence_threshold
 from succpred.classifiers._search_trials import FoldResult, Trial, results_table
 
 X, y = make_classification(300, 6, weights=[0.85], class_sep=0.8, flip_y=0.05, random_state=0)
@@ -193,7 +193,7 @@ def test_a_pruned_candidate_never_wins():
     assert table["rank_test_score"].tolist() == [2, 1]
 
 
-@pytest.mark.parametrize("wrap", [lambda trees: trees, cut_at_share])
+@pytest.mark.parametrize("wrap", [lambda trees: trees, with_prevalence_threshold])
 def test_early_stopping_finds_the_number_of_trees(wrap):
     model = wrap(lightgbm_classifier(0, n_estimators=500))
     prefix = "estimator__" if hasattr(model, "rule") else ""

@@ -16,7 +16,7 @@ from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import StandardScaler, TargetEncoder
 
 import succpred as sp
-from succpred.classifiers import parts
+from succpred.classifiers import walk_estimators
 
 X, y = sp.datasets.make_sites(40, signal=0.5)
 X_new, y_new = sp.datasets.make_sites(25, signal=0.5, random_state=1)
@@ -83,7 +83,7 @@ def test_a_learner_after_fitted_parts_does_not_know_its_training_set():
 
 def test_a_frozen_part_is_found_in_a_grid():
     frozen = FrozenEstimator(sp.PositionPropensity().fit(X, y))
-    assert frozen in list(parts(GridSearchCV(small_succpred(), {"features": [frozen]})))
+    assert frozen in list(walk_estimators(GridSearchCV(small_succpred(), {"features": [frozen]})))
 
 
 def test_a_number_as_the_rule_is_a_score_of_the_modified_class():

@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 import succpred as sp
-from succpred.classifiers import cut_at_share, lightgbm_classifier
+from succpred.classifiers import lightgbm_classifier, with_prevalence_threshold
 
 X, y = sp.datasets.make_sites(60, signal=0.4, prevalence=0.15)
 NEW = sp.datasets.make_sites(30, random_state=1)[0]
@@ -73,7 +73,7 @@ def test_the_shipped_parts_call_what_the_shipped_whole_calls(modification):
 @pytest.mark.parametrize("n_sites", range(10, 39))
 def test_a_score_that_only_equals_the_share_is_no_call(n_sites):
     features, labels = np.zeros((100, 1)), np.arange(100) < n_sites
-    model = cut_at_share(lightgbm_classifier(0, n_estimators=1)).fit(features, labels)
+    model = with_prevalence_threshold(lightgbm_classifier(0, n_estimators=1)).fit(features, labels)
     score, share = model.predict_proba(features)[0, 1], n_sites / 100
     assert score == pytest.approx(share)
     assert model.predict(features).any() == (score > share)  # only rounding can lift it

@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV
 
 import succpred as sp
-from succpred.classifiers import parts
+from succpred.classifiers import walk_estimators
 from succpred.models import InitialScoreClassifier, SiteNetwork
 from succpred.sites import TrainingSet, as_sites
 
@@ -33,7 +33,7 @@ def labels_of(odds, seed=0):
 
 
 def classifier_of(model):
-    return next(part for part in parts(model) if isinstance(part, InitialScoreClassifier))
+    return next(part for part in walk_estimators(model) if isinstance(part, InitialScoreClassifier))
 
 
 def quick(**options):

@@ -24,7 +24,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 import succpred as sp
-from succpred.classifiers import parts
+from succpred.classifiers import walk_estimators
 
 # Shuffled rows whose labels depend only on the protein: any score above chance is a leak.
 X = sp.datasets.make_sites(120, length=80)[0].sample(frac=1, random_state=0)
@@ -58,7 +58,7 @@ def model_with(step):
 
 
 def innermost_score(model):
-    found = [*parts(model), getattr(model[-1], "final_estimator_", None)]
+    found = [*walk_estimators(model), getattr(model[-1], "final_estimator_", None)]
     return [part.best_score_ for part in found if hasattr(part, "best_score_")][-1]
 
 

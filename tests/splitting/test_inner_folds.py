@@ -26,7 +26,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 import succpred as sp
-from succpred.classifiers import ProgressBayesSearchCV, parts
+from succpred.classifiers import ProgressBayesSearchCV, walk_estimators
 from succpred.models import scores_and_calls
 
 # Shuffled rows whose labels depend only on the protein: any score above chance is a leak.
@@ -49,7 +49,9 @@ def selector(**options):
 
 
 def inner_auroc(model):
-    found = next(part for part in parts(model) if isinstance(part, sp.IncrementalFeatureSelector))
+    found = next(
+        part for part in walk_estimators(model) if isinstance(part, sp.IncrementalFeatureSelector)
+    )
     return found.cv_results_["mean_test_score"].item()
 
 

@@ -15,24 +15,24 @@ _FITTED = [
 ]
 
 
-def parts(model: Any) -> Iterator[Any]:
+def walk_estimators(model: Any) -> Iterator[Any]:
     """Yield a model and every estimator inside it, the fitted ones in place of their templates."""
     for part in _estimators(model):
         yield part
-        yield from parts(members(part))
+        yield from walk_estimators(sub_estimators(part))
 
 
-def members(model: Any) -> list[Any]:
+def sub_estimators(model: Any) -> list[Any]:
     """List the estimators directly inside a model, the fitted ones in place of their templates."""
     state = {name: value for name, value in vars(model).items() if not name.startswith("_")}
     return _estimators(next((state[name] for name in _FITTED if name in state), [*state.values()]))
 
 
-def unwrapped(model: Any) -> Any:
+def underlying_model(model: Any) -> Any:
     """Take off the wrappers that change no score: `FrozenEstimator` and a search."""
     if isinstance(model, FrozenEstimator):
-        return unwrapped(model.estimator)
-    return unwrapped(model.best_estimator_) if hasattr(model, "best_estimator_") else model
+        return underlying_model(model.estimator)
+    return underlying_model(model.best_estimator_) if hasattr(model, "best_estimator_") else model
 
 
 def _estimators(value: Any) -> list[Any]:
