@@ -1,4 +1,4 @@
-"""Metrics and reports."""
+"""Comparing models: metrics, confidence intervals and checks for data leakage."""
 
 from succpred.evaluation._evaluate import evaluate
 from succpred.evaluation._importance import encoder_importances

@@ -1,4 +1,4 @@
-"""The data of `evaluate`: sites, or a matrix of their features."""
+"""Validating the input of `evaluate`, which is either sites or a matrix of their features."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -19,22 +19,22 @@ from succpred.sites import (
 
 
 @dataclass(frozen=True)
-class Data:
-    """What the models are trained on and what they score, which is the same without a test set."""
+class EvaluationData:
+    """The training data and the scored data. Without a test set, they are the same."""
 
     train: Any
     test: Any
     table: pd.DataFrame  # the scored rows as a site table; for a matrix, only their `protein`
-    proteins: np.ndarray  # their numbers, by which they are resampled
-    groups: np.ndarray | None  # their labels, as the user gave them
-    sites: list[Sites]  # those of both sets; none for a matrix
+    proteins: np.ndarray  # an integer for each scored row's protein: the unit of the bootstrap
+    groups: np.ndarray | None  # each scored row's value of `groups=`
+    sites: list[Sites]  # the sites of X and of any test set; empty for a matrix
 
     @property
     def is_matrix(self) -> bool:
         return not self.sites
 
 
-def checked_data(X: Any, y: Any, test: tuple[Any, Any] | None, groups: Any) -> Data:
+def checked_data(X: Any, y: Any, test: tuple[Any, Any] | None, groups: Any) -> EvaluationData:
     """Validate the data, and find each scored row's protein and group."""
     X_test, y_test = (X, y) if test is None else test
     given = [X] if test is None else [X, X_test]
@@ -44,16 +44,21 @@ def checked_data(X: Any, y: Any, test: tuple[Any, Any] | None, groups: Any) -> D
     labels = None if groups is None else _group_labels(X_test, groups)
     if sites:
         table = as_frame(X_test)
-        return Data(as_frame(X), table, table, protein_groups(table, sites[-1]), labels, sites)
+        return EvaluationData(
+            as_frame(X), table, table, protein_groups(table, sites[-1]), labels, sites
+        )
     X, X_test = _features(X, groups), _features(X_test, groups)
     index = X_test.index if isinstance(X_test, pd.DataFrame) else pd.RangeIndex(len(y_test))
     table = pd.DataFrame({} if labels is None else {"protein": labels}, index)
     proteins = np.arange(len(table)) if labels is None else pd.factorize(labels, sort=True)[0]
-    return Data(X, X_test, table, proteins, labels, sites)
+    return EvaluationData(X, X_test, table, proteins, labels, sites)
 
 
 def _is_matrix(X: Any, groups: Any) -> bool:
-    """Tell features from sites. A table of features has no text, except in a column of groups."""
+    """Return whether X holds features rather than sites.
+
+    A table holds features if it has no text column, apart from the one that `groups` names.
+    """
     if not is_table(X):
         return issparse(X) or (np.ndim(X) == 2 and np.asarray(X).dtype.kind in "biuf")
     kinds = as_frame(_features(X, groups)).dtypes
@@ -62,21 +67,21 @@ def _is_matrix(X: Any, groups: Any) -> bool:
 
 
 def _features(X: Any, groups: Any) -> Any:
-    """Return a matrix whose rows can be taken, without the column that `groups` names."""
+    """Return the matrix in a form that can be indexed by row, without the column of groups."""
     if is_table(X):
         return as_frame(X).drop(columns=groups, errors="ignore") if isinstance(groups, str) else X
     return X.tocsr() if issparse(X) else np.asarray(X)
 
 
 def _group_labels(X: Any, groups: Any) -> np.ndarray:
-    """Return each row's group, from a column's name or from the values themselves."""
+    """Return each row's group. `groups` is the name of a column of X, or the values themselves."""
     if isinstance(groups, str):
         columns = list(as_frame(X).columns) if is_table(X) else []
         if groups not in columns:
-            listed = first_few(columns, 10) or "it has no named ones"
+            listed = first_few(columns, 10) or "X has no named columns"
             raise ValueError(f"groups={groups!r} is not one of X's columns: {listed}.")
         groups = as_frame(X)[groups]
     check_aligned(X, groups)
     if pd.isna(labels := np.asarray(groups)).any():
-        raise ValueError("groups must give every site a group.")
+        raise ValueError("groups has missing values. It must give every site a group.")
     return labels

@@ -17,12 +17,12 @@ Function = TypeVar("Function", bound=Callable[..., float])
 
 
 def _scorer(function: Function) -> Function:
-    """Let a function tell scikit-learn whether it takes weights, as `make_scorer`'s objects do."""
+    """Declare to scikit-learn whether a scorer takes sample weights, as `make_scorer` does."""
     takes_weights = "sample_weight" in signature(function).parameters
     request = MetadataRequest(owner=function.__name__)
     request.score.add_request(param="sample_weight", alias=takes_weights)
     vars(function)["get_metadata_routing"] = lambda: request
-    # Without routing, a weighted search with several metrics asks each scorer this, or fails.
+    # Without metadata routing, a weighted search with several metrics fails if a scorer lacks this.
     vars(function)["_accept_sample_weight"] = lambda: takes_weights
     return function
 
@@ -30,15 +30,15 @@ def _scorer(function: Function) -> Function:
 def specificity_score(
     y_true: Any, y_pred: Any, *, pos_label: Any = None, sample_weight: Any = None
 ) -> float:
-    """Return the share of unmodified sites that are called unmodified.
+    """Return the specificity: the fraction of unmodified sites that are predicted as unmodified.
 
     Parameters
     ----------
-    y_true, y_pred : array-like
-        The labels and the calls.
+    y_true, y_pred : array-like of shape (n_sites,)
+        The true and the predicted labels.
     pos_label : label, default=None
-        The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
-    sample_weight : array-like, default=None
+        The label of modified sites. Needed unless the labels are 0/1, -1/1 or booleans.
+    sample_weight : array-like of shape (n_sites,), default=None
         A weight for each site.
 
     Returns
@@ -63,19 +63,20 @@ def within_protein_auroc(
 ) -> float:
     """Return the mean of each protein's own AUROC, over the proteins that have both classes.
 
-    Knowing which proteins have many sites does not raise it.
+    It measures how well the lysines of one protein are ranked. Unlike the pooled AUROC, it gives a
+    model no credit for recognising which proteins have many sites.
 
     Parameters
     ----------
-    y_true, y_score, proteins : array-like
+    y_true, y_score, proteins : array-like of shape (n_sites,)
         Each site's label, score and protein.
     pos_label : label, default=None
-        The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
+        The label of modified sites. Needed unless the labels are 0/1, -1/1 or booleans.
 
     Returns
     -------
     float
-        From 0 to 1; chance is 0.5.
+        From 0 to 1; chance level is 0.5.
 
     Examples
     --------
@@ -85,7 +86,7 @@ def within_protein_auroc(
     check_aligned(y_true, y_score, proteins)
     scores, numbers = column_or_1d(y_score, dtype=float), pd.factorize(np.asarray(proteins))[0]
     if np.isnan(scores).any() or (numbers < 0).any():
-        raise ValueError("Every site needs a score and a protein.")
+        raise ValueError("y_score or proteins has missing values. Every site needs both.")
     aurocs, _ = protein_aurocs(positive_mask(y_true, pos_label), scores, numbers)
     if not len(aurocs):
         raise ValueError("No protein has both a modified and an unmodified site.")
@@ -94,15 +95,19 @@ def within_protein_auroc(
 
 @_scorer
 def specificity_scorer(estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
-    """Score specificity, as `scoring=` asks. The model says which label is the modified one.
+    """Return a fitted model's specificity. Pass this function as `scoring=` in scikit-learn.
+
+    The label of modified sites is taken from the model.
 
     Parameters
     ----------
     estimator : fitted classifier
         The model.
-    X, y : sites and labels
-        What to score it on.
-    sample_weight : array-like, default=None
+    X : site table, peptides or matrix
+        The sites to score the model on.
+    y : array-like of shape (n_sites,)
+        The label of each site.
+    sample_weight : array-like of shape (n_sites,), default=None
         A weight for each site.
 
     Returns
@@ -117,19 +122,23 @@ def specificity_scorer(estimator: Any, X: Any, y: Any, sample_weight: Any = None
 
 @_scorer
 def within_protein_auroc_scorer(estimator: Any, X: Any, y: Any) -> float:
-    """Score within-protein AUROC, as `scoring=` asks. It reads the proteins from X.
+    """Return a fitted model's within-protein AUROC. Pass this function as `scoring=`.
+
+    Each site's protein is read from the `protein` column of X.
 
     Parameters
     ----------
     estimator : fitted classifier
         The model.
-    X, y : sites and labels
-        What to score it on.
+    X : table with a `protein` column
+        The sites to score the model on.
+    y : array-like of shape (n_sites,)
+        The label of each site.
 
     Returns
     -------
     float
-        From 0 to 1; chance is 0.5.
+        From 0 to 1; chance level is 0.5.
     """
     proteins = as_frame(X).get("protein") if is_table(X) else None
     if proteins is None:

@@ -1,3 +1,5 @@
+"""`evaluate`: its metrics, folds, other tools' scores and fit parameters."""
+
 import importlib.util
 import pickle
 import runpy
@@ -38,7 +40,7 @@ def noisy(y, seed=0):
 
 def by_sklearn(y, scores, calls, proteins):
     each = pd.DataFrame({"y": y, "score": scores}).groupby(np.asarray(proteins))
-    alarms, hits, _ = metrics.roc_curve(y, scores, drop_intermediate=False)
+    fpr, tpr, _ = metrics.roc_curve(y, scores, drop_intermediate=False)
     return [
         metrics.recall_score(y, calls),
         metrics.recall_score(y, calls, pos_label=0),
@@ -49,7 +51,7 @@ def by_sklearn(y, scores, calls, proteins):
         metrics.roc_auc_score(y, scores),
         metrics.average_precision_score(y, scores),
         np.mean([metrics.roc_auc_score(p.y, p.score) for _, p in each if p.y.nunique() == 2]),
-        hits[alarms <= 0.1 + 1e-12].max(),
+        tpr[fpr <= 0.1 + 1e-12].max(),
     ]
 
 
@@ -127,7 +129,7 @@ def test_peptides_get_the_reduced_baseline(sites):
     assert list(result.table.index) == ["model", "detectability baseline (peptide only)"]
 
 
-def test_it_refuses_to_flatter(sites):
+def test_leakage_and_misaligned_scores_are_refused_or_warned_about(sites):
     X, y = sites
     with pytest.raises(ValueError, match="both the training and the test set: renamed"):
         sp.evaluate(small_success(), X, y, test=(X[:9].assign(protein="renamed"), np.arange(9) % 2))
@@ -261,8 +263,8 @@ def test_sensitivity_at_a_specificity_counts_no_part_of_a_tie():
         sp.evaluate(scores, X, y, specificity=90)
 
 
-def test_one_null_comparison_in_twenty_is_significant():
-    """Each tool is better in some proteins, which a test that resampled sites would call real."""
+def test_the_type_i_error_rate_is_five_percent():
+    """Each tool is better in some proteins. A bootstrap over sites would find that significant."""
     X, y = sp.datasets.make_sites(100, prevalence=0.3)
     rng, protein = np.random.default_rng(0), pd.factorize(X.protein)[0]
 
@@ -283,8 +285,8 @@ def test_one_null_comparison_in_twenty_is_significant():
     assert np.isnan(better.p_value["a", "mcc"])
 
 
-def test_cross_validation_on_chance_labels_is_no_more_often_significant(sites):
-    """Here the plain bootstrap calls one comparison in six."""
+def test_the_type_i_error_rate_holds_under_cross_validation(sites):
+    """An uncorrected bootstrap finds one of these null comparisons in six significant."""
     (X, y), rng, found = sites, np.random.default_rng(0), []
     folds = list(sp.ProteinKFold(2).split(X, y))
 
@@ -387,7 +389,7 @@ def test_weights_follow_the_folds_into_a_search_and_the_baseline(sites):
             sp.evaluate(model, X, y, params={"sample_weight": wrong})
 
 
-def test_only_our_own_trees_are_fitted_in_threads_and_nothing_changes(sites, monkeypatch):
+def test_only_our_lightgbm_models_are_fitted_in_threads_with_the_same_results(sites, monkeypatch):
     ours = sp.make_succpred(cv=2).set_params(classifier__estimator__n_estimators=20)
     models, threads, fit = {"theirs": small_succpred(), "ours": ours}, [], _fitting._fit_and_score
     alone = sp.evaluate(models, *sites, cv=2, n_jobs=1, **QUICK)
@@ -402,7 +404,7 @@ def test_only_our_own_trees_are_fitted_in_threads_and_nothing_changes(sites, mon
     assert warnings.filters == filters
 
 
-def test_a_stored_result_with_fewer_parts_still_prints_and_compares(sites):
+def test_a_result_pickled_without_newer_fields_still_prints_and_compares(sites):
     result = sp.evaluate(
         {"a": sites[1], "b": noisy(sites[1])}, *sites, baseline=False, specificity=[]
     )
@@ -421,3 +423,8 @@ def test_the_example_of_a_cnn_on_embeddings(monkeypatch):
     assert list(result.table.index) == ["CNN", "detectability baseline"]
     assert result.scores["CNN"].nunique() > len(result.y) / 2
     assert list(result.by_fold.auroc["CNN"].dropna().index) == [0, 1]
+
+
+def test_the_result_names_its_modification(sites):
+    X, y = sites
+    assert sp.evaluate(y, X.assign(modification="Kac"), y, **QUICK).modification == "acetylation"

@@ -25,7 +25,7 @@ def simulated(n_proteins, separation, seed, n_tools=12):
 
 
 @pytest.mark.parametrize("n_proteins", [1, 2, 3, 4])
-def test_a_few_proteins_get_no_figure_but_a_reason(n_proteins):
+def test_too_few_proteins_get_a_note_instead_of_intervals(n_proteins):
     X, y = sp.datasets.make_sites(n_proteins, prevalence=0.4)
     tools = dict(zip("ab", np.random.default_rng(0).random((2, len(y))), strict=True))
     result = sp.evaluate(tools, X, y, baseline=False, n_bootstrap=50)
@@ -39,7 +39,7 @@ def test_a_few_proteins_get_no_figure_but_a_reason(n_proteins):
     assert np.isfinite(differences.difference["a", "auroc"])
 
 
-def test_proteins_count_by_their_share_of_the_sites():
+def test_the_effective_number_of_proteins_depends_on_where_the_sites_are():
     X, y = sp.datasets.make_sites(30, prevalence=0.4)
     scores, number = np.random.default_rng(0).random(len(y)), pd.factorize(X.protein)[0]
     assert sp.evaluate(scores, X, y, baseline=False).low.auroc.notna().all()
@@ -51,7 +51,7 @@ def test_proteins_count_by_their_share_of_the_sites():
 
 @pytest.mark.filterwarnings("ignore:There are no intervals")
 @pytest.mark.parametrize(("n_proteins", "separation"), [(7, 0), (7, 2.5), (12, 1), (30, 2.5)])
-def test_p_values_and_intervals_hold_their_rates(n_proteins, separation):
+def test_p_values_and_intervals_have_their_nominal_error_rates(n_proteins, separation):
     auroc = norm.cdf(separation / np.sqrt(2))
     truth = {"sensitivity": norm.sf(1 - separation), "specificity": norm.cdf(1), "auroc": auroc}
     truth = pd.Series(truth | {"within_protein_auroc": auroc})
@@ -77,7 +77,7 @@ def test_a_perfect_score_gets_clopper_and_pearsons_interval():
 
 
 def test_cross_validated_intervals_cover_chance():
-    """Folds learn from each other's labels, so the plain bootstrap misses one time in six."""
+    """The folds' errors are correlated, so an uncorrected bootstrap misses one time in six."""
     rng, misses = np.random.default_rng(0), []
     for _ in range(100):
         X, y = rng.normal(size=(120, 5)), np.arange(120) % 2

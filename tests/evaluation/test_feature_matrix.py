@@ -1,11 +1,9 @@
-"""Further scorers, and a matrix of numbers in place of sites."""
+"""`evaluate` on a matrix of features in place of sites."""
 
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import small_succpred
 from scipy.sparse import csr_array
-from sklearn import metrics
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict
@@ -21,63 +19,6 @@ def matrix():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(300, 4))
     return X, (X[:, 0] + rng.normal(size=300) > 0.5).astype(int), np.arange(300) // 10
-
-
-def test_a_scorer_by_name_is_in_every_table(sites):
-    X, y = sites
-    models = {"ours": small_succpred(), "flat": np.full(len(y), 0.5), "wide": 3.0 * y - 1}
-    result = sp.evaluate(
-        models, X, y, cv=2, scoring="neg_brier_score", baseline=False, n_bootstrap=40
-    )
-    scores, values = result.scores["ours"], result.table["neg_brier_score"]
-    assert values["ours"] == pytest.approx(-metrics.brier_score_loss(y, scores))
-    assert values["flat"] == pytest.approx(-0.25)
-    assert np.isnan(values["wide"])  # these are no probabilities
-    assert result.low.neg_brier_score["ours"] < values["ours"] < result.high.neg_brier_score["ours"]
-    assert result.differences("flat").low["ours", "neg_brier_score"] > 0
-    first = (result.folds == 0).to_numpy()
-    expected = -metrics.brier_score_loss(y[first], scores[first])
-    assert result.by_fold.neg_brier_score["ours", 0] == pytest.approx(expected)
-    assert "neg_brier_score" in repr(result)
-
-
-def test_scorers_get_the_same_resamples_as_the_built_in_metrics(sites):
-    X, y = sites
-    scoring = {
-        "auc": "roc_auc",
-        "matthews": metrics.make_scorer(metrics.matthews_corrcoef),
-        "tnr": sp.specificity_scorer,
-        "accuracy": "accuracy",
-    }
-    scores = np.random.default_rng(0).normal(y, 1)
-    models, options = {"cut": scores, "uncut": scores}, {"baseline": False, "n_bootstrap": 20}
-    result = sp.evaluate(models, X, y, scoring=scoring, thresholds={"cut": 0.5}, **options)
-    found = result.resamples["cut"]
-    np.testing.assert_allclose(
-        found[["auc", "matthews", "tnr"]], found[["auroc", "mcc", "specificity"]]
-    )
-    assert np.isnan(result.table.matthews["uncut"])
-
-
-def test_a_list_of_scorers_and_one_that_reads_x(sites):
-    X, y = sites
-    scoring = ["neg_log_loss", sp.within_protein_auroc_scorer]
-    row = sp.evaluate(small_succpred(), X, y, cv=2, scoring=scoring, **QUICK).table.loc["model"]
-    assert row["within_protein_auroc_scorer"] == pytest.approx(row["within_protein_auroc"])
-    assert row["neg_log_loss"] < 0
-
-
-@pytest.mark.parametrize(
-    ("scoring", "message"),
-    [
-        ("brier", "'brier' is not a valid scoring"),
-        ({"auroc": "f1"}, "already has a column 'auroc'"),
-        ([metrics.make_scorer(metrics.f1_score)] * 2, "same name"),
-    ],
-)
-def test_bad_scorers_are_refused_before_any_fit(scoring, message, sites):
-    with pytest.raises(ValueError, match=message):
-        sp.evaluate(LogisticRegression(), *sites, scoring=scoring)
 
 
 @pytest.mark.parametrize("container", [np.asarray, pd.DataFrame, csr_array, np.ndarray.tolist])
@@ -113,11 +54,6 @@ def test_a_protease_without_a_baseline_is_refused(sites, matrix):
             sp.evaluate(data[1], *data, protease="glu-c", baseline=baseline)
 
 
-def test_the_result_names_its_modification(sites):
-    X, y = sites
-    assert sp.evaluate(y, X.assign(modification="Kac"), y, **QUICK).modification == "acetylation"
-
-
 def test_a_column_of_groups_is_no_feature_and_the_index_is_kept(matrix):
     X, y, groups = matrix
     table = pd.DataFrame(X, np.arange(300)[::-1], list("abcd")).assign(of=groups.astype(str))
@@ -145,4 +81,4 @@ def test_a_matrix_without_groups_needs_a_splitter_or_a_test_set(matrix):
     models = {"new": LogisticRegression(), "frozen": FrozenEstimator(fitted)}
     result = sp.evaluate(models, X[:200], y[:200], test=(X[200:], y[200:]), **QUICK)
     np.testing.assert_allclose(result.scores.T, [fitted.predict_proba(X[200:])[:, 1]] * 2)
-    assert "nothing could check" in repr(result)
+    assert "could not be checked for data leakage" in repr(result)

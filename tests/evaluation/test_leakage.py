@@ -1,4 +1,4 @@
-"""On labels that can only be remembered, never learned, every honest score is at chance."""
+"""With labels that can be memorised but not learned, any score above chance level is leakage."""
 
 import numpy as np
 import pandas as pd
@@ -56,7 +56,7 @@ def test_overlap_is_judged_by_residues(train, test):
         sp.evaluate(MEMORISER, train, y, test=(test, y), **QUICK)
 
 
-def test_a_few_near_copies_are_left_out_of_training():
+def test_a_few_near_duplicates_are_left_out_of_training():
     first = (X.protein == "protein0").to_numpy()
     test = pd.concat([X_new, isoforms(X[first])]), np.append(y_new, y[first])
     with pytest.warns(UserWarning, match="out of training.*: protein0"):
@@ -76,11 +76,11 @@ def test_a_frozen_model_is_not_scored_on_its_training_proteins(wrap):
         result = sp.evaluate({"frozen": frozen, "tool": labels}, both, labels, cv=2, **QUICK)
     assert result.scores.index.equals(both.index[len(X) :])
     assert result.table.auroc["frozen"] < 0.6
-    with pytest.raises(ValueError, match="None of these sites is a test"):
+    with pytest.raises(ValueError, match="None of these sites can be used for testing"):
         sp.evaluate(frozen, X, y, **QUICK)
 
 
-def test_a_model_recognises_near_copies_and_windows_of_its_training_proteins():
+def test_a_model_recognises_near_duplicates_and_windows_of_its_training_proteins():
     facts = sp.model_facts(small_succpred().fit(X, y))
     sequence = X.sequence[0]
     for copy in (sequence[1:], sequence[20:], mutated(sequence, 0.02), "MKHHHHHH" + sequence):
@@ -89,13 +89,13 @@ def test_a_model_recognises_near_copies_and_windows_of_its_training_proteins():
     assert not facts.in_training(X_new).any()
 
 
-def test_peptides_too_narrow_to_compare_are_not_called_new():
+def test_peptides_too_narrow_to_compare_have_an_unknown_training_status():
     model = small_succpred(encoders=sp.OneHotWindow(4)).fit(windows(), y)
     with pytest.warns(UserWarning, match="needs peptides of 21 residues or more"):
         assert sp.model_facts(model).in_training(windows(9)).isna().all()
-    with pytest.warns(UserWarning, match="may have been trained on these sites") as told:
+    with pytest.warns(UserWarning, match="may have been trained on these sites") as caught:
         result = sp.evaluate(FrozenEstimator(model), windows(9), y, **QUICK)
-    assert result.notes == (str(told[0].message),)
+    assert result.notes == (str(caught[0].message),)
 
 
 NUMBERS = pd.factorize(X.protein)[0]
@@ -108,7 +108,7 @@ SPELLINGS = {
 
 
 @pytest.mark.parametrize("names", SPELLINGS.values(), ids=SPELLINGS)
-def test_other_peptides_of_a_protein_are_known_by_any_of_its_names(names):
+def test_other_peptides_of_a_protein_are_recognised_by_any_of_its_names(names):
     full_names = "sp|" + ACCESSIONS + "|" + SPELLINGS["entry name"]
     is_first = (X.groupby("protein").cumcount() < 3).to_numpy()
     train = windows().assign(protein=full_names)[is_first]
@@ -117,7 +117,7 @@ def test_other_peptides_of_a_protein_are_known_by_any_of_its_names(names):
     with pytest.raises(ValueError, match="both the training and the test set"):
         sp.evaluate(model, train, y[is_first], test=(test, y[~is_first]), **QUICK)
     assert sp.model_facts(model.fit(train, y[is_first])).in_training(test).all(skipna=False)
-    with pytest.raises(ValueError, match="None of these sites is a test"):
+    with pytest.raises(ValueError, match="None of these sites can be used for testing"):
         sp.evaluate(FrozenEstimator(model), test, y[~is_first], **QUICK)
 
     both = windows().assign(protein=np.where(is_first, full_names, names))
