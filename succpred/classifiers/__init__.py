@@ -1,4 +1,9 @@
-"""Classifiers of any numeric matrix, and their wrappers. They know nothing of lysines."""
+"""Classifiers of numeric features, and wrappers that calibrate, threshold and tune them.
+
+They accept any feature matrix, and none reads sequences. They were designed for sites grouped by
+protein, however: `groups` keeps related rows in one inner fold, and `NetworkClassifier` models
+each group's prevalence.
+"""
 
 from succpred.classifiers._inputs import accepts_dataframes, binary_labels
 from succpred.classifiers._logistic import bounded_logistic_regression

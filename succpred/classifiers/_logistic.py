@@ -1,4 +1,4 @@
-"""A logistic regression with bounds, which scikit-learn's does not take."""
+"""Logistic regression with a lower bound on the slopes, which scikit-learn does not offer."""
 
 from collections.abc import Sequence
 
@@ -12,19 +12,25 @@ def bounded_logistic_regression(
     target: np.ndarray,
     weights: np.ndarray,
     prior: Sequence[float],
-    lowest: float,
-    pull: float = 0.0,
+    min_slope: float,
+    penalty: float = 0.0,
 ) -> np.ndarray:
-    """Return a slope for each column of scores, none under `lowest`, and then the intercept.
+    """Fit a weighted logistic regression. Return a slope for each column, then the intercept.
 
-    The slopes start at `prior`, and `pull` says how strongly they are drawn back to it.
+    `target` may hold probabilities as well as 0 and 1. No slope falls below `min_slope`. `prior`
+    holds the initial slopes, and is also the centre of an L2 penalty of strength `penalty`. The
+    intercept is neither bounded nor penalised.
     """
     design = np.column_stack([scores, np.ones(len(scores))])
-    start, pulls = np.append(prior, [0]), np.append(np.full(len(prior), pull), 0)
+    start, penalties = np.append(prior, [0]), np.append(np.full(len(prior), penalty), 0)
 
-    def loss(line: np.ndarray) -> tuple[float, np.ndarray]:
-        odds, gap = design @ line, line - start
-        value = weights @ (np.logaddexp(0, odds) - target * odds) + pulls @ gap**2 / 2
-        return value, design.T @ (weights * (expit(odds) - target)) + pulls * gap
+    def loss(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
+        log_odds, deviation = design @ coefficients, coefficients - start
+        value = (
+            weights @ (np.logaddexp(0, log_odds) - target * log_odds) + penalties @ deviation**2 / 2
+        )
+        return value, design.T @ (weights * (expit(log_odds) - target)) + penalties * deviation
 
-    return minimize(loss, start, jac=True, bounds=[(lowest, None)] * len(prior) + [(None, None)]).x
+    return minimize(
+        loss, start, jac=True, bounds=[(min_slope, None)] * len(prior) + [(None, None)]
+    ).x

@@ -1,4 +1,9 @@
-"""What opens the classifiers of formats v1 and v2, in which five classes held thresholds."""
+"""Migrations for the classifiers of stored formats v1 and v2.
+
+In those formats, five different classes could hold a decision threshold. `succpred.stored`
+redirects each old class name to a class here, which converts the stored state and then turns the
+object into an instance of the current class.
+"""
 
 from typing import Any
 
@@ -14,7 +19,7 @@ from succpred.classifiers._trees import StableLGBMClassifier
 
 
 class _Former:
-    """Stands under an old name, and becomes today's class as it is loaded."""
+    """Base class of the objects that change to a current class while they are being loaded."""
 
     def _become(self, kind: type, state: dict[str, Any]) -> None:
         self.__class__ = kind
@@ -22,14 +27,13 @@ class _Former:
 
 
 class FormerTrees(_Former, StableLGBMClassifier):
-    """LightGBM that cut at the share of sites by itself."""
+    """The old `StableLGBMClassifier`, which had its own decision threshold, the prevalence."""
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         trees = StableLGBMClassifier.__new__(StableLGBMClassifier)
         trees.__setstate__({name: v for name, v in state.items() if name != "threshold_"})
-        wrapper = with_prevalence_threshold(StableLGBMClassifier(**trees.get_params())).get_params(
-            deep=False
-        )
+        unfitted = StableLGBMClassifier(**trees.get_params())
+        wrapper = with_prevalence_threshold(unfitted).get_params(deep=False)
         if "threshold_" in state:
             wrapper |= {"estimator_": trees, "classes_": trees.classes_}
             wrapper |= {"slope_": 1.0, "intercept_": 0.0, "threshold_": state["threshold_"]}
@@ -39,40 +43,44 @@ class FormerTrees(_Former, StableLGBMClassifier):
 
 
 class FormerCalibrated(_Former, CalibratedThresholdClassifier):
-    """The wrapper whose only rule was the best MCC."""
+    """The old `CalibratedThresholdClassifier`, which always calibrated and maximised the MCC."""
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = {"rule": "mcc", "calibrate": True} | state
         for name in state.keys() & {"estimator", "estimator_"}:
-            if getattr(state[name], "rule", None) == "auto":  # `FormerTrees`, whose cut went unused
+            # A `FormerTrees` has just become a wrapper too. Its threshold was unused, so unwrap it.
+            if getattr(state[name], "rule", None) == "auto":
                 state[name] = getattr(state[name], name)
         self._become(CalibratedThresholdClassifier, state)
 
 
 class FormerPlatt(FormerCalibrated):
-    """The wrapper that cut at 0.5."""
+    """The old `PlattClassifier`, which calibrated and had a decision threshold of 0.5."""
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state | {"rule": 0.5})
 
 
 class FormerBalanced(FormerCalibrated):
-    """The wrapper that kept the estimator's scores, and its threshold on a calibrated scale."""
+    """The old `BalancedThresholdClassifier`.
+
+    It returned the estimator's own scores, but stored its threshold as a calibrated probability.
+    """
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = state | {"rule": "balanced", "calibrate": False}
-        if hasattr(state.get("estimator_"), "mean_probability_"):  # around `FormerPlatt`
+        if hasattr(state.get("estimator_"), "mean_probability_"):  # it wraps a `FormerPlatt`
             state |= vars(state["estimator_"]) | {"threshold_": state["threshold_"]}
             state["rule"] = "balanced"
         elif "estimator_" in state:
-            own = (logit(state["threshold_"]) - state["intercept_"]) / state["slope_"]
-            own = expit(own) if hasattr(state["estimator_"], "predict_proba") else own
-            state |= {"threshold_": own, "slope_": 1.0, "intercept_": 0.0}
+            raw = (logit(state["threshold_"]) - state["intercept_"]) / state["slope_"]
+            raw = expit(raw) if hasattr(state["estimator_"], "predict_proba") else raw
+            state |= {"threshold_": raw, "slope_": 1.0, "intercept_": 0.0}
         super().__setstate__(state)
 
 
 class FormerNetwork(_Former, NetworkClassifier):
-    """The network that was stored as one member."""
+    """The old `NetworkClassifier`, whose weights were those of one network and not an ensemble."""
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = {"members": 4, "max_epochs": 30} | state
@@ -83,7 +91,7 @@ class FormerNetwork(_Former, NetworkClassifier):
 
 
 class FormerSearch(_Former, ProgressBayesSearchCV):
-    """The search whose dimensions were those of bare trees."""
+    """The old search, whose search space named LightGBM's parameters with no `estimator__`."""
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         space = state["search_spaces"]

@@ -79,9 +79,9 @@ class ProgressBayesSearchCV(BayesSearchCV):
         `n_estimators` is then an upper limit, and `best_params_` has the number that was found.
         Since the test fold chose it, `best_score_` is a little optimistic.
     learning_rate_factor : float, default=1
-        With early stopping, score each candidate at this multiple of its learning rate. That takes
-        as many times fewer trees, and ranks the candidates much alike. The final fit has the
-        candidate's own rate, and correspondingly more trees.
+        With early stopping, score each candidate at this multiple of its learning rate. That
+        divides the number of trees by the same factor, and ranks the candidates in much the same
+        order. The final fit has the candidate's own rate, and correspondingly more trees.
     rule : {"mcc", "balanced", "auto"} or float, default=None
         The decision threshold of `predict`, as in `CalibratedThresholdClassifier`. The estimator,
         a binary classifier, is wrapped in that class unless it is one already. With None the
@@ -91,7 +91,8 @@ class ProgressBayesSearchCV(BayesSearchCV):
     cv : int or splitter, default=None
         The folds. A number, by default 5, means stratified folds that keep each group together.
     n_jobs : int, default=None
-        Workers to share the fits. By default our own LightGBM gets a core for each, on small data.
+        The number of parallel fits. By default, on small data, succpred's own LightGBM classifier
+        is fitted in parallel threads.
     verbose : int, default=0
         If positive, print each candidate and its score.
     random_state : int, RandomState or None, default=None
@@ -210,7 +211,7 @@ class ProgressBayesSearchCV(BayesSearchCV):
         Parameters
         ----------
         X : array-like, DataFrame or sparse matrix of shape (n_samples, n_features)
-            Whatever the estimator takes.
+            The features, in any form that the estimator accepts.
         y : array-like of shape (n_samples,), default=None
             The target.
         groups : array-like of shape (n_samples,), default=None
@@ -348,13 +349,13 @@ class ProgressBayesSearchCV(BayesSearchCV):
     def _evaluate(
         self, new: list[Trial], earlier: list[Trial], fitter: FoldFitter, folds: list[Fold]
     ) -> str:
-        """Score the new trials on the folds that they need. Return the deciding metric's name."""
+        """Cross-validate the new trials, pruning weak ones. Return the deciding metric's name."""
         self._run_folds(new, fitter, folds[:1] if self.prune else folds)
         metric = self._deciding_metric(list(new[0].folds[0].test))
         if self.prune:
             self._run_folds(worth_finishing(new, earlier, metric), fitter, folds[1:])
         if self.early_stopping_rounds is not None:
-            # More rows take more trees, so the number grows with them for the final fit.
+            # The final fit has more rows than a fold, so it gets proportionally more trees.
             growth = len(fitter.y) / np.mean([len(train) for train, _ in folds])
             for trial in new:
                 prefix, trees = trees_to_stop(configured(self.estimator, trial.hyperparameters))
@@ -426,7 +427,7 @@ def _round_sizes(budget: int, n_random: int, n_points: int) -> Iterator[int]:
 
 def _propose(optimizer: Optimizer, count: int) -> list[Any]:
     with warnings.catch_warnings():
-        # It then draws a random point instead, and the user has nothing to act on.
+        # The optimiser replaces a repeated point by a random one, so the user need not act.
         warnings.filterwarnings("ignore", "The objective has been evaluated at")
         # Asking for a number of points refits the model twice, even if that number is 1.
         return optimizer.ask(count) if count > 1 else [optimizer.ask()]

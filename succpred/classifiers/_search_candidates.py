@@ -23,7 +23,7 @@ from succpred.splitting import Fold, fit_with_groups
 
 
 def configured(estimator: Any, hyperparameters: dict[str, Any]) -> Any:
-    """Return a clone with these hyperparameters, whatever LightGBM's other names for them say."""
+    """Return a clone with these hyperparameters, which also override their LightGBM aliases."""
     model = clone(estimator).set_params(**clone(hyperparameters, safe=False))
     by_owner: dict[str, dict[str, Any]] = defaultdict(dict)
     for full_name, value in hyperparameters.items():

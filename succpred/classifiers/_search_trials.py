@@ -7,7 +7,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 _FEWEST_TO_COMPARE = 5
-_PRUNED_SHARE = 2 / 3
+_PRUNED_FRACTION = 2 / 3
 
 
 class FoldResult(NamedTuple):
@@ -17,7 +17,7 @@ class FoldResult(NamedTuple):
     train: dict[str, float]
     fit_time: float
     score_time: float
-    n_trees: int | None  # that early stopping found, at the candidate's own learning rate
+    n_trees: int | None  # from early stopping, converted to the candidate's own learning rate
 
 
 @dataclass
@@ -33,7 +33,7 @@ def worth_finishing(new: list[Trial], earlier: list[Trial], metric: str) -> list
     firsts = np.array([trial.folds[0].test.get(metric, np.nan) for trial in earlier + new])
     if np.isfinite(firsts).sum() < _FEWEST_TO_COMPARE:
         return new
-    is_below = firsts[len(earlier) :] < np.nanquantile(firsts, _PRUNED_SHARE, method="nearest")
+    is_below = firsts[len(earlier) :] < np.nanquantile(firsts, _PRUNED_FRACTION, method="nearest")
     return [trial for trial, below in zip(new, is_below, strict=True) if not below]
 
 

@@ -9,7 +9,7 @@ from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 KERNELS = ("rbf", "linear", "poly", "sigmoid")
-MAX_ROWS = 8000  # whose kernel takes 512 MB; beyond, LIBSVM computes what it needs as it goes
+MAX_ROWS = 8000  # the kernel matrix then takes 512 MB; with more, LIBSVM computes it on demand
 _BATCH_ROWS = 512
 _GRID = 2.0**24
 
@@ -21,12 +21,14 @@ class MatrixSVC(SVC):
     dense features and a built-in kernel, predictions are computed in NumPy from the public fitted
     attributes alone, so `save_model` can store it. Any other problem is left to `SVC`.
 
+    Read more in the [user guide](../success.md#the-model).
+
     Attributes
     ----------
     by_matrix_ : bool
         Whether predictions are computed in NumPy.
     gamma_ : float
-        With `by_matrix_`, the number that `gamma` stands for.
+        The numeric value of `gamma`. It is only set if `by_matrix_` is True.
     """
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -51,7 +53,7 @@ class MatrixSVC(SVC):
             self.kernel in KERNELS
             and not issparse(X)
             and len(np.unique(labels)) == 2
-            and not hasattr(self, "predict_proba")  # whose probabilities only LIBSVM can compute
+            and not hasattr(self, "predict_proba")  # only LIBSVM can compute SVC's probabilities
         )
         if not self.by_matrix_:
             return super().fit(X, y, sample_weight)
@@ -115,7 +117,7 @@ class MatrixSVC(SVC):
         return self.classes_[(self.decision_function(X) > 0).astype(int)]
 
     def _on_grid(self, rows: np.ndarray) -> np.ndarray:
-        """Multiply by the root of gamma, and round to multiples of 2^-24.
+        """Multiply by the square root of gamma, and round to multiples of 2^-24.
 
         Products of such numbers add up without rounding, so the order in which BLAS adds them,
         which changes with the size of a batch and the number of threads, cannot change a score.
@@ -134,7 +136,7 @@ class MatrixSVC(SVC):
         return shifted**self.degree if self.kernel == "poly" else np.tanh(shifted)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if state.get("by_matrix_"):  # until format v4, that was only with a number as gamma
+        if state.get("by_matrix_"):  # before format v4, this implied that gamma was a number
             state = {"gamma_": state["gamma"]} | state
         super().__setstate__(state)
 

@@ -1,4 +1,9 @@
-"""Checking the text of LightGBM's trees, which it trusts: a wrong number can crash or hang it."""
+"""Validation of LightGBM's text format for trees, before LightGBM parses it.
+
+LightGBM does not check the text, so a damaged index can make it crash or loop forever. A model
+file may come from anyone, so every field is checked here: its length, its range and, for the
+child indices, that they form a tree. The text is then rebuilt from the checked fields alone.
+"""
 
 import json
 import re
@@ -18,13 +23,13 @@ _HEADER = {
     "feature_names": r"[^\x00-\x1f]+",
     "feature_infos": r"[ -~]+",
 }
-_WHOLE = re.compile(r"[-0-9 ]*")
-_DECIMAL = re.compile(r"[-+.0-9einfa ]*")
+_INTEGERS = re.compile(r"[-0-9 ]*")
+_DECIMALS = re.compile(r"[-+.0-9einfa ]*")
 _DECIMALS_BY_SPLIT = ["split_gain", "threshold", "internal_value", "internal_weight"]
 
 
 def checked_booster(text: str) -> Booster:
-    """Load a binary classifier's trees. LightGBM sees only the lines that were checked."""
+    """Load the trees of a binary classifier from text. Raise a ValueError if they are invalid."""
     body, _, tail = text.partition("\nend of trees\n")
     head, *trees = re.split(r"\nTree=\d+\n", body)
     header = _fields(head)
@@ -42,14 +47,15 @@ def checked_booster(text: str) -> Booster:
 
 
 def _checked_tree(given: dict[str, str], n_features: int) -> dict[str, str]:
+    """Validate the fields of one tree, and return those that LightGBM needs."""
     kept = {}
 
     def numbers(name: str, count: int, low: int | None = None, high: int = 2**31) -> np.ndarray:
-        """Keep a field of `count` numbers. With `low`, they are whole and from there to `high`."""
-        words, pattern = given.get(name, "").split(), _DECIMAL if low is None else _WHOLE
-        kept[name] = " ".join(words)
-        _require(len(words) == count and bool(pattern.fullmatch(kept[name])), name)
-        values = np.array(words, dtype=float)
+        """Check and keep a field of `count` numbers: integers in [low, high) if `low` is given."""
+        tokens, pattern = given.get(name, "").split(), _DECIMALS if low is None else _INTEGERS
+        kept[name] = " ".join(tokens)
+        _require(len(tokens) == count and bool(pattern.fullmatch(kept[name])), name)
+        values = np.array(tokens, dtype=float)
         _require(low is None or not count or low <= values.min() <= values.max() < high, name)
         return values
 
@@ -68,7 +74,8 @@ def _checked_tree(given: dict[str, str], n_features: int) -> dict[str, str]:
         "threshold",
     )
 
-    # Each node but the root is a child once, and comes after its parent, so every path ends.
+    # Every node except the root must be a child exactly once, and come after its parent. Then
+    # there is no cycle, and every path ends in a leaf. Leaves have negative indices.
     children = np.array([numbers(f"{side}_child", splits, -leaves) for side in ("left", "right")])
     nodes = [*range(-leaves, 0), *range(1, splits)] if splits else []
     is_later = (children < 0) | (children > np.arange(splits))

@@ -1,4 +1,4 @@
-"""LightGBM, set up the one way that the library uses it."""
+"""The LightGBM classifiers and default settings that all of succpred's models share."""
 
 from typing import Any, ClassVar, Self
 
@@ -11,12 +11,32 @@ from succpred.sites import checked_weights, is_table, row_keys, take_rows
 
 
 class StableLGBMClassifier(LGBMClassifier):
-    """`LGBMClassifier` whose trees depend on neither the order of the rows nor the cores."""
+    """`LGBMClassifier` whose fit depends on neither the order of the rows nor the number of cores.
+
+    It takes the same parameters as `LGBMClassifier`, and rejects misspelt ones.
+    """
 
     __metadata_request__fit: ClassVar = {"sample_weight": True}
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, **options: Any) -> Self:  # type: ignore[override]
-        """Fit on the rows in an order of their own."""
+        """Sort the rows by their content, so that their given order does not matter, and fit.
+
+        Parameters
+        ----------
+        X : array-like, DataFrame or sparse matrix of shape (n_samples, n_features)
+            The training features.
+        y : array-like of shape (n_samples,)
+            The class labels.
+        sample_weight : array-like of shape (n_samples,), default=None
+            A weight for each row. The weights are scaled to a mean of 1.
+        **options
+            Further arguments of `LGBMClassifier.fit`. An `init_score` is sorted with the rows.
+
+        Returns
+        -------
+        self
+            The fitted classifier.
+        """
         check_lightgbm_parameters(self, self.get_params())
         y, sample_weight = column_or_1d(y, warn=True), checked_weights(sample_weight, X, y)
         if not is_table(X):
@@ -27,7 +47,7 @@ class StableLGBMClassifier(LGBMClassifier):
                 options[name] = np.asarray(values)[order]
         n_jobs = self.n_jobs
         if "goss" in (self.boosting_type, getattr(self, "data_sample_strategy", None)):
-            self.set_params(n_jobs=1)  # GOSS samples within each thread's share of the rows
+            self.set_params(n_jobs=1)  # each thread of GOSS samples its own block of the rows
         try:
             super().fit(take_rows(X, order), y[order], **options)
         finally:
@@ -36,14 +56,17 @@ class StableLGBMClassifier(LGBMClassifier):
 
 
 class StoredTrees:
-    """The scoring half of an `LGBMClassifier`, which has no public way to load from text."""
+    """The trees of a fitted `LGBMClassifier` that was loaded from a model file.
+
+    It can predict, but cannot be fitted. `LGBMClassifier` itself has no public way to load trees.
+    """
 
     def __init__(self, booster: Booster) -> None:
         self.booster_ = booster
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Return the probability of each of two classes."""
-        # A matrix is far faster, but only a table has the codes of its categories.
+        """Return the probabilities of the two classes, with shape (n_samples, 2)."""
+        # An array is much faster, but categorical columns must stay in a DataFrame.
         if all(isinstance(kind, np.dtype) for kind in getattr(X, "dtypes", [])):
             X = np.ascontiguousarray(X)
         probability = np.asarray(self.booster_.predict(X, num_threads=0))
@@ -51,7 +74,7 @@ class StoredTrees:
 
 
 def lightgbm_classifier(random_state: Any, **parameters: Any) -> StableLGBMClassifier:
-    """Make a quiet classifier whose trees do not depend on the number of threads."""
+    """Make a LightGBM classifier that logs nothing, and gives the same trees with any threads."""
     return StableLGBMClassifier(
         random_state=random_state,
         importance_type="gain",
@@ -65,7 +88,10 @@ def lightgbm_classifier(random_state: Any, **parameters: Any) -> StableLGBMClass
 
 
 def regularised_trees(random_state: Any, **parameters: Any) -> StableLGBMClassifier:
-    """Make the slow-learning trees of our own models, which differ mostly in number and size."""
+    """Make a strongly regularised LightGBM classifier with a low learning rate.
+
+    succpred's own models share these defaults, and differ mainly in their trees' number and size.
+    """
     defaults = {
         "learning_rate": 0.03,
         "min_child_samples": 40,
