@@ -1,4 +1,4 @@
-"""Functions that return Pipelines, ready to be fitted."""
+"""The `make_*` functions, each of which returns an unfitted model as a Pipeline."""
 
 from succpred.pipelines._compose import make_site_pipeline
 from succpred.pipelines._ifs_lightgbm import make_ifs_lightgbm

@@ -1,4 +1,4 @@
-"""The steps that every model's Pipeline starts with."""
+"""Building a Pipeline from encoders and further steps, as every `make_*` function does."""
 
 from typing import Any
 
@@ -21,27 +21,32 @@ def make_site_pipeline(
     protease: str | None = None,
     modification: str | None = None,
 ) -> SitePipeline:
-    """Make a model of your own steps, with the protections of ours.
+    """Make a model from your own encoders and steps, with safeguards against data leakage.
 
-    It checks X and y, remembers its training proteins, cross-fits the encoders that learn from
-    labels, and gives each row's protein to every step that has inner folds.
+    Like the other `make_*` models, it validates X and y, records its training proteins, cross-fits
+    the encoders that learn from labels, and keeps each protein's sites together in the inner folds
+    of every step.
+
+    Read more in the [user guide](../composing.md#compose-your-own).
 
     Parameters
     ----------
     encoders : transformer or list
-        What `encoders.encoder_union` takes.
+        An encoder, a list of encoders, or anything else that `encoders.encoder_union` accepts.
     *steps : estimator or (str, estimator)
-        What follows: transformers, samplers and a classifier. Unless all are named, each takes its
-        class's name in lower case. They get arrays, until you call `set_output`.
+        The steps after the encoders: transformers, samplers and a classifier. Names are used only
+        if every step has one; otherwise each step is named after its class, in lower case. The
+        steps receive NumPy arrays, unless you call the Pipeline's `set_output`.
     protease : str, default=None
-        The protease of the study, which `fit` gives to every encoder that digests.
+        The protease used in the study. `fit` passes it to every encoder that simulates a digest.
     modification : str, default=None
-        What the sites are. By default what X's column `modification` says, or else succinylation.
+        The modification that the labels describe. By default it is read from X's column
+        `modification`. Without that column it is succinylation.
 
     Returns
     -------
-    Pipeline
-        Of `sites`, `features` and copies of your steps. Not yet fitted.
+    SitePipeline
+        An unfitted Pipeline of the steps `sites`, `features` and clones of your steps.
 
     Examples
     --------
@@ -53,15 +58,16 @@ def make_site_pipeline(
     if not all(isinstance(step, tuple) for step in steps):
         steps = make_pipeline(*(s[1] if isinstance(s, tuple) else s for s in steps)).steps
     indexer = SiteIndexer(protease=protease, modification=modification)
-    # Cloned, so that nothing here or in fit changes an object that the caller still holds.
+    # Clone, so that neither this function nor `fit` changes the caller's objects.
     model = clone(SitePipeline([("sites", indexer), ("features", encoder_union(encoders)), *steps]))
-    model_settings(model["features"], protease, modification)  # to refuse a contradiction early
+    # An encoder whose protease or modification contradicts the model's is an error already here.
+    model_settings(model["features"], protease, modification)
     return model
 
 
-def site_model(encoders: Any, steps: list[tuple[str, Any]], **facts: Any) -> SitePipeline:
-    """Make one of our models, whose features have names where its last step can take them."""
-    model = make_site_pipeline(encoders, *steps, **facts).set_params(sites__unit="site")
+def site_model(encoders: Any, steps: list[tuple[str, Any]], **settings: Any) -> SitePipeline:
+    """Make one of succpred's site models. Features keep their names if the last step allows it."""
+    model = make_site_pipeline(encoders, *steps, **settings).set_params(sites__unit="site")
     model["features"].set_output(transform="pandas")
     is_ours = isinstance(model[-1], CalibratedThresholdClassifier | ProgressBayesSearchCV)
     if is_ours and accepts_dataframes(model[-1]):
@@ -70,7 +76,7 @@ def site_model(encoders: Any, steps: list[tuple[str, Any]], **facts: Any) -> Sit
 
 
 def refuse_unused_sources(encoders: Any, **sources: Any) -> None:
-    """A source beside custom encoders would be ignored, and the default stand in for it."""
+    """Raise an error if a profile source is given with custom encoders, which would ignore it."""
     if encoders is not None and (given := [k for k, v in sources.items() if v is not None]):
         raise ValueError(
             f"{given[0]}= sets the source of the default encoders. With encoders=, give each "

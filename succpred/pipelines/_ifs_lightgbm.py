@@ -94,10 +94,11 @@ def make_ifs_lightgbm(
     pssm, disorder : source, default=None
         Where the per-residue tracks come from. By default `PredictedProfiles()`.
     encoders : transformer or list, default=None
-        Takes the place of the four encoders.
+        Replaces the four default encoders.
     classifier : classifier, default=None
-        Takes LightGBM's place in scoring subsets of features and at the end. An `LGBMClassifier`
-        is tuned over the paper's hyperparameters, and any other only if `search_space` is given.
+        Replaces LightGBM, both to score subsets of features and as the last step. An
+        `LGBMClassifier` is tuned over the paper's hyperparameters. Any other classifier is tuned
+        only if `search_space` is given.
     tune : bool, default=True
         With False there is no search, and the default classifier has the paper's optimum.
     cv : int or splitter, default=3
@@ -112,16 +113,16 @@ def make_ifs_lightgbm(
         F-measure, as in the paper, and AUROC for a classifier other than LightGBM, which may never
         predict a rare class by itself.
     modification : str, default=None
-        As in `make_succpred`.
+        The modification that the labels describe, as in `make_succpred`.
     n_jobs : int, default=None
-        Workers to share the inner folds.
+        The number of fits to run in parallel, in the selector and in the search.
     random_state : int, RandomState or None, default=0
         Seeds the inner folds, the search and LightGBM.
 
     Returns
     -------
-    Pipeline
-        With the steps `sites`, `features`, `select` and `classifier`.
+    SitePipeline
+        An unfitted Pipeline of the steps `sites`, `features`, `select` and `classifier`.
 
     References
     ----------
@@ -141,7 +142,7 @@ def make_ifs_lightgbm(
             PSSM(flank, source=pssm),
         ]
     if isinstance(search_space, str) and search_space != "paper":
-        raise ValueError(f'search_space is a dict or "paper"; got {search_space!r}.')
+        raise ValueError(f'search_space must be a dict or "paper"; got {search_space!r}.')
     if type(classifier) is LGBMClassifier:
         classifier = StableLGBMClassifier(**classifier.get_params())
     shared = {"cv": as_splitter(cv, random_state), "n_jobs": n_jobs, "random_state": random_state}

@@ -44,10 +44,10 @@ def make_success(
         The sources of the sequence profile and of the predicted structure.
         By default `PredictedProfiles()`.
     encoders : transformer or list, default=None
-        Takes the place of the three encoders.
+        Replaces the three default encoders.
     classifier : classifier, default=None
-        Takes the place of the SVM. An `SVC` becomes our `MatrixSVC` with the same parameters, which
-        is faster and which `save_model` can store.
+        Replaces the SVM. An `SVC` is converted to a `MatrixSVC` with the same parameters, which is
+        faster and which `save_model` can store.
     threshold : {"learned", "paper"}, default="learned"
         The decision threshold of `predict`. "learned" maximises balanced accuracy on inner test
         folds, which are not undersampled. "paper" keeps the SVM's own threshold of 0, which
@@ -58,17 +58,18 @@ def make_success(
     cv : int or splitter, default=2
         The inner folds. A number means `ProteinKFold`.
     modification : str, default=None
-        As in `make_succpred`.
+        The modification that the labels describe, as in `make_succpred`.
     n_jobs : int, default=None
-        Workers to share the inner folds.
+        The number of inner folds to fit in parallel.
     random_state : int, RandomState or None, default=0
         Seeds the inner folds.
 
     Returns
     -------
-    Pipeline
-        Of the steps `sites`, `features` and `classifier`, which wraps `scale`, `sample` and `svc`.
-        With `threshold="paper"` and no `probability`, those three are steps of the Pipeline itself.
+    SitePipeline
+        An unfitted Pipeline of the steps `sites`, `features` and `classifier`. The last one wraps
+        the steps `scale`, `sample` and `svc`. With `threshold="paper"` and `probability=False`,
+        those three are steps of the Pipeline itself.
 
     References
     ----------
@@ -80,7 +81,7 @@ def make_success(
     ['sites', 'features', 'scale', 'sample', 'svc']
     """
     if threshold not in ("learned", "paper"):
-        raise ValueError(f'threshold is "learned" or "paper"; got {threshold!r}.')
+        raise ValueError(f'threshold must be "learned" or "paper"; got {threshold!r}.')
     refuse_unused_sources(encoders, pssm=pssm, structure=structure)
     if encoders is None:
         encoders = [

@@ -1,4 +1,4 @@
-"""Our own models: of sites, of proteins, and the baseline that they must beat."""
+"""succpred's own models: the site model, the protein model and the detectability baseline."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ from succpred.pipelines._compose import site_model
 from succpred.splitting import as_splitter
 
 
-def usual_encoders() -> list[Any]:
+def default_encoders() -> list[Any]:
     """Make the encoders of `make_succpred`."""
     return [TrypticContext(), PeptideComposition(), WindowProperties(), ProteinComposition()]
 
@@ -31,39 +31,44 @@ def make_succpred(
     n_jobs: int | None = None,
     random_state: Any = 0,
 ) -> Pipeline:
-    """Make our own site model: LightGBM on the window, the digested peptide and the protein.
+    """Make succpred's site model: LightGBM on features of the window, the peptide and the protein.
 
-    It fits any lysine modification, on proteins or on peptides of 21 residues or more. The steps
-    are `sites`, `features` and `classifier`, which calibrates the probabilities and learns the
-    threshold of `predict` on inner folds.
+    It can be fitted to any lysine modification, on whole proteins or on peptides of 21 residues or
+    more. Its last step calibrates the probabilities and learns the decision threshold of `predict`
+    on inner folds.
+
+    Read more in the [user guide](../training.md#which-model-to-use).
 
     Parameters
     ----------
     protease : str, default=None
-        The protease of the study that found the sites, for every encoder that digests; see
-        `TrypticContext`. By default the encoders' own, which is trypsin.
+        The protease used in the study that found the sites; `TrypticContext` lists the choices. It
+        is passed to every encoder that simulates a digest. By default each encoder keeps its own,
+        which is trypsin unless you set another.
     encoders : transformer or list, default=None
-        Takes the place of the four encoders.
+        Replaces the default encoders: `TrypticContext`, `PeptideComposition`, `WindowProperties`
+        and `ProteinComposition`.
     classifier : classifier, default=None
-        Takes the place of LightGBM.
+        Replaces LightGBM. It is still wrapped in a `CalibratedThresholdClassifier`.
     cv : int or splitter, default=3
-        The inner folds. A number means `ProteinKFold`.
+        The inner folds, for the calibration and the threshold. A number means `ProteinKFold`.
     modification : str, default=None
-        What the sites are. By default what X's column `modification` says, or else succinylation.
+        The modification that the labels describe. By default it is read from X's column
+        `modification`. Without that column it is succinylation.
     n_jobs : int, default=None
-        Workers to share the inner folds.
+        The number of inner folds to fit in parallel.
     random_state : int, RandomState or None, default=0
-        Seeds the folds and the trees.
+        Seeds the inner folds and LightGBM.
 
     Returns
     -------
-    Pipeline
-        Not yet fitted.
+    SitePipeline
+        An unfitted Pipeline of the steps `sites`, `features` and `classifier`.
 
     See Also
     --------
-    make_detectability_baseline : What it has to beat.
-    load_pretrained : One that is already fitted.
+    make_detectability_baseline : The baseline to compare it with.
+    load_pretrained : A site model that is already fitted.
 
     Examples
     --------
@@ -72,14 +77,14 @@ def make_succpred(
     """
     if classifier is None:
         size = {"n_estimators": 500, "num_leaves": 20, "learning_rate": 0.04}
-        # The usual features give the same trees a fifth sooner if LightGBM keeps them dense.
+        # On the default features, dense storage gives the same trees in a fifth less time.
         classifier = regularised_trees(random_state, is_enable_sparse=encoders is not None, **size)
-    encoders = usual_encoders() if encoders is None else encoders
+    encoders = default_encoders() if encoders is None else encoders
     last = CalibratedThresholdClassifier(
         classifier, cv=as_splitter(cv, random_state), n_jobs=n_jobs
     )
-    facts = {"protease": protease, "modification": modification}
-    return site_model(encoders, [("classifier", last)], **facts)
+    settings = {"protease": protease, "modification": modification}
+    return site_model(encoders, [("classifier", last)], **settings)
 
 
 def make_protein_model(
@@ -91,25 +96,31 @@ def make_protein_model(
     n_jobs: int | None = None,
     random_state: Any = 0,
 ) -> Pipeline:
-    """Make a model of whether a protein is modified at all: LightGBM on `ProteinComposition`.
+    """Make a model of whether a protein has any modified site: LightGBM on `ProteinComposition`.
 
-    `label_proteins` builds its X and y.
+    Use `label_proteins` to build its X and y, which have one row for each protein.
+
+    Read more in the [user guide](../training.md#a-model-of-a-whole-proteome).
 
     Parameters
     ----------
     encoders : transformer or list, default=None
-        Takes the place of `ProteinComposition`.
+        Replaces the default encoder, `ProteinComposition`.
     classifier : classifier, default=None
-        Takes the place of LightGBM.
+        Replaces LightGBM. It is still wrapped in a `CalibratedThresholdClassifier`.
     cv : int or splitter, default=5
-    modification, n_jobs : default=None
+        The inner folds, for the calibration and the threshold. A number means `ProteinKFold`.
+    modification : str, default=None
+        The modification that the labels describe, as in `make_succpred`.
+    n_jobs : int, default=None
+        The number of inner folds to fit in parallel.
     random_state : int, RandomState or None, default=0
-        These are as in `make_succpred`.
+        Seeds the inner folds and LightGBM.
 
     Returns
     -------
-    Pipeline
-        Not yet fitted.
+    SitePipeline
+        An unfitted Pipeline of the steps `sites`, `features` and `classifier`.
 
     Examples
     --------
@@ -140,28 +151,35 @@ def make_detectability_baseline(
     n_jobs: int | None = None,
     random_state: Any = 0,
 ) -> Pipeline:
-    """Make the baseline that knows no chemistry: LightGBM on `TrypticContext` and `ProteinSize`.
+    """Make a baseline model that predicts sites from their detectability, not their chemistry.
 
-    It scores what the instrument can see and how the benchmark was built. On peptides it has the
-    tryptic context alone.
+    It is LightGBM on `TrypticContext` and `ProteinSize`. Its score shows how much of a data set is
+    explained by which peptides mass spectrometry can detect, and by how the data set was built. On
+    peptides, only `TrypticContext` gives features.
+
+    Read more in the [user guide](../evaluation.md#beat-the-baseline).
 
     Parameters
     ----------
     protease : str, default=None
-        As in `make_succpred`.
+        The protease used in the study, as in `make_succpred`.
     encoders : transformer or list, default=None
-        Takes the place of the two encoders.
+        Replaces the two default encoders.
     classifier : classifier, default=None
-        Takes the place of LightGBM.
+        Replaces LightGBM. It is still wrapped in a `CalibratedThresholdClassifier`.
     cv : int or splitter, default=3
-    modification, n_jobs : default=None
+        The inner folds, for the calibration and the threshold. A number means `ProteinKFold`.
+    modification : str, default=None
+        The modification that the labels describe, as in `make_succpred`.
+    n_jobs : int, default=None
+        The number of inner folds to fit in parallel.
     random_state : int, RandomState or None, default=0
-        These are as in `make_succpred`.
+        Seeds the inner folds and LightGBM.
 
     Returns
     -------
-    Pipeline
-        Not yet fitted.
+    SitePipeline
+        An unfitted Pipeline of the steps `sites`, `features` and `classifier`.
 
     Examples
     --------

@@ -1,4 +1,4 @@
-"""A model that starts from the shipped network."""
+"""Transfer learning: a site model that starts from the pretrained network."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from imblearn.pipeline import Pipeline
 from succpred.classifiers import regularised_trees
 from succpred.encoders import EncoderUnion, encoder_union
 from succpred.models import InitialScoreClassifier, PretrainedScores
-from succpred.pipelines._succpred import make_succpred, usual_encoders
+from succpred.pipelines._succpred import default_encoders, make_succpred
 
 # Chosen by examples/recipes/score_transfer.py. Random splits let small leaves learn from few rows.
 _TREES = {
@@ -31,53 +31,60 @@ def make_transfer(
     n_jobs: int | None = None,
     random_state: Any = 0,
 ) -> Pipeline:
-    """Make a site model that starts from the shipped network, and so needs few sites.
+    """Make a site model that starts from the pretrained network, and so needs few training sites.
 
     It is `make_succpred` with `PretrainedScores` as its first encoder, and gradient boosting from
-    an initial score as its classifier. That score is the network's log-odds of the model's
-    modification or, if the network does not know it, a weighted mean of all its log-odds. Trees on
-    all the features then correct it, and there are more of them the more sites there are.
+    an initial score as its classifier. The initial score is a weighted sum of the network's
+    log-odds of eight modifications. If the network knows your modification, the weights start at
+    that one; otherwise they start equal. Gradient-boosted trees on all the features then correct
+    the initial score. The more sites you have, the more trees are grown.
+
+    Read more in the [user guide](../training.md#how-transfer-works).
 
     Parameters
     ----------
     protease : str, default=None
-        As in `make_succpred`. It reaches the trees' features; the network knows only trypsin.
+        The protease used in the study, as in `make_succpred`. It affects the features of the trees,
+        but not the network, which always assumes trypsin.
     encoders : transformer or list, default=None
-        Takes the place of the four encoders that follow `PretrainedScores`.
+        Replaces the four encoders of `make_succpred`, which follow `PretrainedScores`.
     classifier : classifier, default=None
-        Takes the place of `InitialScoreClassifier`.
-    modification : str, default=None
-        What the sites are, which tells the network's task to start from. By default X's column
-        `modification`. With neither, the labels decide, and succinylation is the likeliest.
+        Replaces the default classifier, an `InitialScoreClassifier`.
     cv : int or splitter, default=3
+        The inner folds, for the calibration and the threshold. A number means `ProteinKFold`.
+    modification : str, default=None
+        The modification that the labels describe, which selects the network's output to start from.
+        By default it is read from X's column `modification`. If that is missing too, it is inferred
+        from the labels, with a prior that favours succinylation.
     n_jobs : int, default=None
+        The number of inner folds to fit in parallel.
     random_state : int, RandomState or None, default=0
-        These are as in `make_succpred`.
+        Seeds the inner folds and LightGBM.
 
     Returns
     -------
-    Pipeline
-        Not yet fitted.
+    SitePipeline
+        An unfitted Pipeline of the steps `sites`, `features` and `classifier`.
 
     Examples
     --------
     >>> list(make_transfer()["features"].named_transformers)[:2]
     ['pretrainedscores', 'trypticcontext']
     """
-    union = encoder_union(usual_encoders() if encoders is None else encoders)
+    union = encoder_union(default_encoders() if encoders is None else encoders)
     if not isinstance(union, EncoderUnion):
         union = EncoderUnion([("columns", union)])
     given = union.transformer_list
-    own = [member for member in given if isinstance(member[1], PretrainedScores)][:1]
-    first = own or [("pretrainedscores", PretrainedScores())]
-    members = first + [member for member in given if member not in own]
+    pretrained = [pair for pair in given if isinstance(pair[1], PretrainedScores)][:1]
+    first = pretrained or [("pretrainedscores", PretrainedScores())]
+    transformers = first + [pair for pair in given if pair not in pretrained]
     if classifier is None:
-        # The usual features give the same trees sooner if LightGBM keeps them dense.
+        # On the default features, dense storage gives the same trees faster.
         trees = regularised_trees(random_state, is_enable_sparse=encoders is not None, **_TREES)
         classifier = InitialScoreClassifier(trees)
     return make_succpred(
         protease=protease,
-        encoders=union.set_params(transformer_list=members),
+        encoders=union.set_params(transformer_list=transformers),
         classifier=classifier,
         cv=cv,
         modification=modification,

@@ -23,8 +23,9 @@ from succpred.runtime import progress
 
 BLOCK_CELLS = 2**23
 _MIN_BLOCK_ROWS = 64
-_CACHED_ROWS = 64  # which fit in the processor's cache
-_CROWDED_SHARE = 0.02  # of a block's pairs; with more inside the radius, listing them is too slow
+_CACHED_ROWS = 64  # a batch of this many rows fits in the processor's cache
+# If a larger fraction of a block's pairs may be inside the radius, listing them all is too slow.
+_CROWDED_FRACTION = 0.02
 
 
 def euclidean_ranks(X: np.ndarray, is_ranked: np.ndarray) -> np.ndarray:
@@ -107,7 +108,7 @@ class _BoundedDistances:
         limit = radius / self._scale**2 - self._slack[rows]
         slack, counts = self._slack[columns], np.zeros(len(radius))
         is_candidate = lower <= _as_float32(radius / self._scale**2, towards=np.inf)[:, None]
-        if np.count_nonzero(is_candidate) > _CROWDED_SHARE * lower.size:
+        if np.count_nonzero(is_candidate) > _CROWDED_FRACTION * lower.size:
             is_sure = lower < _as_float32(limit - slack.max(), towards=-np.inf)[:, None]
             counts += np.einsum("ij,j->i", is_sure, copies)
             is_candidate ^= is_sure

@@ -23,7 +23,7 @@ MAX_DENSE_CELLS = 2**26  # a sparse matrix with more stays sparse
 _CHUNK_MEGABYTES = 64
 _ENTRY_OVERHEAD = 500  # bytes, for a key and an array's header
 
-# Ranks by a hash of all that they depend on. A grid search asks for the same ones again and again.
+# Ranks, keyed by a hash of all their inputs. A grid search asks for the same ranks many times.
 cache: LRUCache[bytes, np.ndarray] = LRUCache(CACHE_BYTES, lambda r: r.nbytes + _ENTRY_OVERHEAD)
 _cache_lock = threading.Lock()
 
@@ -39,7 +39,7 @@ def other_class_ranks(
         return np.zeros(len(codes), dtype=np.intp)
     if issparse(X):
         X = X.toarray() if X.shape[0] * X.shape[1] <= MAX_DENSE_CELLS else X.tocsr()
-    if callable(metric) or metric_params:  # whose content cannot be hashed reliably
+    if callable(metric) or metric_params:  # these cannot be hashed reliably, so do not cache
         return _ranks_by_any_metric(X, codes, metric, metric_params)
 
     key = _content_hash(X, codes, classes, metric)
@@ -54,7 +54,7 @@ def other_class_ranks(
     else:
         ranks = _ranks_by_any_metric(X, codes, metric, metric_params)
     ranks.flags.writeable = False
-    with _cache_lock, suppress(ValueError):  # raised for what is larger than the whole cache
+    with _cache_lock, suppress(ValueError):  # raised if the array exceeds the whole cache
         cache[key] = ranks
     return ranks
 
@@ -84,7 +84,7 @@ def _ranks_by_any_metric(
 
 
 def _content_hash(X: Any, codes: np.ndarray, classes: Sequence[int], metric: str) -> bytes:
-    # Hashing the transpose of a Fortran array spares a copy. The layout tells it from the other.
+    # Hashing the transpose of a Fortran array spares a copy. `layout` records the transposition.
     arrays = [X.data, X.indices, X.indptr] if issparse(X) else [X.T if np.isfortran(X) else X]
     layout = [(array.shape, array.dtype, array is X) for array in arrays]
     digest = hashlib.sha256(repr((X.shape, layout, sorted(classes), metric)).encode())

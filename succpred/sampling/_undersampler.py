@@ -153,7 +153,7 @@ class KNNUndersampler(BaseCleaningSampler):
             raise ValueError("Give either ratio or n_neighbors, since each decides k.")
         if self.metric == "precomputed":
             raise ValueError(
-                'The sampler returns rows of features, so metric is not "precomputed".'
+                'The sampler returns rows of features, so metric cannot be "precomputed".'
             )
         forget_pos_label(self)
         classes, codes, sizes = np.unique(y, return_inverse=True, return_counts=True)
@@ -187,7 +187,7 @@ class KNNUndersampler(BaseCleaningSampler):
 
 
 def _is_labelled(y: Any) -> bool:
-    """Tell a Series or a table, of pandas or polars, from an array or a list."""
+    """Return whether y is a pandas or polars Series or table, and not an array or a list."""
     return hasattr(y, "to_numpy")
 
 

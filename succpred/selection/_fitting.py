@@ -1,4 +1,4 @@
-"""The single fits of which a selection consists."""
+"""The individual fits that the selector runs: ranking the features, and scoring a subset."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +12,7 @@ from succpred.splitting import Fold, fit_on
 
 @dataclass
 class TrainingData:
-    """What the selector was given, validated. Each method is one job for a worker."""
+    """The selector's validated training data. Each method is one job for a parallel worker."""
 
     X: Any
     y: np.ndarray

@@ -58,11 +58,11 @@ def _importances_of_selector(selector: Any) -> np.ndarray:
         return importances
     if hasattr(selector, "estimator_") and getattr(selector, "importance_getter", None) == "auto":
         return importances_of(selector.estimator_)  # SelectFromModel
-    return selector.get_support()  # which at least puts the kept features first
+    return selector.get_support()  # no scores, but this ranks the kept features first
 
 
 def checked_importances(importances: Any, n_features: int) -> np.ndarray:
-    """Validate what a ranker gave."""
+    """Validate a ranker's output, and return one float for each feature."""
     if isinstance(importances, tuple):  # f_classif and chi2 add p-values
         importances = importances[0]
     if np.shape(importances) != (n_features,):

@@ -32,7 +32,7 @@ from succpred.sites import check_aligned, checked_weights
 from succpred.splitting import Fold, inner_folds
 from succpred.stored import forget_pos_label
 
-_TOY_ROWS = 60  # under which a flat curve only warns: scikit-learn's own checks fit on such noise
+_TOY_ROWS = 60  # with fewer, a flat curve only warns, since scikit-learn's checks fit on noise
 
 
 class IncrementalFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
@@ -66,7 +66,8 @@ class IncrementalFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimato
         Rank again on each training fold. With False the ranking has seen the test folds, and this
         data leakage makes the curve optimistic.
     n_jobs : int, default=None
-        Workers to share the fits. By default the LightGBM models get a core each, on small data.
+        The number of parallel fits. By default, on small data, succpred's own LightGBM classifier
+        is fitted in parallel threads.
     random_state : int, RandomState or None, default=0
         Seeds the default estimator and ranker.
 
@@ -162,7 +163,7 @@ class IncrementalFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimato
         self._validate_params()
         forget_pos_label(self)
         check_aligned(X, y, groups)
-        weights, table = checked_weights(sample_weight, X, y), X  # whose columns may name proteins
+        weights, table = checked_weights(sample_weight, X, y), X  # its columns may name proteins
         X, y = validate_data(self, X, y, accept_sparse="csr", ensure_all_finite="allow-nan")
         check_classification_targets(y)
         if (n_classes := len(np.unique(y))) < 2:
@@ -207,7 +208,7 @@ class IncrementalFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimato
         metric = metric_name(scoring) if first == "score" else first
         n_features = chosen_size(deciding, self.rule)
         if is_flat(deciding):
-            # That is right if the first features suffice, and then shuffled rows score worse.
+            # A flat curve is fine if the top features suffice. Shuffled rows then score worse.
             shuffled = partial(data.fit_and_score, estimator, scorer, shuffle=True)
             checks = [partial(shuffled, fold, ranking.top(n_features)) for fold, ranking in by_fold]
             by_chance = [scores[first] for scores in self._run(checks, "Checking", estimator, X)]

@@ -48,7 +48,7 @@ def with_ties_and_copies(seed):
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("crowded_share", [0, 1])
+@pytest.mark.parametrize("crowded_fraction", [0, 1])
 @pytest.mark.parametrize(
     "distort",
     [
@@ -62,9 +62,9 @@ def with_ties_and_copies(seed):
         lambda X, y: X + 1e5 * (np.arange(300) == 7)[:, None],  # an outlier
     ],
 )
-def test_euclidean_ranks_are_exact(seed, crowded_share, distort, monkeypatch):
+def test_euclidean_ranks_are_exact(seed, crowded_fraction, distort, monkeypatch):
     monkeypatch.setattr(_euclidean, "BLOCK_CELLS", 1)
-    monkeypatch.setattr(_euclidean, "_CROWDED_SHARE", crowded_share)
+    monkeypatch.setattr(_euclidean, "_CROWDED_FRACTION", crowded_fraction)
     X, y = with_ties_and_copies(seed)
     assert ranks_of(distort(X, y), y) == by_definition(distort(X, y), y)
 
