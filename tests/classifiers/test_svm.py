@@ -4,7 +4,7 @@ import pytest
 from scipy.sparse import csr_array
 from sklearn.svm import SVC
 
-from succpred.classifiers import MatrixSVC
+from succpred.classifiers import MatrixSVC, _svm
 
 X = np.random.default_rng(0).random((200, 30))
 Y = np.where(X[:, 0] + X[:, 1] > 1, "a", "b")
@@ -55,3 +55,17 @@ def test_an_svm_of_format_v3_keeps_its_scores():
     svm, old = MatrixSVC(gamma=0.1).fit(X, Y), MatrixSVC.__new__(MatrixSVC)
     old.__setstate__({name: v for name, v in svm.__getstate__().items() if name != "gamma_"})
     assert np.array_equal(old.decision_function(X), svm.decision_function(X))
+
+
+@pytest.mark.parametrize("options", [{"gamma": 0.05}, {"gamma": "scale"}, {"kernel": "linear"}])
+@pytest.mark.parametrize("max_rows", [10, 1000])
+def test_the_fast_svm_is_scikit_learns(options, max_rows, monkeypatch):
+    monkeypatch.setattr(_svm, "MAX_ROWS", max_rows)
+    X = np.random.default_rng(0).random((400, 60))
+    y = np.where(X[:, 0] + X[:, 1] > 1, "a", "b")
+    ours, theirs = (kind(tol=1e-8, **options).fit(X[:300], y[:300]) for kind in (MatrixSVC, SVC))
+    scores = ours.decision_function(X)
+    np.testing.assert_allclose(scores, theirs.decision_function(X), atol=1e-4)
+    assert np.array_equal(ours.predict(X), theirs.predict(X))
+    assert ours.get_params() == theirs.get_params()
+    assert scores.tolist() == [ours.decision_function([row]).item() for row in X]

@@ -33,7 +33,7 @@ def proteome(sites):
 
 
 @pytest.mark.parametrize("name", ["succinylation", "acetylation"])
-def test_a_site_model_is_joined_to_the_shipped_protein_model(name, sites):
+def test_a_site_model_is_joined_to_the_pretrained_protein_model(name, sites):
     model = small_succpred(modification=name).fit(*sites)
     table = sp.predict_sites(PROTEINS, model=model)
     own = model.predict_proba(NEW)[:, 1]
@@ -46,7 +46,7 @@ def test_a_site_model_is_joined_to_the_shipped_protein_model(name, sites):
     assert set(table["modification"]) == {name}
 
 
-def test_the_shipped_site_model_gives_one_table_however_it_is_asked_for():
+def test_the_pretrained_site_model_gives_one_table_however_it_is_asked_for():
     table = sp.predict_sites(PROTEINS)
     pd.testing.assert_frame_equal(sp.predict_sites(PROTEINS, model=sp.load_pretrained()), table)
     assert np.array_equal(table["predicted_if_modified"], sp.load_pretrained().predict(NEW))

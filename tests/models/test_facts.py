@@ -56,7 +56,7 @@ def test_through_a_wrapper(wrap, classes, sites):
     assert sp.feature_importances(model).importance.sum() == pytest.approx(1)
 
 
-def test_a_vote_has_the_facts_of_its_members(sites):
+def test_a_vote_has_the_facts_of_its_models(sites):
     vote = VotingClassifier([("one", small_succpred(protease="lys-c"))]).fit(*sites)
     assert sp.model_facts(vote).protease == "lys-c"
     assert sp.model_facts(vote).in_training(sites[0]).all()
@@ -115,7 +115,7 @@ def test_a_caution_is_given_whenever_the_model_predicts(sites, tmp_path):
         ),
     ],
 )
-def test_an_unknown_training_set_is_said(hold, sites):
+def test_an_unknown_training_set_is_reported(hold, sites):
     plain, quick = make_pipeline(sp.AAC(), few_trees()).fit(*sites), {"cv": 2, "baseline": False}
     with pytest.warns(UserWarning, match="mine .* its training set is unknown"):
         result = sp.evaluate({"mine": hold(plain)}, *sites, **quick)
@@ -148,7 +148,7 @@ def test_contributions_add_up_to_the_models_own_log_odds(model, sites):
 
 
 @pytest.mark.parametrize("modification", ["succinylation", "malonylation"])
-def test_the_shipped_models_know_their_training_sets_in_evaluate(modification, sites):
+def test_the_pretrained_models_know_their_training_sets_in_evaluate(modification, sites):
     frozen = FrozenEstimator(sp.load_pretrained(modification=modification))
     assert sp.evaluate(frozen, *sites, baseline=False, n_bootstrap=0).notes == ()
 

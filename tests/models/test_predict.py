@@ -44,7 +44,7 @@ def test_columns_mean_what_the_docs_say():
     pd.testing.assert_frame_equal(sp.predict_sites(PROTEINS, top=2), best.reset_index(drop=True))
 
 
-def test_peptides_and_the_proteases_that_would_show_a_hidden_lysine():
+def test_peptides_and_the_proteases_that_would_detect_an_unobservable_lysine():
     table = sp.predict_sites({"A": "MAAAAEAAARAKARAAAEAAAA", "long": "MK" + "A" * 200})
     assert table.peptide.tolist() == ["AKAR", ""]
     assert table.other_proteases.tolist() == ["lys-c; glu-c; asp-n; chymotrypsin", ""]
@@ -53,13 +53,13 @@ def test_peptides_and_the_proteases_that_would_show_a_hidden_lysine():
     assert (seen.other_proteases == "").all()
 
 
-def test_near_copies_of_a_training_protein_are_in_training():
+def test_near_duplicates_of_a_training_protein_are_in_training():
     changed = UBIQUITIN[:20] + "A" + UBIQUITIN[21:]
     assert sp.predict_sites({"same": UBIQUITIN, "changed": changed}).in_training.all()
     assert not sp.predict_sites(UBIQUITIN[::-1]).in_training.any()
 
 
-def test_calls_follow_the_probability_for_any_protein():
+def test_predictions_follow_the_probability_for_any_protein():
     real = sp.predict_sites(  # most of Hsp10, which is succinylated in many studies
         "MAGQAFRKFLPLFDRVLVERSAAETVTKGGIMLPEKSQGKVLQATVVAVGSGSKGKGGEIQPVSVKVGDKVLLPEYGGTKVVLDDKDY"
     )
@@ -101,7 +101,7 @@ def test_options_that_cannot_be_met_are_refused(options, message):
 
 
 @pytest.mark.parametrize("n_jobs", [None, 2])
-def test_known_sites_are_marked_and_a_relatives_site_raises_the_score(n_jobs):
+def test_known_sites_are_marked_and_a_homologues_site_raises_the_score(n_jobs):
     protein = PROTEINS["B"]
     X = sp.lysine_sites({"B": protein})
     is_site = X.index == len(X) // 2
@@ -153,7 +153,7 @@ def test_bare_sequences_and_mistyped_paths():
             sp.predict_sites(name)
 
 
-def test_chunks_and_workers_do_not_show(monkeypatch):
+def test_chunks_and_workers_change_nothing(monkeypatch):
     expected = sp.predict_sites(PROTEINS)
     monkeypatch.setattr(_predict, "CHUNK_RESIDUES", 1)
     monkeypatch.setattr(_response, "MAX_ROWS_AT_ONCE", 7)
@@ -161,7 +161,7 @@ def test_chunks_and_workers_do_not_show(monkeypatch):
         pd.testing.assert_frame_equal(sp.predict_sites(PROTEINS, n_jobs=n_jobs), expected)
 
 
-def test_threads_do_not_show_and_leave_the_limits_as_they_were(monkeypatch):
+def test_threads_change_nothing_and_leave_the_limits_as_they_were(monkeypatch):
     expected = sp.predict_sites(PROTEINS)
     monkeypatch.setattr(_predict, "CHUNK_RESIDUES", 1)
     with threadpool_limits(2):
@@ -209,7 +209,7 @@ def test_weights_are_small():
     assert (ROOT / "succpred/weights/predicted_profiles.npz").stat().st_size < 3e6
 
 
-def test_shipped_model_on_the_real_test_set():
+def test_pretrained_model_on_the_real_test_set():
     real_data("hasan")
     (X, y), train = sp.datasets.fetch_hasan("test", return_X_y=True), sp.datasets.fetch_hasan().data
     table = sp.predict_sites(dict(X[["protein", "sequence"]].to_numpy()))
@@ -240,7 +240,7 @@ def test_explanations_find_the_planted_motif(sites):
         sp.explain_sites(sites[0], small_success().fit(*sites))
 
 
-def test_abundances_are_found_by_any_name_and_the_unused_are_told():
+def test_abundances_are_found_by_any_name_and_the_unused_are_reported():
     proteins = {"sp|P0A799|PGK_ECOLI": PROTEINS["B"]}
     expected = sp.predict_sites(proteins, abundance={"P0A799": 3000})
     with pytest.warns(UserWarning, match="1 of 2 abundances match no protein: Total"):

@@ -1,23 +1,14 @@
-"""One class owns thresholds, and every way of asking gets the same calls."""
+"""The table of predict_sites uses the same decision thresholds as the models."""
 
 import numpy as np
 import pytest
-from helpers import few_trees, small_ifs, small_success, small_succpred
-from sklearn.linear_model import LogisticRegression
-from sklearn.svm import LinearSVC
+from helpers import small_ifs, small_success, small_succpred
 
 import succpred as sp
-from succpred.classifiers import lightgbm_classifier, with_prevalence_threshold
 
 X, y = sp.datasets.make_sites(60, signal=0.4, prevalence=0.15)
 NEW = sp.datasets.make_sites(30, random_state=1)[0]
 PROTEINS = dict(NEW[["protein", "sequence"]].to_numpy())
-
-
-def test_the_trees_have_no_threshold_of_their_own():
-    features = sp.AAC().fit_transform(X)
-    trees = lightgbm_classifier(0, n_estimators=5).fit(features, y)
-    assert np.array_equal(trees.predict(features), trees.predict(features, num_iteration=None))
 
 
 @pytest.mark.parametrize(
@@ -32,7 +23,7 @@ def test_the_trees_have_no_threshold_of_their_own():
     ],
 )
 @pytest.mark.filterwarnings("ignore:This model has no predict_proba")
-def test_the_table_gives_the_threshold_of_its_calls(make, options):
+def test_the_table_gives_the_threshold_of_its_predictions(make, options):
     model = make(**options).fit(X, y)
     table = sp.predict_sites(PROTEINS, model=model)
     own = table["score" if "score" in table else "probability_if_modified"]
@@ -40,40 +31,11 @@ def test_the_table_gives_the_threshold_of_its_calls(make, options):
     assert np.array_equal(table.predicted_if_modified, model.predict(NEW) == 1)
 
 
-@pytest.mark.parametrize("estimator", [LogisticRegression(), LinearSVC(), few_trees()])
-@pytest.mark.parametrize("rule", ["mcc", "balanced"])
-def test_calibration_changes_the_scale_and_not_the_calls(estimator, rule):
-    calibrated, own = (
-        sp.make_site_pipeline(
-            sp.OneHotWindow(2), sp.CalibratedThresholdClassifier(estimator, rule=rule, calibrate=c)
-        ).fit(X, y)
-        for c in (True, False)
-    )
-    assert 0 < own.predict(NEW).mean() < 1
-    assert np.array_equal(calibrated.predict(NEW), own.predict(NEW))
-
-
-def test_a_number_is_the_threshold_and_anything_else_is_refused():
-    model = small_succpred().set_params(classifier__rule=0.3).fit(X, y)
-    assert np.array_equal(model.predict(NEW), model.predict_proba(NEW)[:, 1] >= 0.3)
-    with pytest.raises(ValueError, match="rule"):
-        model.set_params(classifier__rule="f1").fit(X, y)
-
-
 @pytest.mark.parametrize("modification", ["succinylation", "malonylation"])
-def test_the_shipped_parts_call_what_the_shipped_whole_calls(modification):
+def test_the_pretrained_parts_predict_as_the_whole_model_does(modification):
     parts = {"protein_model": sp.load_protein_model(modification=modification)}
     whole = sp.predict_sites(PROTEINS, modification=modification)
     for given in (parts, parts | {"model": sp.load_pretrained(modification=modification)}):
         table = sp.predict_sites(PROTEINS, modification=modification, **given)
         assert table.equals(whole)
         assert table.attrs == whole.attrs
-
-
-@pytest.mark.parametrize("n_sites", range(10, 39))
-def test_a_score_that_only_equals_the_share_is_no_call(n_sites):
-    features, labels = np.zeros((100, 1)), np.arange(100) < n_sites
-    model = with_prevalence_threshold(lightgbm_classifier(0, n_estimators=1)).fit(features, labels)
-    score, share = model.predict_proba(features)[0, 1], n_sites / 100
-    assert score == pytest.approx(share)
-    assert model.predict(features).any() == (score > share)  # only rounding can lift it

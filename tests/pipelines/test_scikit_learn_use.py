@@ -17,11 +17,10 @@ from sklearn.ensemble import StackingClassifier, VotingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, cross_val_score
-from sklearn.svm import SVC
 from tqdm import tqdm
 
 import succpred as sp
-from succpred.classifiers import MatrixSVC, _search, _svm
+from succpred.classifiers import MatrixSVC, _search
 from succpred.models import scores_and_calls
 from succpred.pipelines._ifs_lightgbm import PAPER_OPTIMUM
 from succpred.sites import as_sites
@@ -234,20 +233,6 @@ def test_calibration_and_threshold_hold_on_new_proteins():
     mcc = sklearn.metrics.matthews_corrcoef
     best = max(mcc(y_new, probability >= cut) for cut in np.linspace(0.05, 0.9, 18))
     assert mcc(y_new, model.predict(X_new)) > best - 0.04
-
-
-@pytest.mark.parametrize("options", [{"gamma": 0.05}, {"gamma": "scale"}, {"kernel": "linear"}])
-@pytest.mark.parametrize("max_rows", [10, 1000])
-def test_the_fast_svm_is_scikit_learns(options, max_rows, monkeypatch):
-    monkeypatch.setattr(_svm, "MAX_ROWS", max_rows)
-    X = np.random.default_rng(0).random((400, 60))
-    y = np.where(X[:, 0] + X[:, 1] > 1, "a", "b")
-    ours, theirs = (kind(tol=1e-8, **options).fit(X[:300], y[:300]) for kind in (MatrixSVC, SVC))
-    scores = ours.decision_function(X)
-    np.testing.assert_allclose(scores, theirs.decision_function(X), atol=1e-4)
-    assert np.array_equal(ours.predict(X), theirs.predict(X))
-    assert ours.get_params() == theirs.get_params()
-    assert scores.tolist() == [ours.decision_function([row]).item() for row in X]
 
 
 def test_the_searchs_bar_ends_full(monkeypatch, sites):

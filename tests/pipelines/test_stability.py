@@ -76,7 +76,7 @@ def test_a_search_in_threads_equals_one_without(monkeypatch):
     assert one == {threading.current_thread()} and not one & several
 
 
-def test_a_search_that_picks_overconfident_trees_still_calls_rare_sites():
+def test_a_search_that_picks_overconfident_trees_still_predicts_rare_sites():
     sure = {"learning_rate": Real(0.4, 0.5), "n_estimators": Integer(150, 200)}
     model = sp.make_ifs_lightgbm(
         encoders=sp.OneHotWindow(6), search_space=sure, n_iter=1, scoring="roc_auc"
@@ -87,7 +87,7 @@ def test_a_search_that_picks_overconfident_trees_still_calls_rare_sites():
     assert recall_score(NEW[1], calls, pos_label=0) > 0.65
 
 
-def test_ifs_lightgbm_calls_rare_sites_and_keeps_the_papers_cut_on_balanced_data(sites):
+def test_ifs_lightgbm_predicts_rare_sites_and_keeps_the_papers_threshold_on_balanced_data(sites):
     model = sp.make_ifs_lightgbm(encoders=sp.OneHotWindow(2), tune=False, cv=2)
     calls = model.set_params(select__search=[20]).fit(*WEAK).predict(NEW[0])
     assert recall_score(NEW[1], calls) > 0.5
@@ -96,7 +96,7 @@ def test_ifs_lightgbm_calls_rare_sites_and_keeps_the_papers_cut_on_balanced_data
     assert np.array_equal(model.predict(NEW[0]), model.predict_proba(NEW[0])[:, 1] > 0.5)
 
 
-def test_too_little_data_is_said():
+def test_too_little_data_is_reported():
     with pytest.raises(ValueError, match=r"too little data.*same score"):
         sp.make_succpred(cv=3).fit(*sp.datasets.make_sites(3, prevalence=0.4))
     with pytest.warns(UserWarning, match="too little data: 8 separate proteins"):
@@ -165,7 +165,7 @@ def test_rows_of_no_weight_teach_nothing(make, routing):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_an_svm_with_nothing_to_learn_calls_neither_all_nor_none(seed):
+def test_an_svm_with_nothing_to_learn_predicts_neither_all_nor_none(seed):
     X, y = sp.datasets.make_sites(150, signal=0, random_state=seed)
     model = sp.make_success(encoders=sp.PseAAC(), probability=True).fit(X, y)
     assert model.predict_proba(X)[:, 1].mean() == pytest.approx(y.mean(), abs=0.02)

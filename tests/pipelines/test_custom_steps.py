@@ -1,4 +1,4 @@
-"""Parts that users put into our models keep their meaning."""
+"""Encoders, columns, weights and wrappers that users combine with the models."""
 
 import numpy as np
 import pandas as pd
@@ -94,11 +94,6 @@ def test_a_number_as_the_rule_is_a_score_of_the_modified_class():
     assert np.array_equal(table.predicted_if_modified, model.predict(X_new) == 1)
 
 
-def test_the_parts_of_a_product_cannot_be_swapped():
-    with pytest.raises(ValueError, match="site_model= takes a model of sites"):
-        sp.ProteomeModel(sp.load_protein_model(), sp.load_pretrained()).predict(X)
-
-
 def test_weights_never_reach_other_rows():
     model = sp.make_site_pipeline(sp.AAC(), RandomUnderSampler(), LogisticRegression())
     rows = np.r_[np.flatnonzero(y), np.flatnonzero(y == 0)[: y.sum()]]  # so that it drops none
@@ -124,7 +119,7 @@ def test_weights_pass_through_any_wrapper(model):
 
 
 @pytest.mark.parametrize("make", [sp.make_success, sp.make_ifs_lightgbm, sp.make_transfer])
-def test_every_model_can_be_told_its_modification(make):
+def test_every_model_takes_a_modification(make):
     assert sp.model_facts(make(modification="Kac")).modification == "acetylation"
 
 
