@@ -46,6 +46,7 @@ EXEMPT = {
     "ESM2Embedding": "It needs torch, as its own tests do.",
     "ESM2Profiles": "It needs torch, as its own tests do.",
     "LanguageModelEmbedding": "It needs torch, as its own tests do.",
+    "study_report.proteome": "It needs a study large enough for a model; see the tests of studies.",
     "read_sites.sheet": "It needs a workbook; see the tests of the readers.",
     "read_site_reports.sheet": "It needs a workbook; see the tests of the readers.",
 }

@@ -8,6 +8,7 @@ import tempfile
 import textwrap
 from contextlib import ExitStack
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from succpred.cli._output import whole_output
@@ -31,11 +32,11 @@ def add_parser(commands: Any) -> argparse.ArgumentParser:
     parser = commands.add_parser("study", help="check a study's sites, and write a report")
     add = parser.add_argument
     add("sites", help="the study's sites, in any format that read_sites takes")
-    add("--fasta", help="the proteins, where the sites come without sequences")
+    add("--fasta", help="the proteins, if the sites have no sequences; best the whole proteome")
     add("-o", "--output", required=True, help="the HTML page to write; - for standard output")
     add("--known", action="store_true", help="compare with published sites (downloaded once)")
     add("--species", help="with --known, the study's species (default: as in H4_HUMAN)")
-    add("--save-sites", metavar="FILE", help="also write the study's own sites, as a table")
+    add("--save-sites", metavar="FILE", help="also write the study's own sites, as a supplement")
     add("--missed", metavar="FILE", help="also write every unreported lysine, ranked, as a table")
     add("--save-model", metavar="FILE", help="also write a model, for succpred predict --model")
     add("--protease", default="trypsin", help="the study's protease (default: trypsin)")
@@ -83,7 +84,9 @@ def run(options: argparse.Namespace) -> None:
         tables = [kind for kind in ("sites", "missed") if kind in files]
         for kind in tables:
             table_format(names[kind])
-        X, y = _read(options)
+        fasta = options.fasta and Path(options.fasta)
+        proteome = _records(fasta) if fasta and "model" in files else None
+        X, y = _read(options, proteome or fasta)
         if {"missed", "model"} & set(files) and (reason := why_no_model(X, y)):
             raise ValueError(f"{reason} Leave out --missed and --save-model to get the rest.")
         stack.enter_context(attached_workers())
@@ -92,6 +95,7 @@ def run(options: argparse.Namespace) -> None:
             y,
             known=fetch_known_sites() if options.known else None,
             species=options.species,
+            proteome=proteome,
             title=Path(options.sites).name,
             protease=options.protease,
             n_jobs=options.jobs,
@@ -116,7 +120,17 @@ def run(options: argparse.Namespace) -> None:
         print(textwrap.fill(report.check.message, 96), flush=True)
 
 
-def _read(options: argparse.Namespace) -> Any:
+def _records(fasta: Path) -> list[Any]:
+    """Read proteins that are needed twice: the file may be a pipe."""
+    from succpred.sequences import read_records
+
+    return [
+        SimpleNamespace(id=name, seq=sequence, description=header)
+        for name, sequence, header in read_records(fasta)
+    ]
+
+
+def _read(options: argparse.Namespace, fasta: Any) -> Any:
     from succpred.io import read_sites
 
     if any("=" not in column for column in options.column):
@@ -124,7 +138,7 @@ def _read(options: argparse.Namespace) -> Any:
     pairs = (column.split("=", 1) for column in options.column)
     given = {name: getattr(options, name) for name in _READING}
     given["columns"] = {role: name or None for role, name in pairs} or None
-    given["fasta"] = options.fasta and Path(options.fasta)
+    given["fasta"] = fasta
     try:
         return read_sites(Path(options.sites), **given)
     except ValueError as error:

@@ -49,8 +49,9 @@ def metric_in_words(name: str) -> str:
     return _METRICS.get(name, name.replace("_", " "))
 
 
-def name_modification(ax: Any, modification: str | None) -> Any:
+def name_modification(ax: Any, modification: str | None, **style: Any) -> Any:
     """Put the modification, if it is known, in the title of the Axes, and return them."""
     if modification:
-        ax.set_title(plain(modification[0].upper() + modification[1:]), loc="right")
+        title = plain(modification[0].upper() + modification[1:])
+        ax.set_title(title, loc="right", fontsize="medium", **style)
     return ax

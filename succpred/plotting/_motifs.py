@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from succpred.plotting._axes import DOWN, NEUTRAL, UP, axes
+from succpred.plotting._axes import DOWN, NEUTRAL, UP, axes, name_modification
 from succpred.runtime import import_extra
 from succpred.sites import (
     SitesLike,
     as_sites,
     check_aligned,
     is_suspect,
+    modification_of,
     positive_mask,
     residue_enrichment,
 )
@@ -65,7 +66,7 @@ def plot_enrichment(
     image = ax.imshow(ratio, cmap="RdBu_r", vmin=-limit, vmax=limit, extent=extent, aspect="auto")
     ax.set_yticks(range(20), _BY_CHEMISTRY)
     ax.figure.colorbar(image, ax=ax, label="log2 (observed / expected)")
-    return _finished(ax, cells, flank)
+    return name_modification(_finished(ax, cells, flank), modification_of(X))
 
 
 def plot_motifs(motifs: pd.DataFrame, *, ax: Any = None) -> Any:
@@ -93,7 +94,7 @@ def plot_motifs(motifs: pd.DataFrame, *, ax: Any = None) -> Any:
     margin = 0.06 * (top - bottom) or 1
     ax.set(xlim=(-flank - 0.5, flank + 0.5), ylim=(bottom - margin, top + margin))
     ax.set(ylabel="Excess among sites\n(percentage points)")
-    return _finished(ax, motifs, flank)
+    return name_modification(_finished(ax, motifs, flank), modification_of(motifs))
 
 
 def _by_offset(cells: pd.DataFrame, values: pd.Series, flank: int) -> pd.DataFrame:

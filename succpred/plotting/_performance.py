@@ -5,7 +5,7 @@ from typing import Any
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from succpred.evaluation import Evaluation
-from succpred.plotting._axes import NEUTRAL, axes, plain
+from succpred.plotting._axes import NEUTRAL, axes, name_modification, plain
 
 
 def plot_roc(evaluation: Evaluation, *, ax: Any = None) -> Any:
@@ -29,7 +29,7 @@ def plot_roc(evaluation: Evaluation, *, ax: Any = None) -> Any:
     ax.plot([0, 1], [0, 1], ":", color=NEUTRAL)
     ax.set(xlabel="False positive rate", ylabel="Sensitivity")
     ax.legend(title="AUROC", loc="lower right", frameon=False)
-    return ax
+    return name_modification(ax, evaluation.modification)
 
 
 def plot_precision_recall(evaluation: Evaluation, *, ax: Any = None) -> Any:
@@ -54,4 +54,4 @@ def plot_precision_recall(evaluation: Evaluation, *, ax: Any = None) -> Any:
     ax.axhline(evaluation.y.mean(), linestyle=":", color=NEUTRAL)
     ax.set(xlabel="Sensitivity", ylabel="Precision", ylim=(0, 1.02))
     ax.legend(title="AUPRC", loc="upper right", frameon=False)
-    return ax
+    return name_modification(ax, evaluation.modification)

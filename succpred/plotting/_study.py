@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from succpred.plotting._axes import DOWN, NEUTRAL, UP, axes
+from succpred.plotting._axes import DOWN, NEUTRAL, UP, axes, name_modification
 
 
 def plot_study_check(check: Any, *, ax: Any = None) -> Any:
     """Plot the share of sites that lie where the protease skips lysines, with 95% intervals.
 
-    The study stands above its own observable lysines and the published studies.
+    The study stands above its own observable lysines and the published succinylomes.
 
     Parameters
     ----------
@@ -46,4 +46,4 @@ def plot_study_check(check: Any, *, ax: Any = None) -> Any:
     ax.get_yticklabels()[0].set_fontweight("bold")
     where = ", or ".join(contexts.index.drop("either", errors="ignore"))
     ax.set(xlabel=f"Share {where}", xlim=(0, None), ylim=(len(rows) - 0.3, -0.7))
-    return ax
+    return name_modification(ax, check.modification, pad=24)  # above the legend

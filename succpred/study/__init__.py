@@ -3,9 +3,10 @@
 from succpred.stored import publish
 from succpred.study._check import StudyCheck, check_study
 from succpred.study._missed import rank_missed_sites
+from succpred.study._model import why_no_model
 from succpred.study._motifs import find_motifs
 from succpred.study._page import require_page_libraries
-from succpred.study._report import StudyReport, study_report, why_no_model
+from succpred.study._report import StudyReport, study_report
 from succpred.study._variants import variant_effects
 
 __all__ = [

@@ -13,6 +13,7 @@ from succpred.sites import (
     SitesLike,
     as_sites,
     check_aligned,
+    modification_of,
     observable_lysines,
     peptide_ends,
     positive_mask,
@@ -48,6 +49,8 @@ class StudyCheck:
     published : DataFrame
         The `share`, `low` and `high` of each context in published succinylomes, with their
         `pubmed` id, `species`, `n_sites` and `verdict`. Empty unless the protease is trypsin.
+    modification : str
+        What the sites are, if X names it.
     """
 
     verdict: str
@@ -55,6 +58,7 @@ class StudyCheck:
     n_sites: int
     table: pd.DataFrame
     published: pd.DataFrame
+    modification: str = ""
 
     @property
     def suspect(self) -> bool:
@@ -140,7 +144,8 @@ def check_study(
     with (files(__package__) / "published.tsv").open("rb") as file:
         published = pd.read_csv(file, sep="\t")
     is_trypsin = protease.lower().startswith("trypsin")
-    return StudyCheck(verdict, message, n_sites, table, published if is_trypsin else published[:0])
+    published = published if is_trypsin else published[:0]
+    return StudyCheck(verdict, message, n_sites, table, published, modification_of(X) or "")
 
 
 def _with_interval(columns: pd.DataFrame) -> pd.Series:

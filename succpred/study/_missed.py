@@ -19,6 +19,7 @@ from succpred.sites import (
     as_frame,
     as_sites,
     check_aligned,
+    modification_of,
     positive_mask,
     protein_groups,
     site_peptides,
@@ -66,7 +67,7 @@ def rank_missed_sites(
     DataFrame
         A row per unreported lysine, best first, with X's index:
 
-        - `protein` and `position`, where X has them, and `window`;
+        - `protein`, `position` and `modification`, where X has them, and `window`;
         - `rank` and `score`. The score orders this study's lysines and is not a probability;
         - `from_sequence`, `from_protein` and `from_neighbours`, which add up to the score;
         - `observable`: the lysine's peptide has 7 to 30 residues.
@@ -90,6 +91,8 @@ def rank_missed_sites(
         "from_neighbours": _NEIGHBOUR_LOG_ODDS * _sites_beside(sites, positive, peptides),
     }
     table = as_frame(X).filter(["protein", "position"])
+    if modification := modification_of(X):
+        table = table.assign(modification=modification)
     table = table.assign(
         window=sites.peptides(10, "_"),
         rank=0,

@@ -14,8 +14,10 @@ from succpred.sites import (
     as_sites,
     check_aligned,
     is_suspect,
+    modification_of,
     positive_mask,
     residue_enrichment,
+    with_modification,
 )
 
 SUSPECT_MOTIFS = (
@@ -63,7 +65,8 @@ def find_motifs(
         - `share` and `expected_share`, the same as fractions, and their `log2_ratio`, which is
           negative for a residue that sites avoid;
         - the two-sided `p_value`, and `adjusted_p` after Holm's correction;
-        - `log10_p`, which stays exact below 1e-308, where the other two underflow to 0.
+        - `log10_p`, which stays exact below 1e-308, where the other two underflow to 0;
+        - the `modification`, if X names it.
 
     Examples
     --------
@@ -77,7 +80,8 @@ def find_motifs(
     sites, positive = as_sites(X), positive_mask(y, pos_label)
     if suspect := is_suspect(X, sites, positive, protease):
         warnings.warn(SUSPECT_MOTIFS, stacklevel=2)
-    return checked_motifs(sites, positive, suspect, flank, protease, alpha)
+    motifs = checked_motifs(sites, positive, suspect, flank, protease, alpha)
+    return with_modification(motifs, name) if (name := modification_of(X)) else motifs
 
 
 def checked_motifs(

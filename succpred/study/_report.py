@@ -11,14 +11,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer
 
-from succpred.evaluation import Evaluation, evaluate
+from succpred.evaluation import Evaluation
 from succpred.known import KnownSites, check_known
 from succpred.names import modification_name
-from succpred.pipelines import make_detectability_baseline, make_succpred
 from succpred.runtime import progress, written_whole
+from succpred.sequences import ProteinsLike
 from succpred.sites import (
     DEFAULT_MODIFICATION,
     SitesLike,
@@ -27,19 +25,22 @@ from succpred.sites import (
     check_aligned,
     modification_of,
     positive_mask,
-    protein_groups,
     with_modification,
 )
 from succpred.study._check import StudyCheck, check_study
 from succpred.study._missed import rank_missed_sites
+from succpred.study._model import (
+    ProteomeSample,
+    cross_validated,
+    fit_proteome_model,
+    proteome_sample,
+    unfitted_site_model,
+    why_no_model,
+)
 from succpred.study._motifs import SUSPECT_MOTIFS, checked_motifs
 from succpred.study._page import figures, render
-from succpred.study._tables import about_sources, overlap, with_genes
-from succpred.study._thinning import ThinnedClassifier, quick_trees
-
-# Enough for each of five folds, and of the model's inner ones, to hold both classes.
-MIN_PROTEINS, MIN_SITES, MODEL_FLANK = 15, 30, 10
-MANY_SITES = 3000  # from which trees overfit too little for their threshold to need inner folds
+from succpred.study._tables import about_sources, overlap, supplement, with_genes
+from succpred.study._wording import counted
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -50,7 +51,7 @@ class StudyReport:
     ----------
     title, modification, protease : str
     X : DataFrame
-        The lysines, numbered from 0. Its `attrs` tell what `read_sites` left out.
+        The lysines, with their own index. Its `attrs` tell what `read_sites` left out.
     y : ndarray of bool
         Which are sites.
     check : StudyCheck
@@ -59,7 +60,7 @@ class StudyReport:
     motifs : DataFrame or None
         The result of `find_motifs`, if there are unmodified lysines.
     evaluation : Evaluation or None
-        A quicker fit of `model`, cross-validated beside the baseline.
+        A quicker fit of the site model, cross-validated beside the baseline.
     missed : DataFrame or None
         The result of `rank_missed_sites`, with `gene` and the columns of `KnownSites.annotate`.
     why_no_model : str
@@ -89,25 +90,35 @@ class StudyReport:
     coverage: pd.DataFrame | None = None
     methods: dict[str, str] | None = None
     _published: pd.DataFrame | None = None
+    _proteome: ProteomeSample | None = None
+    _random_state: Any = 0
 
     @cached_property
     def sites(self) -> pd.DataFrame:
         """The study's own sites, with X's index.
 
-        The columns are `protein`, `gene` and `position` where X has proteins, the `window`, the
-        `score` from a model that never saw the protein, and those of `KnownSites.annotate`.
+        The columns are:
+
+        - `protein`, `gene` and `position`, where X has proteins, and the `modification`;
+        - `peptide` and `position_in_peptide`. `peptide_source` is "identified" for the best
+          localised one in the study's file, and "in silico" where the file lists none;
+        - `localization_probability`: the best that the file gives, or missing;
+        - the `window`, and `succpred_score`, from a site model that never saw the protein;
+        - with `known`, those of `KnownSites.annotate`.
         """
-        lysines = as_sites(self.X)
-        table = with_genes(self.X.filter(["protein", "position"]), self.X).assign(
-            window=lysines.peptides(min(15, lysines.peptide_flank or 15), "_"),
-            score=np.nan if self.evaluation is None else self.evaluation.scores.iloc[:, 0],
-        )
-        table.attrs = {}
-        return pd.concat([table, self._published], axis=1)[self.y]
+        table = supplement(self.X.reset_index(drop=True)[self.y], self.modification, self.protease)
+        scores = np.nan if self.evaluation is None else self.evaluation.scores.to_numpy()[self.y, 0]
+        table["succpred_score"] = scores
+        if self._published is not None:
+            table = table.join(self._published)
+        return table.set_axis(self.X.index[self.y])
 
     @cached_property
     def model(self) -> Any:
-        """`make_succpred`, fitted on the whole study when it is first asked for."""
+        """A quick `make_transfer`, fitted on the whole study when it is first asked for.
+
+        If the report was given a whole `proteome`, it is inside a `ProteomeModel`.
+        """
         if self.why_no_model:
             raise ValueError(self.why_no_model)
         caution = f"This model learned from a study that failed its check. {self.check.message}"
@@ -115,7 +126,9 @@ class StudyReport:
             sites__caution=caution if self.check.suspect else None
         )
         with progress(None, "Fitting the model", bar_format="{desc}", delay=0):
-            return model.fit(self.X, self.y.astype(int))
+            if self._proteome is None:
+                return model.fit(self.X, self.y.astype(int))
+            return fit_proteome_model(model, self._proteome, self._random_state)
 
     def figures(self) -> dict[str, Any]:
         """Draw the page's figures. Each is a matplotlib Figure, which can be saved as a PDF."""
@@ -131,7 +144,8 @@ class StudyReport:
             file.write(self.to_html().encode(errors="replace"))
 
     def __repr__(self) -> str:
-        parts = [f"{self.title}: {self.y.sum():,} sites among {len(self.y):,} lysines", self.check]
+        sites = counted(self.y.sum(), f"{self.modification} sites")
+        parts = [f"{self.title}: {sites} among {counted(len(self.y), 'lysines')}", self.check]
         if self.overlap is not None:
             parts += [self.sources, self.overlap.to_string(float_format="{:.1%}".format)]
         if self.motifs is not None:
@@ -157,6 +171,7 @@ def study_report(
     *,
     known: KnownSites | None = None,
     species: str | None = None,
+    proteome: ProteinsLike | None = None,
     title: str = "Study report",
     modification: str | None = None,
     protease: str = "trypsin",
@@ -176,6 +191,9 @@ def study_report(
         Published sites to compare with, such as `fetch_known_sites()`.
     species : str, default=None
         The study's species, as in `KnownSites.lookup`. By default what X or its headers say.
+    proteome : what `lysine_sites` takes, default=None
+        Every protein of the organism, such as the FASTA file of the search. The report's `model`
+        then also learns which proteins are modified, and how many sites to expect.
     title : str, default="Study report"
         The page's heading.
     modification : str, default=None
@@ -202,50 +220,40 @@ def study_report(
     """
     check_aligned(X, y)
     sites, positive = as_sites(X), positive_mask(y, pos_label, both_classes=False)
-    X = as_frame(X).reset_index(drop=True)
     modification = modification_name(modification or modification_of(X) or DEFAULT_MODIFICATION)
-    X = with_modification(X, modification)
+    X = with_modification(as_frame(X), modification)
+    numbered = X.reset_index(drop=True)  # X's own index may repeat a label
     if known is not None:
         check_known(known)
     elif species is not None:
         raise ValueError("species says whose reports are a protein's own, so it needs known.")
-    model = make_succpred(protease=protease, modification=modification, random_state=random_state)
+    model = unfitted_site_model(positive.sum(), modification, protease, random_state)
     given = {"modification": modification, "protease": protease, "species": species}
     methods = _methods(known, **given, random_state=random_state)
     parts: dict[str, Any] = dict.fromkeys(["overlap", "motifs", "evaluation", "missed"])
     with progress(None, "Study", total=4, unit=" parts", delay=0) as bar:
         if known is not None:
-            parts |= _compared(known, X, positive, modification, species)
+            parts |= _compared(known, numbered, positive, modification, species)
         bar.update()
         parts["check"] = check = check_study(X, positive, protease=protease)
         if 0 < positive.sum() < len(positive):
             flank = min(7, sites.peptide_flank or 7)
-            parts["motifs"] = checked_motifs(sites, positive, check.suspect, flank, protease)
+            motifs = checked_motifs(sites, positive, check.suspect, flank, protease)
+            parts["motifs"] = with_modification(motifs, modification)
         bar.update()
         if not (reason := why_no_model(X, positive)):
-            parts["evaluation"] = _evaluated(model, X, positive, protease, n_jobs, random_state)
+            parts["_proteome"] = proteome_sample(X, positive, proteome)
+            parts["evaluation"] = cross_validated(model, X, positive, n_jobs, random_state)
             bar.update()
-            missed = rank_missed_sites(X, positive, protease=protease, random_state=random_state)
-            missed = with_genes(missed, X)
-            parts["missed"] = missed if known is None else missed.join(parts["_published"])
-    parts |= {"why_no_model": reason, "methods": methods, "_template": model}
+            missed = rank_missed_sites(
+                numbered, positive, protease=protease, random_state=random_state
+            )
+            missed = with_genes(missed, numbered)
+            missed = missed if known is None else missed.join(parts["_published"])
+            parts["missed"] = missed.set_axis(X.index[missed.index])
+    parts |= {"why_no_model": reason, "methods": methods}
+    parts |= {"_template": model, "_random_state": random_state}
     return StudyReport(title, modification, protease, X, positive, **parts)
-
-
-def why_no_model(X: SitesLike, y: Any) -> str:
-    """Say why a report on this study would have no model. The text is empty if it would."""
-    check_aligned(X, y)
-    sites, positive = as_sites(X), positive_mask(y, both_classes=False)
-    proteins = protein_groups(X, sites)
-    if (sites.peptide_flank or MODEL_FLANK) < MODEL_FLANK:
-        return f"A model needs whole proteins, or peptides of {2 * MODEL_FLANK + 1} residues."
-    for name, rows in {"sites": positive, "unmodified lysines": ~positive}.items():
-        if (count := len(np.unique(proteins[rows]))) < MIN_PROTEINS:
-            found = f"these are in {count}" if count else "there are none"
-            return f"A model needs {name} in {MIN_PROTEINS} proteins or more, and {found}."
-        if rows.sum() < MIN_SITES:
-            return f"A model needs {MIN_SITES} {name} or more, and there are {rows.sum()}."
-    return ""
 
 
 def _compared(
@@ -266,27 +274,6 @@ def _compared(
     }
 
 
-def _evaluated(
-    model: Any, X: pd.DataFrame, positive: np.ndarray, protease: str, n_jobs: int | None, seed: Any
-) -> Evaluation:
-    """Cross-validate a quicker form of the model, and of the baseline."""
-    proteins, cv = protein_groups(X, as_sites(X)), 2 if positive.sum() < MANY_SITES else None
-
-    def quick(template: Any, trees: Any) -> Any:
-        # These encoders learn nothing, so every fold can share their features.
-        features = pd.DataFrame(np.asarray(clone(template["features"]).fit_transform(X)), proteins)
-        encoder = FunctionTransformer(lambda rows: features.iloc[rows.index])
-        return make_pipeline(encoder, ThinnedClassifier(trees, cv=cv))
-
-    baseline = make_detectability_baseline(protease=protease)
-    name = "detectability baseline" + " (peptide only)" * ("sequence" not in X)
-    models = {
-        "this study's model": quick(model, quick_trees(seed, 350, 20, learning_rate=0.05)),
-        name: quick(baseline, quick_trees(seed, 150, 24, colsample_bytree=0.4)),
-    }
-    return evaluate(models, X, positive, baseline=False, n_jobs=n_jobs, random_state=seed)
-
-
 def _methods(known: KnownSites | None, **settings: Any) -> dict[str, str]:
     libraries = ["succpred", "scikit-learn", "lightgbm", "numpy", "scipy", "pandas"]
     versions = [f"{name} {version(name)}" for name in libraries]
@@ -295,5 +282,5 @@ def _methods(known: KnownSites | None, **settings: Any) -> dict[str, str]:
         "Versions": ", ".join([*versions, f"Python {platform.python_version()}"]),
     }
     if known is not None:
-        methods["Published sites"] = f"{len(known):,} reports. {known.description}"
+        methods["Published sites"] = f"{counted(len(known), 'reports')}. {known.description}"
     return methods

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from succpred.sites import as_sites, site_peptides
 from succpred.study._wording import counted
 
 # These rows of the overlap are shown only where they count something.
@@ -17,6 +18,32 @@ def with_genes(table: pd.DataFrame, X: pd.DataFrame) -> pd.DataFrame:
         named = dict(X.attrs.get("genes", ()))
         genes = X["gene"] if "gene" in X else X["protein"].astype(object).map(named)
         table.insert(1, "gene", genes.astype(object).fillna("").astype(str))
+    return table
+
+
+def supplement(X: pd.DataFrame, modification: str, protease: str) -> pd.DataFrame:
+    """Describe a study's sites as a paper's supplement does. X has only their rows."""
+    sites = as_sites(X)
+    digest = site_peptides(sites, protease)
+    peptides = [sites.text[a:b] for a, b in zip(digest.start, digest.end, strict=True)]
+    table = with_genes(X.filter(["protein", "position"]), X).assign(
+        modification=modification,
+        peptide=pd.array(peptides, dtype=str),
+        position_in_peptide=sites.offset - digest.start + 1,
+        peptide_source="in silico",
+        localization_probability=np.nan,
+        window=pd.array(sites.peptides(min(15, sites.peptide_flank or 15), "_"), dtype=str),
+    )
+    if (listed := X.attrs.get("identifications")) and "position" in X:
+        columns = ["protein", "position", "peptide", "position_in_peptide", "localization"]
+        found = pd.DataFrame(list(listed), columns=columns).set_index(columns[:2])
+        found = found.reindex(pd.MultiIndex.from_frame(X[columns[:2]])).set_axis(X.index)
+        table["localization_probability"] = found["localization"].astype(float)
+        seen = found[found["peptide"].fillna("") != ""]
+        table.loc[seen.index, "peptide"] = seen["peptide"].astype(str)
+        table.loc[seen.index, "position_in_peptide"] = seen["position_in_peptide"].astype(int)
+        table.loc[seen.index, "peptide_source"] = "identified"
+    table.attrs = {}
     return table
 
 
@@ -41,7 +68,7 @@ def overlap(
         _UNKNOWN: ~is_covered,
     }
     kind = np.select(list(kinds.values()), range(len(kinds)))  # the first that applies
-    table = pd.DataFrame(index=list(kinds))
+    table = pd.DataFrame(index=pd.Index(list(kinds), name=modification))
     for name, chosen in {"sites": positive, "other_lysines": ~positive}.items():
         table[name] = np.bincount(kind[chosen], minlength=len(table))
         table[f"{name}_share"] = table[name] / max(chosen.sum(), 1)

@@ -14,9 +14,10 @@ class ThinnedClassifier(CalibratedThresholdClassifier):
     """Learns from a weighted sample of the training rows. X's index numbers their proteins."""
 
     def fit(self, X: Any, y: np.ndarray) -> Self:  # type: ignore[override]
-        weight = thinning_weights(X.to_numpy(), y, self.estimator.random_state)
+        trees = getattr(self.estimator, "estimator", self.estimator)
+        weight = thinning_weights(X.to_numpy(), y, trees.random_state)
         kept = weight > 0
-        return super().fit(X.to_numpy()[kept], y[kept], X.index.to_numpy()[kept], weight[kept])
+        return super().fit(X[kept], y[kept], X.index.to_numpy()[kept], weight[kept])
 
 
 def thinning_weights(features: np.ndarray, positive: np.ndarray, random_state: Any) -> np.ndarray:

@@ -55,12 +55,15 @@ def test_the_parts_are_those_of_their_functions(report):
 
 def test_the_studys_own_sites(report):
     sites, X = report.sites, report.X[report.y]
+    assert sites.index.tolist() == [7] * len(X)
     assert sites[["protein", "position"]].equals(X[["protein", "position"]])
     assert sites["window"].tolist() == as_sites(X).peptides(15, "_")
-    assert sites["score"].equals(report.evaluation.scores["this study's model"][report.y])
-    assert sites["reported"].tolist() == (X.index < 100).tolist()
-    assert sites["papers"].tolist() == np.where(X.index < 100, "123456", "").tolist()
-    has_gene = X["protein"] != report.X["protein"][0]
+    scores = report.evaluation.scores["this study's model"][report.y]
+    assert sites["succpred_score"].equals(scores)
+    is_published = np.flatnonzero(report.y) < 100
+    assert sites["reported"].tolist() == is_published.tolist()
+    assert sites["papers"].tolist() == np.where(is_published, "123456", "").tolist()
+    has_gene = X["protein"] != report.X["protein"].iloc[0]
     assert sites["gene"].tolist() == np.where(has_gene, f"{MARKUP}gene", "").tolist()
     assert report.missed["gene"].isin([f"{MARKUP}gene", ""]).all()
 
@@ -102,6 +105,45 @@ def test_a_suspect_studys_reports_are_counted_apart():
     assert counts["Published with another modification"] == 0
 
 
+def test_the_tables_join_back_to_the_rows_of_x(sites):
+    order = np.random.default_rng(0).permutation(len(sites[1]))
+    X, y = sites[0].rename(lambda row: f"row {row}").iloc[order], sites[1][order]
+    report = sp.study_report(X, y, modification="Kac")
+    for table, label in [(report.sites, 1), (report.missed, 0)]:
+        assert set(table.index) == set(X.index[y == label])
+        assert table[["protein", "position"]].equals(X.loc[table.index, ["protein", "position"]])
+    assert report.evaluation.scores.index.equals(X.index)
+    for table in (report.sites, report.missed, report.motifs):
+        assert set(table["modification"]) == {"acetylation"}
+    for figure in report.figures().values():
+        assert "Acetylation" in map(figure.axes[0].get_title, ["left", "right"])
+
+
+def test_the_sites_are_a_supplement_that_can_be_read_again(tmp_path):
+    protein = {"P1": "MSVIKMTDLDLAGKRVFIRADLNVPVKDGKVTSDARIRASLPTIELALKQGAK"}
+    peptides = ["ADLNVPVK(succ)DGK", "ADLNVPVK(succ)DGKVTSDAR", "MTDLDLAGK(succ)R"]
+    listed = pd.DataFrame(
+        {"protein": "P1", "peptide": peptides, "localization prob": [0.8, 0.97, 1]}
+    )
+    X, y = sp.read_sites(listed, protein)
+    sites = sp.study_report(X, y).sites
+    assert sites.loc[:, "position":"localization_probability"].to_numpy().tolist() == [
+        [14, "succinylation", "MTDLDLAGKR", 9, "identified", 1.0],
+        [27, "succinylation", "ADLNVPVKDGKVTSDAR", 8, "identified", 0.97],
+    ]
+    assert sites.filter(like="score").columns.tolist() == ["succpred_score"]
+    sites.to_csv(tmp_path / "sites.csv", index=False)
+    again = sp.read_sites(tmp_path / "sites.csv", protein)
+    assert again[0].equals(X)
+    assert again[1].tolist() == y.tolist()
+
+    plain = sp.study_report(*sp.read_sites(sites[["protein", "position"]], protein)).sites
+    assert plain["peptide"].tolist() == ["MTDLDLAGKR", "ADLNVPVKDGK"]
+    assert plain["position_in_peptide"].tolist() == [9, 8]
+    assert set(plain["peptide_source"]) == {"in silico"}
+    assert plain["localization_probability"].isna().all()
+
+
 def test_a_count_of_one_is_singular():
     X = sp.lysine_sites({"A": "MSVIAMTDLDLAGKRVFIRADLNVPV"})
     known = sp.KnownSites(X)
@@ -109,7 +151,7 @@ def test_a_count_of_one_is_singular():
     page = " ".join(sp.study_report(X, [1], known=known).to_html().split())
     assert "There is 1 site among 1 lysine of 1 protein." in page
     assert "<li>1 rejected match</li><li>2 reverse hits</li>" in page
-    assert not re.search(r"\b1 (lysines|sites|proteins|reports)", page.partition("<h2>Methods")[0])
+    assert not re.search(r"\b1 (lysines|sites|proteins|reports)", page)
 
 
 def test_the_sources_are_as_recent_as_those_of_the_studys_species():
@@ -139,7 +181,7 @@ def test_a_suspect_study_says_so_in_its_motifs_and_its_model(tmp_path):
     )
     assert found == {(-1, "K"), (-1, "R"), (1, "P")}
     with pytest.warns(UserWarning, match="Suspect study"):
-        pd.testing.assert_frame_equal(sp.find_motifs(X, y), report.motifs)
+        pd.testing.assert_frame_equal(sp.find_motifs(report.X, y), report.motifs)
     logo = report.figures()["motifs"].axes[0]
     for ax in (logo, sp.plotting.plot_enrichment(X, y, ax=logo.figure.add_subplot())):
         assert "Suspect" in ax.get_title("left")
@@ -151,10 +193,10 @@ def test_a_suspect_study_says_so_in_its_motifs_and_its_model(tmp_path):
 
 def test_a_report_that_was_pickled_with_fewer_parts_opens(report):
     old = copy.copy(report)
-    for name in ("sources", "coverage", "methods", "_published", "sites"):
+    for name in ("sources", "coverage", "methods", "_published", "_proteome", "sites"):
         vars(old).pop(name, None)
     old = pickle.loads(pickle.dumps(old))
-    assert list(old.sites) == ["protein", "gene", "position", "window", "score"]
+    assert old.sites.equals(report.sites.loc[:, :"succpred_score"])
     assert "Published with another" in old.to_html()
 
 
