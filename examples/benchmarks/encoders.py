@@ -1,9 +1,10 @@
-"""Time the encoders, sources and evaluation, or compare the encoders with their peers.
+"""Time the encoders, sources and evaluation, or compare the encoders with other libraries.
 
 python examples/benchmarks/encoders.py  # CPU seconds on the hasan test and training sets
 python examples/benchmarks/encoders.py PEERS_PYTHON [IFEATURE_FOLDER]
 
-docs/speed.md says how to install the peers. The folder is a clone of Superzchen/iFeature on GitHub.
+PEERS_PYTHON is a Python that has the other libraries; docs/speed.md says how to install them.
+IFEATURE_FOLDER is a clone of Superzchen/iFeature on GitHub.
 """
 
 import json
@@ -48,7 +49,7 @@ def compare_outputs(whole: list[str]) -> None:
     peptides = [peptide for some in kinds.values() for peptide in some]
     for name, theirs in from_peers("encode", peptides).items():
         ours, columns = ENCODERS[name].fit_transform(peptides), ENCODERS[name].feature_names()
-        # iFeatureOmega has these two in alphabetical order.
+        # iFeatureOmega puts the columns of these two encoders in alphabetical order.
         order = np.argsort(columns) if name in ("AAC", "CKSAAP") else np.arange(len(columns))
         differs = ~np.isclose(ours[:, order], theirs, rtol=1e-5, atol=1e-6)
         for kind, rows in zip(kinds, np.split(differs, len(kinds)), strict=True):
@@ -57,7 +58,7 @@ def compare_outputs(whole: list[str]) -> None:
 
 
 def compare_speeds(peptides: list[str]) -> None:
-    print("| Encoder | Ours | iFeatureOmega | Ratio | A faster peer |\n|---|---|---|---|---|")
+    print("| Encoder | succpred | iFeatureOmega | Ratio | Faster library |\n|---|---|---|---|---|")
     for name, theirs in from_peers("time", peptides).items():
         times = []
         for _ in range(9):
@@ -70,7 +71,7 @@ def compare_speeds(peptides: list[str]) -> None:
 
 
 def jobs(X: Any, y: np.ndarray) -> dict[str, Callable[[], Any]]:
-    """List a call of each public encoder, source and function that needs no outside program."""
+    """Return a job to time for each encoder, source and function that needs no other program."""
     sequences, scores = list(X["sequence"].unique()), np.random.default_rng(0).random(len(y))
     found = {"PredictedProfiles": partial(sp.PredictedProfiles().get, sequences, "pssm")}
     for name in sp.encoders.__all__:

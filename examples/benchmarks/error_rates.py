@@ -1,6 +1,9 @@
-"""How often `evaluate`'s intervals miss and its p-values are under 0.05, between equal models.
+"""Measure the error rates of `evaluate`'s confidence intervals and p-values, by simulation.
 
-python examples/benchmarks/error_rates.py [trials]
+    python examples/benchmarks/error_rates.py [trials]
+
+Two equally good tools are compared. At most 5% of the 95% intervals should miss the true value, and
+at most 5% of the p-values should be under 0.05.
 """
 
 import sys
@@ -12,7 +15,8 @@ import pandas as pd
 import succpred as sp
 
 TRIALS = int(sys.argv[1]) if len(sys.argv) > 1 else 100
-SEPARATIONS = [0, 1.4, 2.6]  # of the classes' scores: AUROCs of about 0.5, 0.8 and 0.95
+# The distance between the two classes' mean scores, for AUROCs of about 0.5, 0.8 and 0.95.
+SEPARATIONS = [0, 1.4, 2.6]
 random = np.random.default_rng(0)
 
 
@@ -44,7 +48,7 @@ for n_proteins in (1, 2, 3, 5, 8, 12, 20, 50):
         p_values.append(result.differences()["p_value"])
     misses, p_values = pd.concat(misses), pd.concat(p_values).dropna()
     print(
-        f"{n_proteins} proteins: {misses['auroc'].notna().mean():.0%} get an interval of AUROC. "
+        f"{n_proteins} proteins: {misses['auroc'].notna().mean():.0%} get an AUROC interval. "
         f"Of all intervals {misses.mean(axis=None):.1%} miss, and of all p-values "
         f"{(p_values < 0.05).mean():.1%} are under 0.05.",
         flush=True,

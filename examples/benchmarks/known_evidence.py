@@ -1,6 +1,6 @@
-"""What `KnownSiteEvidence` adds on the human and mouse proteins of PLMD, in folds by family.
+"""Measure what `KnownSiteEvidence` adds on the human and mouse proteins of PLMD.
 
-Needs MMseqs2.
+The folds are split by homology cluster, which needs MMseqs2.
 """
 
 import succpred as sp

@@ -1,8 +1,9 @@
-"""How well `KnownSites.lookup` matches: by chance, in orthologues, and in this very protein.
-
-Needs MMseqs2.
+"""Measure the accuracy of `KnownSites.lookup`. Needs MMseqs2.
 
     python examples/benchmarks/known_matching.py [chance] [orthologues] [same_site]
+
+`chance` counts the false matches in shuffled proteins, and `orthologues` the sites of orthologues
+that are missed. `same_site` checks that a protein's own sites are told apart from a homologue's.
 """
 
 import sys
@@ -28,7 +29,7 @@ proteomes = {
 
 
 def shuffled(sequence: str, stretch: int) -> str:
-    """Shuffle within stretches. Short ones keep a region of low complexity as it is."""
+    """Shuffle the residues within each stretch. Short stretches keep low-complexity regions."""
     letters = np.frombuffer(sequence.encode(), dtype=np.uint8)
     order = np.argsort(np.arange(len(letters)) // stretch + rng.random(len(letters)))
     return letters[order].tobytes().decode()
@@ -59,7 +60,7 @@ def best_alignments(queries: dict[str, str], targets: dict[str, str]) -> pd.Data
 
 
 def orthologues() -> None:
-    """Carry each mouse succinylation site to a human lysine, by alignment and by lookup."""
+    """Map each mouse succinylation site to a human lysine, by alignment and by `lookup`."""
     mouse = reports.query("species == @MOUSE and modification == 'succinylation'").dropna()
     mouse = mouse[mouse["sequence"] == mouse.groupby("protein")["sequence"].transform("first")]
     hits = best_alignments(dict(mouse[["protein", "sequence"]].to_numpy()), proteomes[HUMAN])
@@ -83,7 +84,7 @@ def orthologues() -> None:
 
 
 def same_site() -> None:
-    """Compare `reported` with a join by accession and window."""
+    """Compare the `same_site` matches with a plain join on accession and window."""
     succinylation = reports.query("modification == 'succinylation'")
     windows = succinylation.drop(columns="sequence").rename(columns={"window": "peptide"})
     collections = {
@@ -96,28 +97,34 @@ def same_site() -> None:
         X["window"] = sp.sites.as_sites(X).peptides(10, "_")
         own = succinylation.loc[succinylation["species"] == species, ["protein", "window"]]
         listed = pd.MultiIndex.from_frame(X[list(own)]).isin(pd.MultiIndex.from_frame(own))
-        foreign = succinylation.loc[succinylation["species"] != species, "window"]
-        trap = ~listed & X["window"].isin(foreign)
-        print(f"{species}: {listed.sum():,} listed; {trap.sum():,} others have a foreign window")
-        X, listed = X[(kept := X["protein"].isin(X["protein"][listed | trap]))], listed[kept]
-        # A construct: a tag in place of the first 30 residues.
+        other_windows = succinylation.loc[succinylation["species"] != species, "window"]
+        is_decoy = ~listed & X["window"].isin(other_windows)
+        print(
+            f"{species}: {listed.sum():,} published sites; {is_decoy.sum():,} other lysines have "
+            "the same window as a site of another species"
+        )
+        X, listed = X[(kept := X["protein"].isin(X["protein"][listed | is_decoy]))], listed[kept]
+        # Imitate a tagged construct, by replacing the first 30 residues with a His tag.
         inside = (X["position"] > 30).to_numpy()
         tagged = X[inside].assign(
             sequence=X["sequence"][inside].astype(object).map(lambda text: TAG + text[30:]),
             position=X["position"][inside] - 30 + len(TAG),
         )
-        trials = [(name, them, X, listed) for name, them in collections.items()]
-        for name, them, sites, truth in [*trials, ("as constructs", known, tagged, listed[inside])]:
-            found = them.lookup(sites).query("same_site and modification == 'succinylation'")
+        trials = [(name, collection, X, listed) for name, collection in collections.items()]
+        for name, collection, sites, truth in [
+            *trials,
+            ("as constructs", known, tagged, listed[inside]),
+        ]:
+            found = collection.lookup(sites).query("same_site and modification == 'succinylation'")
             ours = sites.index.isin(found.index[found["species"] == species])
             wrong = found[found.index.isin(sites.index[~ours])].drop_duplicates(
                 ["protein", "position"]
             )
             theirs = set(succinylation.loc[succinylation["species"] != species, "sequence"])
-            twins = sum(proteome[protein] in theirs for protein in wrong["protein"])
+            identical = sum(proteome[protein] in theirs for protein in wrong["protein"])
             print(
                 f"  {name}: {(truth & ~ours).sum()} missed; {(ours & ~truth).sum()} added from "
-                f"another accession; {len(wrong)} from another species, {twins} of them in "
+                f"another accession; {len(wrong)} from another species, {identical} of them in "
                 "identical proteins"
             )
 

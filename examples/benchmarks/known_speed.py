@@ -1,8 +1,8 @@
-"""What known sites cost: `succpred predict` with and without them, and inputs that grow.
-
-Each command has a process of its own. It needs Linux, for its measure of memory.
+"""Time `succpred predict` with and without known sites, and the lookup on growing inputs.
 
     python examples/benchmarks/known_speed.py [commands] [growth]
+
+Each command runs in a separate process. Measuring its memory needs Linux.
 """
 
 import os
@@ -46,7 +46,7 @@ def commands() -> None:
 
 
 def growth() -> None:
-    """Annotate near-identical proteins with reports, so each lists the others as relatives."""
+    """Time the worst case: near-identical proteins that all list each other as homologues."""
     rng, alphabet = np.random.default_rng(0), np.array([*sp.AMINO_ACIDS])
     ancestor = rng.choice([*alphabet, "K"], 400)
     for count in (30, 100, 300):
@@ -56,7 +56,7 @@ def growth() -> None:
         known, began = sp.KnownSites(X[rng.random(len(X)) < 0.3]), time.process_time()
         answer = known.annotate(X)["relatives"]
         cpu, size = time.process_time() - began, answer.str.len().sum()
-        print(f"{count} proteins: {cpu:.2f} s of CPU for an answer of {size:,} characters")
+        print(f"{count} proteins: {cpu:.2f} s of CPU for an output of {size:,} characters")
 
 
 if __name__ == "__main__":

@@ -1,9 +1,10 @@
-"""Hide a quarter of a study's sites, and count those that each ranking puts in its top 100.
+"""Hide a quarter of a study's sites, and count how many each ranking puts in its top 100.
 
     python examples/benchmarks/missed_sites.py [--development] [--draws N]
 
-`rank_missed_sites` was designed on the development sets: all of PLMD's sites in four species, and
-its glutarylation sites. It is reported on three single studies, with other hidden quarters.
+By default it runs on three single studies, which give the figures in the manual. `--development`
+runs the data on which `rank_missed_sites` was designed: all of PLMD's sites in four species, and
+its glutarylation sites. The two modes hide different random quarters.
 """
 
 import argparse
@@ -26,7 +27,7 @@ DEVELOPMENT = [
     "Escherichia coli",
 ]
 
-# The site model of the three simpler recipes. It needs no calibration, which keeps the order.
+# The site model of the three simple rankings. It is uncalibrated, since only the order matters.
 ENCODERS = [
     sp.TrypticContext(),
     sp.PeptideComposition(),
@@ -42,7 +43,8 @@ def reported_studies() -> Iterator[tuple[str, pd.DataFrame, np.ndarray]]:
     reports = reports[reports["modification"] == "succinylation"]
     for species, paper in REPORTED.items():
         rows = reports[(reports["species"] == species) & reports["pubmed"].str.contains(paper)]
-        rows = rows.assign(protein=rows["sequence"].cat.codes.astype(str))  # a name a version
+        # Give each version of a protein's sequence its own name.
+        rows = rows.assign(protein=rows["sequence"].cat.codes.astype(str))
         X = sp.lysine_sites(dict(zip(rows["protein"], rows["sequence"], strict=True)))
         listed = set(zip(rows["protein"], rows["position"], strict=True))
         yield species, X, X.set_index(["protein", "position"]).index.isin(listed).astype(int)
@@ -60,7 +62,8 @@ def hide_a_quarter(X: pd.DataFrame, y: np.ndarray, seed: int) -> pd.DataFrame:
     sites, seen = np.flatnonzero(y), y.copy()
     seen[np.random.default_rng(seed).choice(sites, len(sites) // 4, replace=False)] = 0
     study = X[["protein", "position", "sequence"]].assign(real=y, seen=seen)
-    # A study lists no protein without a site. Left in, such a protein would give its site away.
+    # Drop the proteins whose sites are all hidden. A real study would not list them, so their
+    # presence would leak the fact that they have a hidden site.
     return study[study.groupby("protein")["seen"].transform("any")].reset_index(drop=True)
 
 
@@ -70,13 +73,14 @@ def rankings(study: pd.DataFrame) -> pd.DataFrame:
     folds = sp.ProteinKFold(5).split(study, seen)
     held_out = cross_val_predict(trees, features, seen, cv=folds, method="predict_proba")[:, 1]
     ours = sp.rank_missed_sites(study, seen)
+    prevalence = seen.groupby(study["protein"]).transform("mean")
     scores = {
         "out of fold": held_out,
-        "plainly fitted": trees.fit(features, seen).predict_proba(features)[:, 1],
-        "out of fold × share": held_out * seen.groupby(study["protein"]).transform("mean"),
+        "fitted on all sites": trees.fit(features, seen).predict_proba(features)[:, 1],
+        "out of fold × protein's prevalence": held_out * prevalence,
         "rank_missed_sites": ours["score"],
-        "  less from_protein": ours["score"] - ours["from_protein"],
-        "  less from_neighbours": ours["score"] - ours["from_neighbours"],
+        "  without from_protein": ours["score"] - ours["from_protein"],
+        "  without from_neighbours": ours["score"] - ours["from_neighbours"],
     }
     return pd.DataFrame(scores, study.index)[seen == 0]
 

@@ -1,6 +1,6 @@
-"""How well do a lysine's neighbours alone rank the observable lysines of a protein?
+"""Measure how well the neighbouring residues alone rank the observable lysines of a protein.
 
-This is the evidence behind `from_neighbours` in `variant_effects`.
+The result shows how far to trust the column `from_neighbours` of `variant_effects`.
 """
 
 import numpy as np
@@ -14,10 +14,13 @@ X, y = sp.datasets.fetch_hasan("train", return_X_y=True)
 observable = site_peptides(as_sites(X)).observable
 X, y = X[observable], y[observable]
 
-# K, R and padding tell where the peptide ends. A blank would too, so other residues stand in.
+# K, R and padding reveal where the tryptic peptide ends, and so how detectable it is. A mask
+# character would reveal that too, so replace them with random other residues.
 letters = np.array([list(window) for window in as_sites(X).peptides(10)])
-is_cut = np.isin(letters, ["K", "R", "-"])
-letters[is_cut] = np.random.default_rng(0).choice(letters[~is_cut], is_cut.sum())
+is_peptide_end = np.isin(letters, ["K", "R", "-"])
+letters[is_peptide_end] = np.random.default_rng(0).choice(
+    letters[~is_peptide_end], is_peptide_end.sum()
+)
 letters[:, 10] = "K"
 windows = X[["protein"]].assign(peptide=["".join(window) for window in letters])
 

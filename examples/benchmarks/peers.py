@@ -1,4 +1,4 @@
-"""Run the peers' encoders. `encoders.py` calls this with the peers' own Python.
+"""Run the encoders of other libraries. `encoders.py` runs this in their Python environment.
 
 python peers.py (time|encode) PEPTIDES OUTPUT [IFEATURE_FOLDER]
 """
@@ -55,7 +55,7 @@ def others() -> dict[str, dict[str, Encode]]:
     }
     for folder in sys.argv[4:]:
         cksaap = runpy.run_path(f"{folder}/codes/CKSAAP.py")["CKSAAP"]
-        # It gives lists, and is not charged for making a matrix of them.
+        # It returns lists. The time to convert them to a matrix is not counted.
         found["CKSAAP"]["iFeature"] = lambda batch, run=cksaap: run(
             list(enumerate(batch)), 4, order=None
         )
@@ -70,7 +70,7 @@ def seconds(encode: Encode, peptides: list[str], size: int) -> float:
 
 
 def timings(name: str) -> dict[str, float]:
-    """Time iFeatureOmega, and any peer that beats it in a trial, each at its best batch size."""
+    """Time iFeatureOmega, and the fastest library in a trial, each at its best batch size."""
     peers = {"iFeatureOmega": partial(omega, OMEGA[name]), **others().get(name, {})}
     trials = {
         peer: min((seconds(encode, peptides[:TRIAL], size), size) for size in BATCHES)
@@ -81,13 +81,13 @@ def timings(name: str) -> dict[str, float]:
 
 
 task, peptides, output = sys.argv[1], Path(sys.argv[2]).read_text().split(), Path(sys.argv[3])
-gc.disable()  # which spares the peers from scanning their millions of objects
+gc.disable()  # or the collector would slow these libraries by scanning their many objects
 with tempfile.TemporaryDirectory() as folder:
     scratch = Path(folder)
     (scratch / "settings.json").write_text(json.dumps(OMEGA_SETTINGS))
     if task == "time":
         results = {name: timings(name) for name in OMEGA}
-    else:  # it refuses PseAAC for a peptide that, without its padding, is too short
+    else:  # iFeatureOmega refuses PseAAC for a peptide that is too short without its padding
         names = [name for name in OMEGA if name != "PseAAC"]
         results = {name: omega(OMEGA[name], peptides).tolist() for name in names}
 output.write_text(json.dumps(results))

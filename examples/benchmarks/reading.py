@@ -1,6 +1,6 @@
 """CPU time and peak memory of `read_sites` on very long, very wide and very sparse tables.
 
-Each is read in a fresh process, and the figures include its imports. It needs Linux or macOS.
+Each file is read in a new process, and the figures include the imports. Needs Linux or macOS.
 """
 
 import gzip
@@ -18,7 +18,7 @@ import openpyxl
 import succpred as sp
 
 ROWS = 10**6
-# The header, and a row of a peptide with two lysines, of which the first is marked.
+# Each file's header, and its row for a peptide with two lysines, of which the first is modified.
 REPORTS = {
     "fragpipe_psms.tsv": (
         "Peptide\tAssigned Modifications\tK:100.0160\tProtein",
@@ -70,7 +70,7 @@ def read(path: Path) -> None:
 if __name__ == "__main__":
     if len(sys.argv) == 1:
         with tempfile.TemporaryDirectory() as folder:
-            # Even the writing has a process of its own, since a child inherits the peak of memory.
+            # Write the files in a separate process too: a child inherits its parent's peak memory.
             for name in ["", *FILES]:
                 subprocess.run([sys.executable, __file__, Path(folder, name)], check=True)
     elif (path := Path(sys.argv[1])).is_dir():

@@ -1,4 +1,4 @@
-"""What the source of the tracks does to each model, cross-validated on `fetch_cplm`.
+"""Measure how the source of the per-residue tracks affects each model, on `fetch_cplm`.
 
 Needs BLAST+, the esm extra, and the B. subtilis proteome under $SUCCPRED_DATA/proteomes.
 It writes the PSI-BLAST database to the path that it is given:
@@ -22,7 +22,7 @@ for species in ("Escherichia coli", "Mycobacterium tuberculosis", "Saccharomyces
 database = Path(sys.argv[1])
 database.write_text("".join(f">protein\n{s}\n" for s in sorted({*pool.values(), *sequences})))
 
-# PSI-BLAST gives only the PSSM tracks; the others then stay predicted.
+# The source of the PSSM, and that of structure and disorder, which PSI-BLAST does not supply.
 sources = {
     "predicted": (sp.PredictedProfiles(), sp.PredictedProfiles()),
     "PSI-BLAST": (sp.PsiBlast(database), sp.PredictedProfiles()),

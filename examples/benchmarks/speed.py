@@ -1,8 +1,8 @@
-"""Time succpred beside release 0.3.0 and beside its peers, in one run on an idle machine.
+"""Time succpred against release 0.3.0 and against alternatives. Run it on an idle machine.
 
     python examples/benchmarks/speed.py [PART ...]
 
-It needs a git clone, the esm extra and a POSIX system. PARTS, at the end, has the names.
+It needs a git clone, the esm extra and a POSIX system. The parts are listed in `PARTS`, at the end.
 """
 
 import compileall
@@ -43,7 +43,7 @@ def timed(job):
 
 
 def both_versions(work: str, *arguments: object, repeats: int = 1) -> None:
-    """Run Python with each version, and print the median time, the memory and its last words."""
+    """Run Python with each version, and print its median time, memory and final output."""
     taken = {}
     for version, folder in {RELEASE: scratch / RELEASE, "now": ROOT}.items():
         command = [sys.executable, "-c", MEASURE, sys.executable, *map(str, arguments)]
@@ -130,7 +130,7 @@ def ifs_dbptm() -> None:
 
 
 def ifs_unbalanced() -> None:
-    """Fit on a twelfth of hasan train, four times over, and score a third that none overlaps."""
+    """Fit on each of four twelfths of hasan train, and score on a separate third."""
     data = """
 X, y = sp.datasets.fetch_hasan("train", return_X_y=True)
 parts = [rows for _, rows in sp.ProteinKFold(12).split(X, y)]
@@ -163,13 +163,13 @@ print(f"best AUROC {scores.max():.6f}, mean {scores.mean():.6f}")
 
 
 def inner_folds() -> None:
-    """Show what Success's threshold loses by being learned on two inner folds."""
+    """Compare learning Success's decision threshold on two and on three inner folds."""
     X, y = sp.datasets.fetch_cplm(return_X_y=True)
     train, test = next(sp.ProteinKFold(3).split(X, y))
     for cv in (2, 3):
         models = [sp.make_success(cv=cv, random_state=seed) for seed in range(5)]
-        calls = [model.fit(X.iloc[train], y[train]).predict(X.iloc[test]) for model in models]
-        found = [balanced_accuracy_score(y[test], called) for called in calls]
+        predictions = [model.fit(X.iloc[train], y[train]).predict(X.iloc[test]) for model in models]
+        found = [balanced_accuracy_score(y[test], predicted) for predicted in predictions]
         print(f"{cv} inner folds: balanced accuracy {np.mean(found):.4f} ± {np.std(found):.4f}")
 
 
@@ -196,7 +196,7 @@ def sampler() -> None:
         neighbours = NearestNeighbors(n_neighbors=ours.k_).fit(features).kneighbors()[1]
         kept[:] = np.flatnonzero((y == 1) | ~y[neighbours].any(axis=1))
 
-    report("KNNUndersampler", taken, "NearestNeighbors, told k", seconds(with_the_right_k, 3))
+    report("KNNUndersampler", taken, "NearestNeighbors, given k", seconds(with_the_right_k, 3))
     print("rows that differ:", len(np.setxor1d(kept, ours.sample_indices_)))
 
 
@@ -209,7 +209,7 @@ def selector() -> None:
         taken.append(seconds(partial(model.fit, X.iloc[train], y[train])))
         auroc = roc_auc_score(y[test], model.predict_proba(X.iloc[test])[:, 1])
         print(f"{search}: {model['select'].n_features_} of 40 features, held-out AUROC {auroc:.4f}")
-    report("coarse to fine", taken[0], "every prefix", taken[1])
+    report("coarse to fine", taken[0], "exhaustive", taken[1])
 
 
 def language_model() -> None:

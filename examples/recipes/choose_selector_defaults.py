@@ -1,11 +1,12 @@
-"""Compare the selector's metrics and rules on held-out rows, to choose its defaults.
+"""Compare the feature selector's metrics and rules on held-out rows, to choose its defaults.
 
     python examples/recipes/choose_selector_defaults.py
 
-It uses other modifications and two sets that are not proteins, so that the succinylation data on
-which IFS-LightGBM is reported play no part in the choice. Each set gives two training samples. On
-each, the selector scores one curve by every metric. LightGBM is then fitted on the features that
-each metric and rule would keep, and scored on rows that neither has seen.
+The data sets are other modifications and two sets that are not proteins, so that the succinylation
+data on which IFS-LightGBM is reported play no part in the choice. Each data set is split in two,
+and each half is the training set once. On that half, the selector computes its curve for every
+metric. LightGBM is then fitted on the features that each metric and rule would keep, and is scored
+on the other half.
 """
 
 from collections.abc import Iterator
@@ -25,7 +26,7 @@ from succpred.splitting import known_groups
 METRICS, RULES = ["roc_auc", "average_precision", "f1"], ["best", "one_se"]
 SIZES = [3, 6, 10, 18, 31, 54, 93, 161, 278, 482]
 MOST_ROWS, INNER_FOLDS = 12_000, 3
-# Typical of what the search finds.
+# Hyperparameters typical of those that the Bayesian search finds.
 FINAL = {"n_estimators": 250, "learning_rate": 0.04, "num_leaves": 12, "colsample_bytree": 0.3}
 
 

@@ -1,4 +1,7 @@
-"""Write succpred/study/published.tsv: where the sites of each large succinylome in dbPTM lie."""
+"""Write succpred/study/published.tsv, with which `check_study` compares a new study.
+
+The file has the result of the missed-cleavage test for each large succinylome in dbPTM.
+"""
 
 from importlib.resources import files
 

@@ -1,6 +1,8 @@
-"""The model card's figures. Needs MMseqs2.
+"""Print the figures of docs/model-card.md. Needs MMseqs2.
 
-python examples/recipes/score_shipped_models.py [part ...]   # the parts are listed at the end
+    python examples/recipes/score_shipped_models.py [part ...]
+
+The parts are the keys of `PARTS`, at the end of this file. By default all of them run.
 """
 
 import sys
@@ -10,11 +12,11 @@ import numpy as np
 import pandas as pd
 from protein_stage import (
     known_sites,
+    protein_classifier,
     protein_model,
-    protein_rows,
-    protein_trees,
-    species_rows,
-    studied,
+    protein_training_set,
+    species_features,
+    studied_species,
 )
 from site_data import (
     CORYNEBACTERIUM,
@@ -23,14 +25,14 @@ from site_data import (
     LABELLED,
     MOUSE,
     NOTHING,
+    PRETRAINED,
     SALMONELLA,
-    SHIPPED,
     SUCCINYLATION,
     TUBERCULOSIS,
     VIBRIO,
     YEAST,
-    Without,
-    family_folds,
+    LeftOut,
+    cluster_folds,
     first_lysines,
     lysines,
     proteins,
@@ -65,28 +67,28 @@ def show_calibration(probability: np.ndarray, y: np.ndarray, by: np.ndarray, edg
 
 
 def hasan() -> None:
+    """Score our models and the published predictors on the hasan test set."""
     X_test, y_test = sp.datasets.fetch_hasan("test", return_X_y=True)
     X, y = sp.drop_homologues(*sp.datasets.fetch_hasan("train", return_X_y=True), X_test)
     published = np.empty(len(y_test))  # its file lists the positives first
     file = sp.datasets.fetch_file("hasan/psuc_edbam_test_scores.csv")
     published[np.argsort(-y_test, kind="stable")] = pd.read_csv(file)["1"]
-    # The shipped protein model has seen these families, so the recipe is run again without them.
-    unseen = proteome_model(SUCCINYLATION, Without(families=proteins()["is_test"].to_numpy()))
-    for name, model in {"without them": unseen, "as shipped": None}.items():
+    # The pretrained protein model was trained on these proteins, so retrain without their clusters.
+    unseen = proteome_model(SUCCINYLATION, LeftOut(clusters=proteins()["is_test"].to_numpy()))
+    for name, model in {"retrained without them": unseen, "pretrained": None}.items():
         table = sp.predict_sites(X_test, model=model)
-        print(
-            f"{name}: {table['probability'].sum():.0f} expected, {table['predicted'].sum()} calls"
-        )
+        expected, predicted = table["probability"].sum(), table["predicted"].sum()
+        print(f"{name}: {expected:.0f} sites expected, {predicted} predicted")
     models = {
         "make_succpred": sp.make_succpred(),
-        "shipped": FrozenEstimator(sp.load_pretrained()),
+        "pretrained": FrozenEstimator(sp.load_pretrained()),
         "make_transfer": sp.make_transfer(),
-        "recipe, any protein": unseen.predict_proba(X_test)[:, 1],
-        "shipped, peptides": FrozenEstimator(sp.load_pretrained(input="peptide")),
+        "retrained, probability": unseen.predict_proba(X_test)[:, 1],
+        "pretrained, peptides": FrozenEstimator(sp.load_pretrained(input="peptide")),
         "pSuc-EDBAM": published,
     }
-    cuts = {"pSuc-EDBAM": 0.5, "recipe, any protein": unseen.threshold}
-    result = sp.evaluate(models, X, y, test=(X_test, y_test), thresholds=cuts)
+    thresholds = {"pSuc-EDBAM": 0.5, "retrained, probability": unseen.threshold}
+    result = sp.evaluate(models, X, y, test=(X_test, y_test), thresholds=thresholds)
     show(result)
     for reference in ("detectability baseline", "pSuc-EDBAM"):
         print(f"minus {reference}\n{result.differences(reference).xs('auroc', level=1).round(3)}")
@@ -98,7 +100,9 @@ def hasan() -> None:
     places = zip(X_test["protein"].astype(str).map(accession), X_test["position"], strict=True)
     theirs = listed.groupby(["accession", "site"])["score"].first().reindex(list(places)).to_numpy()
     rows = ~np.isnan(theirs)
-    scores = {name: result.scores[name].to_numpy()[rows] for name in ("make_succpred", "shipped")}
+    scores = {
+        name: result.scores[name].to_numpy()[rows] for name in ("make_succpred", "pretrained")
+    }
     print(f"The {rows.sum():,} lysines that LMSuccSite scores")
     paired = show_scores(scores | {"LMSuccSite": theirs[rows]}, X_test[rows], y_test[rows])
     print(paired.differences("LMSuccSite").query("metric in @SHOWN").round(3))
@@ -107,10 +111,11 @@ def hasan() -> None:
 def labelled_proteome(
     species: str, modification: str = SUCCINYLATION
 ) -> tuple[pd.DataFrame, np.ndarray]:
-    """Label mammals by dbPTM's accessions and positions, and microbes by PLMD's sequences.
+    """Return every lysine of a proteome, and whether it is a published site.
 
-    The sites of other modifications, and of the two proteomes that PLMD names otherwise, are placed
-    by their windows.
+    Succinylation sites of mammals come from dbPTM, matched by accession and position, and those of
+    microbes from PLMD, matched by sequence. Sites are matched by their windows instead for other
+    modifications, and for the two species whose proteins differ between PLMD and the proteome.
     """
     X = sp.lysine_sites(sp.datasets.fetch_proteome(species))
     if modification != SUCCINYLATION or species in (CORYNEBACTERIUM, VIBRIO):
@@ -131,12 +136,16 @@ def labelled_proteome(
 
 
 def show_totals(table: pd.DataFrame, y: np.ndarray) -> None:
-    probability, calls = table["probability"].to_numpy(), table["predicted"].to_numpy()
-    print(f"expected {probability.sum():,.0f}; {calls.sum():,} calls, {y[calls].sum():,} right")
+    probability, predicted = table["probability"].to_numpy(), table["predicted"].to_numpy()
+    print(
+        f"{probability.sum():,.0f} sites expected; {predicted.sum():,} predicted, of which "
+        f"{y[predicted].sum():,} are reported"
+    )
     show_calibration(probability, y, probability, [0, 0.01, 0.03, 0.1, 0.3, 1])
 
 
 def calibration() -> None:
+    """Compare the expected and the reported numbers of sites, for the pretrained model."""
     known = known_sites(NOTHING)
     for species in LABELLED:
         X, y = labelled_proteome(species)
@@ -145,11 +154,11 @@ def calibration() -> None:
     random, human = np.random.default_rng(0), sp.datasets.fetch_proteome(HUMAN)
     shuffled = [random.permutation(np.frombuffer(s.encode(), "u1")) for s in human.values()]
     table = sp.predict_sites({str(n): s.tobytes().decode() for n, s in enumerate(shuffled)})
-    print(f"shuffled human proteins: {table['predicted'].sum():,} calls")
+    print(f"shuffled human proteins: {table['predicted'].sum():,} predicted sites")
 
 
-def held_out(species: str, without: Without) -> None:
-    """Run the whole recipe without a species, or its succinylation, and score its proteome."""
+def held_out(species: str, without: LeftOut) -> None:
+    """Retrain without a species, or without its succinylation, and score its proteome."""
     (X, y), model = labelled_proteome(species), proteome_model(SUCCINYLATION, without)
     show_totals(table := sp.predict_sites(X, model=model), y)
     site = table["probability_if_modified"].to_numpy()
@@ -168,16 +177,16 @@ def held_out(species: str, without: Without) -> None:
         scores[name] = np.where(np.isnan(given[:, 2:]).all(axis=1), site * protein, updated)
         print(f"with {name}: expected {scores[name].sum():,.0f}")
     show_scores(scores, X, y)
-    print("with known, by the modifications that are reported at the lysine or its relatives")
+    print("with known, by the number of modifications reported at the lysine or in homologues")
     count = (evidence[:, 3::2] > 0).sum(axis=1)
     show_calibration(scores["known"], y, count, [-1, 0, 1, 2, 7])
 
 
 def bacterial_acetylation() -> None:
-    """Leave out a species' acetylation, and then the species altogether."""
+    """Score acetylation with a species' acetylation left out, then with the species left out."""
     for species in (E_COLI, TUBERCULOSIS, CORYNEBACTERIUM):
         (X, y), scores = labelled_proteome(species, "acetylation"), {}
-        cases = {"acetylation": Without(acetylation_of=species), "species": Without(species)}
+        cases = {"acetylation": LeftOut(acetylation_of=species), "species": LeftOut(species)}
         for name, without in cases.items():
             of_sites = site_model(labels(without), "acetylation")
             model = sp.ProteomeModel(of_sites, protein_model("acetylation", without))
@@ -186,75 +195,81 @@ def bacterial_acetylation() -> None:
 
 
 def new_species(species: str) -> None:
-    held_out(species, Without(species=species))
+    held_out(species, LeftOut(species=species))
 
 
-def studied_species(species: str) -> None:
-    pool, hidden = proteins(), False
-    if species == E_COLI:  # its site model is denied the homologues' succinylation too
+def well_studied_species(species: str) -> None:
+    pool, homologues = proteins(), False
+    if species == E_COLI:  # also leave homologues' succinylation out of its site model
         others = pool[(site_counts()[SUCCINYLATION] > 0) & (pool["species"] != species)]
         proteome = sp.datasets.fetch_proteome(species)
-        hidden = ~pool.index.isin(
+        homologues = ~pool.index.isin(
             sp.drop_homologues(first_lysines(others), others.index, proteome)[1]
         )
-    held_out(species, Without(succinylation_of=species, succinylation_in=hidden))
+    held_out(species, LeftOut(succinylation_of=species, succinylation_in=homologues))
 
 
-def families(n_folds: int = 3) -> None:
-    """Score each site model and its baseline in folds by family, which leave every task."""
-    fold, template = family_folds(n_folds), sp.make_detectability_baseline()
-    for name in SHIPPED:
+def clusters(n_folds: int = 3) -> None:
+    """Cross-validate each site model and its baseline. Held-out clusters leave every task."""
+    fold, template = cluster_folds(n_folds), sp.make_detectability_baseline()
+    for name in PRETRAINED:
         own = modified_lysines().loc[labels()[name].dropna().index]
         X, y, site_fold = site_table(own), own[name].to_numpy(), fold[own["owner"]]
         features = template["features"].fit_transform(X).to_numpy()
-        scores = pd.DataFrame(0.0, X.index, ["shipped recipe", "baseline"])
+        scores = pd.DataFrame(0.0, X.index, ["pretrained design", "baseline"])
         for number in range(n_folds):
             test = site_fold == number
             trees = clone(template[-1].estimator).fit(features[~test], y[~test])
             scores.loc[test, "baseline"] = trees.predict_proba(features[test])[:, 1]
-            model = site_model(labels(Without(families=fold == number)), name)
-            scores.loc[test, "shipped recipe"] = model.predict_proba(X[test])[:, 1]
+            model = site_model(labels(LeftOut(clusters=fold == number)), name)
+            scores.loc[test, "pretrained design"] = model.predict_proba(X[test])[:, 1]
         print(f"{name}: {own['owner'].nunique():,} proteins, {y.sum():,} sites, {len(y):,} lysines")
         show_scores(dict(scores.items()), X, y)
         if name == SUCCINYLATION:
-            probability = scores["shipped recipe"].to_numpy()
+            probability = scores["pretrained design"].to_numpy()
             show_calibration(probability, y, probability, [0, 0.02, 0.1, 0.2, 0.4, 0.6, 1])
             species = proteins()["species"].to_numpy()[own["owner"]]
-            for of, part in X.assign(y=y).join(scores).groupby(species):
-                best = part.sort_values("shipped recipe").groupby("protein").tail(3)
-                print(f"{of}: top three {best['y'].mean():.0%}")
-                show_scores({"shipped recipe": part["shipped recipe"]}, part, part["y"])
+            for of_species, part in X.assign(y=y).join(scores).groupby(species):
+                best = part.sort_values("pretrained design").groupby("protein").tail(3)
+                print(f"{of_species}: precision of each protein's top three {best['y'].mean():.0%}")
+                show_scores({"pretrained design": part["pretrained design"]}, part, part["y"])
 
 
 def protein_models(n_folds: int = 3) -> None:
-    """Rank proteins, in folds by family and with each studied species left out in turn."""
+    """Score the protein models, in folds by cluster and with each species left out in turn."""
 
-    def scored(name: str, species: str, without: Without, case: str) -> pd.DataFrame:
-        rows = species_rows(name, species, without).loc[case]
+    def scored(name: str, species: str, without: LeftOut, case: str) -> pd.DataFrame:
+        rows = species_features(name, species, without).loc[case]
         rows = rows[without.everything[rows.index]]
-        chance = protein_trees(*protein_rows(name, without)).predict_proba(rows)[:, 1]
-        return pd.DataFrame({"y": site_counts()[name][rows.index] > 0, "chance": chance})
+        probability = protein_classifier(*protein_training_set(name, without)).predict_proba(rows)[
+            :, 1
+        ]
+        return pd.DataFrame({"y": site_counts()[name][rows.index] > 0, "probability": probability})
 
-    def say(what: str, table: pd.DataFrame) -> None:
+    def show_ranking(what: str, table: pd.DataFrame) -> None:
         auroc, auprc = (
-            m(table["y"], table["chance"]) for m in (roc_auc_score, average_precision_score)
+            m(table["y"], table["probability"]) for m in (roc_auc_score, average_precision_score)
         )
-        print(f"{what}: {table['y'].mean():.0%} modified, {auroc:.3f} / {auprc:.3f}", flush=True)
+        figures = f"AUROC {auroc:.3f}, AUPRC {auprc:.3f}"
+        print(f"{what}: {table['y'].mean():.0%} modified, {figures}", flush=True)
 
-    folds = [Without(families=family_folds(n_folds) == number) for number in range(n_folds)]
-    for name in SHIPPED[1:]:
-        for species in (of := studied(name, NOTHING)):
+    folds = [LeftOut(clusters=cluster_folds(n_folds) == number) for number in range(n_folds)]
+    for name in PRETRAINED[1:]:
+        for species in (names := studied_species(name, NOTHING)):
             parts = [scored(name, species, without, "own species") for without in folds]
-            say(f"{name}, {species}, by family", pd.concat(parts))
-            if len(of) > 1:
-                say(
-                    f"{name}, {species}, left out",
-                    scored(name, species, Without(species), "relatives"),
+            show_ranking(f"{name}, {species}, clusters left out", pd.concat(parts))
+            if len(names) > 1:
+                show_ranking(
+                    f"{name}, {species}, species left out",
+                    scored(name, species, LeftOut(species), "homologues only"),
                 )
 
 
 def ubiquitination() -> None:
-    """Count the calls in eukaryotes and bacteria. No protein model saw the last two."""
+    """Count the predicted ubiquitination sites in eukaryotes, and in bacteria, which have none.
+
+    No protein model was trained on Salmonella or Anabaena.
+    """
     fetch = sp.datasets.fetch_proteome
     proteomes = {
         name: fetch(name) for name in (HUMAN, YEAST, "Arabidopsis thaliana", E_COLI, SALMONELLA)
@@ -264,11 +279,15 @@ def ubiquitination() -> None:
     )
     for name, proteome in proteomes.items():
         table = sp.predict_sites(proteome, modification="ubiquitination")
-        print(f"{name}: {table['predicted'].sum():,} calls among {len(table):,} lysines")
+        print(f"{name}: {table['predicted'].sum():,} predicted among {len(table):,} lysines")
 
 
 def benchmarks() -> None:
-    """Keep the authors' splits, which `evaluate` would refuse: they share proteins and windows."""
+    """Score `make_succpred` on the benchmarks of other modifications, as their authors split them.
+
+    Their training and test sets share proteins and windows, which `evaluate(test=...)` would
+    refuse. So the model is fitted here, and only its scores are passed.
+    """
     for name in ("lactylation", "crotonylation", "beta-hydroxybutyrylation"):
         fetch = partial(sp.datasets.fetch_benchmark, name, return_X_y=True)
         print(name)
@@ -283,13 +302,13 @@ PARTS = {
     "tuberculosis": partial(new_species, TUBERCULOSIS),
     "glutamicum": partial(new_species, CORYNEBACTERIUM),
     "vibrio": partial(new_species, VIBRIO),
-    "human": partial(studied_species, HUMAN),
-    "mouse": partial(studied_species, MOUSE),
-    "studied-coli": partial(studied_species, E_COLI),
+    "human": partial(well_studied_species, HUMAN),
+    "mouse": partial(well_studied_species, MOUSE),
+    "studied-coli": partial(well_studied_species, E_COLI),
     "acetylation": bacterial_acetylation,
     "calibration": calibration,
     "hasan": hasan,
-    "families": families,
+    "clusters": clusters,
     "proteins": protein_models,
     "ubiquitination": ubiquitination,
     "benchmarks": benchmarks,

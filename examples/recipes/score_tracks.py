@@ -1,4 +1,4 @@
-"""Score a source's tracks on proteins that no network was trained on.
+"""Measure the accuracy of a source's per-residue tracks, on held-out proteins.
 
 python examples/recipes/score_tracks.py predicted
 python examples/recipes/score_tracks.py esm2
@@ -31,13 +31,13 @@ def compare(part: str, track: str) -> tuple[np.ndarray, np.ndarray]:
 
 began = time.perf_counter()
 got, true = compare("pssms", "frequency")
-print(f"{len(got) / (time.perf_counter() - began):.0f} residues a second, if nothing was cached")
+print(f"{len(got) / (time.perf_counter() - began):.0f} residues per second, if nothing was cached")
 blosum = blosum_tracks("".join(profile.sequence for profile in held_out["pssms"]))
 for name, rows in {sys.argv[1]: got, "BLOSUM62": blosum["frequency"]}.items():
     print(f"frequency, {name}: total variation {np.abs(rows - true).sum(axis=1).mean() / 2:.3f}")
 got, true = compare("pssms", "pssm")
 for name, rows in {sys.argv[1]: got, "BLOSUM62": blosum["pssm"]}.items():
-    print(f"pssm, {name}: r {np.corrcoef(rows.ravel(), true.ravel())[0, 1]:.3f}")
+    print(f"pssm, {name}: Pearson r {np.corrcoef(rows.ravel(), true.ravel())[0, 1]:.3f}")
 
 if not isinstance(source, sp.PsiBlast):
     got, true = compare("ts115", "ss3")

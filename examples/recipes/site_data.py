@@ -1,6 +1,7 @@
-"""The proteins and labelled lysines behind the shipped models.
+"""The proteins and labelled lysines that the pretrained models are trained on.
 
-Slow steps are kept in the library's cache, under `recipes`. Delete that folder after a change.
+The results of slow steps are kept in the library's cache, in the folder `recipes`. Delete that
+folder after you change the data or the library.
 """
 
 import tempfile
@@ -27,7 +28,7 @@ E_COLI, TUBERCULOSIS = "Escherichia coli", "Mycobacterium tuberculosis"
 CORYNEBACTERIUM, VIBRIO = "Corynebacterium glutamicum", "Vibrio parahaemolyticus"
 PLANTS = "plants"  # one group, since PlantPTM names no species
 SALMONELLA = "Salmonella typhimurium"
-# A whole proteome, and a succinylome.
+# The species that have both a whole proteome and a study of succinylation.
 LABELLED = [HUMAN, MOUSE, YEAST, E_COLI, TUBERCULOSIS, CORYNEBACTERIUM, VIBRIO]
 UNLABELLED = {
     "Podospora anserina": "UP000001197-P.anserina",
@@ -37,14 +38,14 @@ UNLABELLED = {
 }
 BACTERIA = [*LABELLED[3:], SALMONELLA, "Synechocystis", "Bacillus subtilis"]
 SUCCINYLATION = "succinylation"
-SHIPPED = [SUCCINYLATION, "acetylation", "malonylation", "crotonylation", "ubiquitination"]
-MODIFICATIONS = [*SHIPPED, "2-hydroxyisobutyrylation", "glutarylation", "sumoylation"]
+PRETRAINED = [SUCCINYLATION, "acetylation", "malonylation", "crotonylation", "ubiquitination"]
+MODIFICATIONS = [*PRETRAINED, "2-hydroxyisobutyrylation", "glutarylation", "sumoylation"]
 _PLANT_NAMES = ["", "Brachypodium distachyon", "Oryza sativa", "Solanum lycopersicum"]
 
 
 @cached
 def known_reports() -> pd.DataFrame:
-    """Return the published sites, without the studies whose sites crowd where trypsin skips."""
+    """Return the published sites, without the studies that are enriched at missed cleavages."""
     reports = sp.datasets.fetch_known_sites().without(suspect=True).reports.astype(object)
     reports["species"] = reports["species"].replace(_PLANT_NAMES, PLANTS)
     return reports[reports["modification"].isin(MODIFICATIONS)]
@@ -53,9 +54,10 @@ def known_reports() -> pd.DataFrame:
 @cache
 @cached
 def proteins() -> pd.DataFrame:
-    """Return a row per protein with a lysine, by species.
+    """Return one row for each protein that has a lysine, sorted by species.
 
-    `is_test` marks the hasan test proteins and their homologues, which the site network never sees.
+    `is_test` marks the hasan test proteins and their homologues, on which the site network is never
+    trained.
     """
     proteomes = {name: sp.datasets.fetch_proteome(name) for name in LABELLED}
     proteomes[PLANTS] = sp.datasets.fetch_proteome("Arabidopsis thaliana")
@@ -75,10 +77,11 @@ def proteins() -> pd.DataFrame:
 @cache
 @cached
 def lysines() -> pd.DataFrame:
-    """Return a row per lysine: its `owner` in `proteins`, `position`, and a flag per modification.
+    """Return one row per lysine, with its protein, its `position` and a flag per modification.
 
-    A report goes to the protein of its species that has its 21 residues, by preference the one
-    that it names, so the sites of isoforms and older versions count too.
+    `owner` is the protein's row in `proteins()`. A published site is assigned to a protein of the
+    same species that contains its 21-residue window, preferably the one that the publication names.
+    Sites of isoforms and of older versions of a sequence therefore count too.
     """
     pool, reports = proteins(), known_reports()
     X = sp.lysine_sites({str(number): text for number, text in pool["sequence"].items()})
@@ -103,7 +106,7 @@ def site_counts() -> pd.DataFrame:
 
 
 def first_lysines(table: pd.DataFrame) -> pd.DataFrame:
-    """Make a site table with one row for each of these proteins."""
+    """Make a site table with only the first lysine of each protein, to stand for the protein."""
     position = table["sequence"].str.find("K").astype(int) + 1
     return pd.DataFrame(
         {"protein": table.index.astype(str), "sequence": table["sequence"], "position": position}
@@ -111,7 +114,7 @@ def first_lysines(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def site_table(rows: pd.DataFrame) -> pd.DataFrame:
-    """Make the site table of some rows of `lysines`."""
+    """Make a site table from some rows of `lysines()`."""
     used, number = np.unique(rows["owner"], return_inverse=True)
     sequence = pd.Categorical(proteins()["sequence"].iloc[used]).take(number)
     names = pd.Categorical.from_codes(number, used.astype(str))
@@ -123,8 +126,12 @@ def _unlabelled_proteome(species: str) -> dict[str, str]:
 
 
 @cached
-def families() -> np.ndarray:
-    """Number the proteins by their cluster at 30% identity; those with no site each stand alone."""
+def clusters() -> np.ndarray:
+    """Return the number of each protein's homology cluster, at 30% identity.
+
+    Near-duplicate sequences share a cluster too. A protein that has no site is a cluster of its
+    own.
+    """
     pool = proteins()
     modified = pool.loc[site_counts().any(axis=1) & ~pool["is_test"], "sequence"]
     with tempfile.TemporaryDirectory() as name:
@@ -134,37 +141,37 @@ def families() -> np.ndarray:
             "mmseqs", "easy-cluster", "all.fasta", "all", "scratch", "--min-seq-id", 0.3,
             "-c", 0.5, "--cov-mode", 1, "-s", 4, "--threads", available_cores(), folder=folder,
         )  # fmt: skip
-        first, member = np.loadtxt(folder / "all_cluster.tsv", dtype=int).T
-    copies = pd.Series(known_groups(first_lysines(pool.loc[modified.index])), modified.index)
-    first_copy = copies.index.to_series().groupby(copies).transform("first")
-    links = np.hstack([[first, member], [first_copy, copies.index]])
+        representative, member = np.loadtxt(folder / "all_cluster.tsv", dtype=int).T
+    duplicates = pd.Series(known_groups(first_lysines(pool.loc[modified.index])), modified.index)
+    first_duplicate = duplicates.index.to_series().groupby(duplicates).transform("first")
+    links = np.hstack([[representative, member], [first_duplicate, duplicates.index]])
     return connected_groups(len(pool), *links)
 
 
-def family_folds(n_folds: int, seed: int = 0) -> np.ndarray:
-    """Give each protein the fold of its family."""
-    return np.random.default_rng(seed).integers(n_folds, size=len(proteins()))[families()]
+def cluster_folds(n_folds: int, seed: int = 0) -> np.ndarray:
+    """Assign each homology cluster to a random fold, and return each protein's fold."""
+    return np.random.default_rng(seed).integers(n_folds, size=len(proteins()))[clusters()]
 
 
 @dataclass(frozen=True, eq=False)
-class Without:
-    """What a run of the recipe may not learn, so that it can be tested there."""
+class LeftOut:
+    """The data to leave out of a training run, so that the models can be tested on it."""
 
-    species: str | None = None  # as if it had never been sequenced
-    succinylation_of: str | None = None
-    acetylation_of: str | None = None
-    families: np.ndarray | bool = False  # a mask of `proteins`
-    succinylation_in: np.ndarray | bool = False  # a mask too, for the site network alone
+    species: str | None = None  # both its labels and its sequences are left out
+    succinylation_of: str | None = None  # a species
+    acetylation_of: str | None = None  # a species
+    clusters: np.ndarray | bool = False  # a mask of `proteins()`: all their labels are left out
+    succinylation_in: np.ndarray | bool = False  # a mask, applied to the site network only
 
     @property
     def everything(self) -> np.ndarray:
-        """Mark the proteins of which nothing may be learned but their sequence."""
-        return (proteins()["species"] == self.species).to_numpy() | self.families
+        """Mark the proteins whose labels and measurements are all left out."""
+        return (proteins()["species"] == self.species).to_numpy() | self.clusters
 
     @property
     def succinylation(self) -> np.ndarray:
-        """Mark the proteins whose succinylation may not be learned."""
+        """Mark the proteins whose succinylation labels are left out."""
         return (proteins()["species"] == self.succinylation_of).to_numpy() | self.everything
 
 
-NOTHING = Without()
+NOTHING = LeftOut()

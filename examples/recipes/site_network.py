@@ -1,4 +1,7 @@
-"""Train the site network on eight modifications at once. All its data can be downloaded."""
+"""Train the site network on eight modifications at once, as one task each.
+
+All of its training data can be downloaded.
+"""
 
 from functools import cache
 
@@ -8,9 +11,9 @@ from site_data import (
     MODIFICATIONS,
     NOTHING,
     SUCCINYLATION,
-    Without,
+    LeftOut,
     cached,
-    family_folds,
+    cluster_folds,
     lysines,
     proteins,
     site_table,
@@ -33,45 +36,53 @@ ENCODERS += [sp.OneHotWindow(2), sp.ProteinComposition(), sp.ProteinSize()]
 
 @cache
 def modified_lysines() -> pd.DataFrame:
-    """Return every lysine of the proteins with any site, but for the hasan test families."""
+    """Return every lysine of the proteins with any site, except hasan test and its homologues."""
     table = lysines()
     is_modified = table[MODIFICATIONS].any(axis=1).groupby(table["owner"]).transform("any")
     table = table[is_modified & ~proteins()["is_test"].to_numpy()[table["owner"]]]
-    # A remote isoform can share a window with a test protein.
+    # An isoform too different for the homology search can still share a window with a test protein.
     test = TrainingSet(as_sites(sp.datasets.fetch_hasan("test").data))
     is_shared = test.holds(as_sites(site_table(table))).to_numpy(bool)
     return table[~table["owner"].isin(table["owner"][is_shared])]
 
 
-def labels(without: Without = NOTHING) -> pd.DataFrame:
-    """Give each task the lysines of its own proteins, and NaN elsewhere."""
+def labels(without: LeftOut = NOTHING) -> pd.DataFrame:
+    """Return the labels, with a column for each modification (task).
+
+    A lysine has a label for a task only if its protein has a site of that modification, and is NaN
+    otherwise.
+    """
     rows = modified_lysines()
-    teaches = rows.groupby("owner")[MODIFICATIONS].transform("any").to_numpy(copy=True)
-    teaches[without.everything[rows["owner"]]] = False
-    teaches[(without.succinylation | without.succinylation_in)[rows["owner"]], 0] = False
-    teaches[(proteins()["species"] == without.acetylation_of).to_numpy()[rows["owner"]], 1] = False
-    return rows[MODIFICATIONS].astype(np.float32).where(teaches)[teaches.any(axis=1)]
+    has_label = rows.groupby("owner")[MODIFICATIONS].transform("any").to_numpy(copy=True)
+    has_label[without.everything[rows["owner"]]] = False
+    has_label[(without.succinylation | without.succinylation_in)[rows["owner"]], 0] = False
+    has_label[(proteins()["species"] == without.acetylation_of).to_numpy()[rows["owner"]], 1] = (
+        False
+    )
+    return rows[MODIFICATIONS].astype(np.float32).where(has_label)[has_label.any(axis=1)]
 
 
 def model_input(index: pd.Index, kind: str) -> pd.DataFrame:
+    """Return these lysines as a site table (`kind="site"`) or as peptides (`"peptide"`)."""
     X = site_table(modified_lysines().loc[index])
     if kind == "site":
         return X
     return X[["protein"]].assign(peptide=as_sites(X).peptides(PEPTIDE_FLANK))
 
 
-def member_of(y: pd.DataFrame, network: NetworkClassifier) -> np.ndarray:
-    """Name for each row the member that must never see its family."""
-    return family_folds(network.members, seed=1)[modified_lysines().loc[y.index, "owner"]]
+def held_out_by(y: pd.DataFrame, network: NetworkClassifier) -> np.ndarray:
+    """Return for each row the network of the ensemble that is not trained on its cluster."""
+    return cluster_folds(network.members, seed=1)[modified_lysines().loc[y.index, "owner"]]
 
 
 @cached
 def trained(y: pd.DataFrame, kind: str, network: NetworkClassifier) -> NetworkClassifier:
+    """Fit the ensemble of networks on all tasks."""
     union = sp.encoders.encoder_union(ENCODERS).set_output(transform="pandas")
     features = clone(union).fit_transform(model_input(y.index, kind))
     weights = np.where(y[SUCCINYLATION].notna(), SUCCINYLATION_WEIGHT, 1)
     owner = modified_lysines().loc[y.index, "owner"]
-    return clone(network).fit(features, y, owner, weights, member_of(y, network))
+    return clone(network).fit(features, y, owner, weights, held_out_by(y, network))
 
 
 def site_model(
@@ -83,7 +94,8 @@ def site_model(
     own = y[modification].dropna().astype(int)
     X = model_input(own.index, kind)
     X = X.assign(modification=modification)
-    # The members' held-out families have calibrated it, so this fit only sets the threshold.
+    # The network is already calibrated on held-out clusters, so this fit only sets the decision
+    # threshold. The parameters are then restored, so that a clone trains from scratch.
     model = sp.make_succpred(encoders=ENCODERS, classifier=FrozenEstimator(head))
     folds = model["classifier"].cv
     model.set_params(classifier__cv=None).fit(X, own)
@@ -91,9 +103,9 @@ def site_model(
 
 
 def site_network(y: pd.DataFrame, kind: str) -> SiteNetwork:
-    """Return what `PretrainedScores` reads."""
+    """Return the network and each member's held-out proteins, for `PretrainedScores`."""
     network = trained(y, kind, NETWORKS[kind])
-    member = member_of(y, network)
+    member = held_out_by(y, network)
     held_out = [
         TrainingSet(as_sites(model_input(y.index[member == number], "site")), sides=1)
         for number in range(network.members)

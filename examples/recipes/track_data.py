@@ -1,4 +1,4 @@
-"""The labelled residues that train and test the track networks.
+"""The labelled residues for training and testing the networks that predict per-residue tracks.
 
 Reads `structure/` and `disorder/` under $SUCCPRED_DATA; docs/profiles.md lists their origins.
 """
@@ -34,7 +34,7 @@ def records(text: str) -> dict[str, list[str]]:
 
 
 def dssp_chains(held_out: bool) -> Iterator[Profile]:
-    """A tenth of the chains, picked by a hash of the name, is held out."""
+    """Yield the held-out or the training chains. A hash of the name holds out a tenth."""
     chains = pd.read_csv(DATA / "structure/chains.tsv", sep="\t", index_col="id")
     for name, chain in pd.read_csv(DATA / "structure/residues.tsv.gz", sep="\t").groupby("id"):
         if (zlib.crc32(name.encode()) % 10 == 0) != held_out or chains.ts115_homolog[name]:
@@ -86,7 +86,7 @@ def held_out_sets() -> dict[str, list[Profile]]:
 
 
 def training_sets() -> dict[str, list[Profile]]:
-    """Each source of labels, less whatever is 30% identical to any held-out protein."""
+    """Return each training set, without proteins 30% identical to any held-out protein."""
     sets = {
         "netsurfp": list(netsurfp_chains()),
         "chains": list(dssp_chains(held_out=False)),
@@ -96,5 +96,5 @@ def training_sets() -> dict[str, list[Profile]]:
     }
     held_out = [profile.sequence for part in held_out_sets().values() for profile in part]
     pool = sorted({profile.sequence for part in sets.values() for profile in part})
-    banned = {pool[target] for _, target in homologous_pairs(held_out, pool, 0.3)}
-    return {name: [p for p in part if p.sequence not in banned] for name, part in sets.items()}
+    homologues = {pool[target] for _, target in homologous_pairs(held_out, pool, 0.3)}
+    return {name: [p for p in part if p.sequence not in homologues] for name, part in sets.items()}

@@ -1,4 +1,4 @@
-"""The torch twin of succpred's NumPy network, and the loop that trains it."""
+"""A PyTorch version of succpred's NumPy network for per-residue tracks, and its training loop."""
 
 import time
 from collections.abc import Iterator
@@ -39,7 +39,7 @@ class TrackNetwork(nn.Module):
             padded = F.pad(centre, (0, 0, dilation, dilation))
             taps = torch.cat([padded[:, :length], centre, padded[:, 2 * dilation :]], dim=2)
             update = F.relu(self.local[block](taps) + self.whole[block](share @ centre))
-            # One mask a protein: drawing one per residue would take longer than the layer.
+            # One dropout mask per protein: one per residue would take longer than the layer.
             kept = F.dropout(torch.ones_like(update[:, :1]), self.dropout, self.training)
             state = state + self.mix[block](update * kept)
         return self.last(F.layer_norm(state, [width]))
@@ -75,7 +75,7 @@ def loss(outputs: Tensor, labels: Tensor) -> Tensor:
 
 
 def batches(examples: list[Example], rng: np.random.Generator) -> Iterator[list[Example]]:
-    """Group random crops of like length, so that little of a batch is padding."""
+    """Yield batches of random crops of similar length, so that they need little padding."""
     crops = []
     for inputs, labels in examples:
         start = rng.integers(max(len(inputs) - CROP, 0) + 1)

@@ -8,7 +8,7 @@ from track_training import CROP, TrackNetwork, targets, train
 
 from succpred.profiles import DEFAULT_MODEL, language_model
 
-# A sample of each source, since embedding takes far longer than training the heads.
+# How many proteins to sample from each training set, since computing the embeddings is slow.
 PROTEINS = {"chains": 1700, "netsurfp": 700, "pssms": 500, "caid1": 600}
 
 random.seed(0)

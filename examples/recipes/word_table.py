@@ -1,4 +1,8 @@
-"""Choose the words of `ConservedWords`, and learn their traits."""
+"""Build the k-mer table of `ConservedWords`: choose the k-mers, and average their traits.
+
+A "word" is a spaced k-mer: 8 of 11 consecutive residues, in a reduced alphabet. A trait is a
+property of a protein, such as its abundance.
+"""
 
 from functools import cache
 
@@ -16,7 +20,7 @@ from site_data import (
     SUCCINYLATION,
     TUBERCULOSIS,
     YEAST,
-    Without,
+    LeftOut,
     cached,
     proteins,
     site_counts,
@@ -43,7 +47,10 @@ _MITOCHONDRION = "GO:0005739|GO:0005759|GO:0005743"
 
 @cache
 def measurements() -> pd.DataFrame:
-    """Return each protein's `ppm` and whether it is `mitochondrial`, from tables placed by hand."""
+    """Return each protein's abundance (`ppm`) and whether it is `mitochondrial`.
+
+    These tables are not downloaded. docs/model-card.md says where to put them.
+    """
     folder, names = sp.datasets.data_home() / "proteins", proteins()["protein"]
     ppm = pd.concat(pd.read_csv(file, sep="\t") for file in sorted(folder.glob("paxdb4_*")))
     places = pd.read_csv(folder / "go_cellular_component.tsv.gz", sep="\t", index_col="protein")
@@ -55,11 +62,11 @@ def measurements() -> pd.DataFrame:
     )
 
 
-def protein_traits(without: Without) -> pd.DataFrame:
-    """Return each protein's traits from 0 to 1, missing where nobody has looked."""
+def protein_traits(without: LeftOut) -> pd.DataFrame:
+    """Return each protein's traits, scaled from 0 to 1, and NaN where they were not measured."""
     species, counts, measured = proteins()["species"], site_counts(), measurements()
     own, acyls = counts[SUCCINYLATION], counts[ACYLS].sum(axis=1)
-    ppm = measured["ppm"].fillna(0).clip(0.1)  # a protein that PaxDb lacks is rare
+    ppm = measured["ppm"].fillna(0).clip(0.1)  # assume low abundance if PaxDb has none
     traits = pd.DataFrame(
         {
             "succinylation": np.log1p(own).where(species.isin(LABELLED) | (own > 0)) / 2.5,
@@ -79,11 +86,15 @@ def protein_traits(without: Without) -> pd.DataFrame:
 @cache
 @cached
 def chosen_words(without: tuple[str, ...]) -> tuple[np.ndarray, ...]:
-    """Give each slot to one word, by a lottery that favours those that many species share.
+    """Choose one k-mer for each slot of the hash table, ignoring the species in `without`.
 
-    Returns the slots' checks and counts of species, and a slot and a protein for each occurrence.
-    A word's presence would betray a label, so the lottery reads none that any model is trained
-    or tested on.
+    Many k-mers hash to each slot. One wins a weighted random draw, which favours k-mers that many
+    species share, and those of short, abundant or modified proteins. If the draw used the labels of
+    a species that a model is trained or tested on, a k-mer's presence in the table would leak them.
+    So it uses only the labels of the other species.
+
+    Returns four arrays: each slot's check (the rest of its k-mer's hash) and number of species,
+    then the slot and the protein of each occurrence of a chosen k-mer.
     """
     pool, traits = proteins(), protein_traits(NOTHING)
     length = pool["sequence"].str.len().to_numpy(int)
@@ -103,32 +114,36 @@ def chosen_words(without: tuple[str, ...]) -> tuple[np.ndarray, ...]:
     is_labelled = pool["species"].isin(LABELLED) | pool["is_test"]
     is_notable = (traits["abundance"] > 0.5) | (is_modified & ~is_labelled)
     favour = ((1 + 3 * is_notable.to_numpy()) / np.sqrt(length)).astype(np.float32)
-    tickets = np.maximum.reduceat(favour[owner], starts) * n_species**3
-    draw = np.random.default_rng(0).standard_exponential(len(starts)) / tickets
+    weight = np.maximum.reduceat(favour[owner], starts) * n_species**3
+    # The smallest exponential variate divided by its weight wins in proportion to that weight.
+    draw = np.random.default_rng(0).standard_exponential(len(starts)) / weight
     slot, check = np.divmod(words[starts], 2 ** (32 - SLOT_BITS))
     best = np.full(2**SLOT_BITS, np.inf)
     np.minimum.at(best, slot, draw)
     won = draw == best[slot]
 
     checks = np.full(2**SLOT_BITS, 2**16 - 1, dtype=np.uint16)
-    spread = np.zeros(2**SLOT_BITS, dtype=np.uint8)
-    checks[slot[won]], spread[slot[won]] = check[won], n_species[won]
+    species_count = np.zeros(2**SLOT_BITS, dtype=np.uint8)
+    checks[slot[won]], species_count[slot[won]] = check[won], n_species[won]
     kept = np.repeat(won, np.diff(starts, append=len(words)))
-    return checks, spread, words[kept] >> (32 - SLOT_BITS), owner[kept]
+    return checks, species_count, words[kept] >> (32 - SLOT_BITS), owner[kept]
 
 
 def word_encoder(traits: pd.DataFrame, without: tuple[str, ...] = ()) -> ConservedWords:
-    """Average the traits over each word's proteins, as if some species had never been sequenced."""
-    checks, spread, slot, owner = chosen_words(without)
+    """Average the traits over each k-mer's proteins, ignoring the species in `without`."""
+    checks, species_count, slot, owner = chosen_words(without)
     levels = []
     for _, trait in traits.items():
         values = trait.to_numpy()[owner]
-        is_told = ~np.isnan(values)
+        is_known = ~np.isnan(values)
         count, total = (
-            np.bincount(slot[is_told], weights, len(checks)) for weights in (None, values[is_told])
+            np.bincount(slot[is_known], weights, len(checks))
+            for weights in (None, values[is_known])
         )
         levels.append((count > 0) + np.rint((LEVELS - 1) * total / np.maximum(count, 1)))
-    return ConservedWords(checks, np.array([*levels, spread], np.uint8), [*traits, "species"])
+    return ConservedWords(
+        checks, np.array([*levels, species_count], np.uint8), [*traits, "species"]
+    )
 
 
 def _is_new(values: np.ndarray) -> np.ndarray:
