@@ -69,7 +69,7 @@ from .sampling import KNNUndersampler
 from .selection import IncrementalFeatureSelector
 from .sequences import lysine_sites, read_proteins
 from .sites import AMINO_ACIDS, SiteIndexer, Sites, windows
-from .splitting import ProteinKFold, drop_homologues
+from .splitting import ProteinKFold, SitePipeline, drop_homologues
 from .study import (
     StudyCheck,
     StudyReport,
@@ -123,6 +123,7 @@ __all__ = [
     "PsiBlast",
     "SiteEncoder",
     "SiteIndexer",
+    "SitePipeline",
     "Sites",
     "StructureBigram",
     "StructureWindow",

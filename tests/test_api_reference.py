@@ -27,6 +27,7 @@ def test_every_public_name_is_on_exactly_one_page():
         if not inspect.ismodule(getattr(package, name))
     }
     counts = Counter(name for page in PAGES for name in entries(page))
+    assert "succpred.SitePipeline" in public
     assert public - set(counts) == set()
     assert [name for name, count in counts.items() if count > 1] == []
 
@@ -58,7 +59,7 @@ def test_see_also_becomes_a_list_of_links(extensions):
 def test_inherited_methods_lead_to_a_public_base(extensions):
     inherited = extensions["inherited_methods"]
     assert re.search(r"`fit`, .*`transform`.* from \[`SiteEncoder`\]", inherited(sp.PSSMBigram))
-    assert "`predict`" in inherited(sp.make_succpred().__class__)
-    assert "`fit`" not in inherited(sp.make_succpred().__class__)
+    assert "`predict`" in inherited(sp.SitePipeline)
+    assert "`fit`" not in inherited(sp.SitePipeline)
     assert "scikit-learn's `SelectorMixin`" in inherited(sp.IncrementalFeatureSelector)
     assert inherited(sp.KnownSites) == ""

@@ -40,6 +40,7 @@ EXEMPT = {
     "device": "It must not change a result.",
     "load_model.allow_external": "It turns an error into a model; see the tests of model files.",
     "save_model": "Its result is a file; see the tests of model files.",
+    "SitePipeline": "Its parameters are those of any Pipeline; see tests/splitting.",
     "drop_homologues": "It needs MMseqs2, as its own tests do.",
     "ProteinKFold.identity": "It needs MMseqs2, as its own tests do.",
     "PsiBlast": "It needs BLAST+, as its own tests do.",
