@@ -1,4 +1,4 @@
-"""Fitted models: what they are, their files, the shipped ones, predicting and explaining."""
+"""Working with fitted models: predictions, explanations, metadata, files and pretrained models."""
 
 from succpred.models._conserved_words import ConservedWords
 from succpred.models._evidence import EvidenceModel

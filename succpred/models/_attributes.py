@@ -1,9 +1,9 @@
-"""The attributes that each part of a model needs, so that a file which lacks one is refused.
+"""The attributes that each part of a model needs, so that an incomplete model file is rejected.
 
-An object from a file is filled in without its `__init__` or `fit`, so nothing else would notice
-before a prediction reads the attribute. A class that a file can hold needs an entry here if it
-learns anything, or if its attributes are not its constructor's arguments. Classes go by their
-names, because some of them load model files themselves.
+An object in a file is restored without calling its `__init__` or `fit`, so a missing attribute
+would otherwise go unnoticed until a prediction reads it. A class that a file can hold needs an
+entry here if it learns anything, or if its attributes differ from its constructor's arguments.
+The classes are named by strings, not imported, because some of them load model files themselves.
 """
 
 import inspect
@@ -14,14 +14,15 @@ from sklearn.base import BaseEstimator
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import FeatureUnion, Pipeline
 
-# What every instance has, where that is not the arguments of its constructor.
+# The attributes of every instance, for classes in which they are not the constructor's arguments.
 _CONSTRUCTED: dict[str, list[str]] = {
     "StoredTrees": ["booster_"],
-    "KnownSites": [],  # which reads all of its state as it is loaded
+    "KnownSites": [],  # loading reads all of its state, so anything missing fails there
     "PinnedESM2Profiles": ["model", "heads", "trained_on"],
     "TrainingSet": ["flank", "gaps"],
 }
-# What `fit` adds, after the migrations of earlier formats. A class also needs its bases' entries.
+# The attributes that `fit` adds, as they are after any migration from an earlier format. A class
+# also needs the attributes that are listed for its base classes.
 _FITTED: dict[str, list[str]] = {
     "CalibratedThresholdClassifier": [
         "classes_",
@@ -69,29 +70,29 @@ _FITTED: dict[str, list[str]] = {
 
 
 def parameter_names(kind: type) -> list[str]:
-    """Name the arguments of a constructor, without `*args` and `**kwargs`."""
+    """Return the names of a constructor's arguments, without `*args` and `**kwargs`."""
     found = inspect.signature(kind).parameters.values()
     return [p.name for p in found if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
 
 
 def constructed_attributes(kind: type) -> list[str]:
-    """Name the attributes that even an unfitted instance of one of our classes has."""
+    """Return the attributes that even an unfitted instance of a succpred class has."""
     return _CONSTRUCTED.get(kind.__name__, parameter_names(kind))
 
 
 def version_marks(kind: type) -> list[str]:
-    """Name the entries without which a migration would take a state for that of an old pickle."""
+    """Return the state entries whose absence would make a migration treat the state as old."""
     return ["format"] if "StoredDigest" in _class_names(kind) else []
 
 
 def check_present(kind: type, needed: Iterable[str], present: Iterable[str]) -> None:
-    """Refuse an instance of this class, unless it has all the attributes that are needed."""
+    """Raise a ValueError if any `needed` attribute of this class is not among those `present`."""
     if missing := sorted(set(needed) - set(present)):
         raise ValueError(f"its {kind.__name__} lacks the attribute {missing[0]!r}")
 
 
 def check_fitted_throughout(model: Any) -> None:
-    """Refuse a model in which a part that predictions use lacks anything that `fit` sets."""
+    """Raise a ValueError if a part that predictions use lacks an attribute that `fit` sets."""
     if isinstance(model, list | tuple):
         for item in model:
             check_fitted_throughout(item)
@@ -106,12 +107,12 @@ def _fitted_attributes(part: Any) -> Iterator[str]:
         yield from _FITTED.get(kind, [])
     if "SiteEncoder" in kinds and part.tracks:
         yield "source_"
-    if "ProteomeModel" in kinds and "estimators_" in vars(part):  # it works without `fit`
+    if "ProteomeModel" in kinds and "estimators_" in vars(part):  # `fit` is optional
         yield "learned_threshold_"
 
 
 def _parts_in_use(model: Any) -> Iterator[Any]:
-    """Yield what a fitted model predicts with, and not the templates that `fit` only clones."""
+    """Yield the parts that a fitted model predicts with, not those that `fit` only clones."""
     if isinstance(model, Pipeline):
         yield model.steps
     elif isinstance(model, FeatureUnion):

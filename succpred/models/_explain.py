@@ -1,4 +1,4 @@
-"""Why a site scored as it did, and what a model leans on."""
+"""Explaining a model: the contributions to each site's score, and overall feature importances."""
 
 from collections.abc import Callable
 from copy import copy, deepcopy
@@ -17,26 +17,34 @@ from succpred.models._proteome import site_model_of
 from succpred.models._response import positive_column
 from succpred.sites import Sites, SitesLike, as_sites, take_rows
 
-BLOCK_ROWS = 2000  # the network's intermediate arrays take about 20 kB a row
+BLOCK_ROWS = 2000  # the network's intermediate arrays take feature_table 20 kB a row
 
 
 @dataclass(frozen=True)
 class Explanation:
-    """Contributions in log-odds, with a row per site: SHAP values of trees, DeepLIFT of a network.
+    """Each feature's contribution to each site's log-odds, as returned by `explain_sites`.
+
+    The contributions are SHAP values for gradient-boosted trees, and DeepLIFT values for a neural
+    network. Every table has one row for each site.
+
+    Read more in the [user guide](../predicting.md#why-a-site-scored-as-it-did).
 
     Attributes
     ----------
     base : float
-        The log-odds of a typical site. With a row of `by_feature` or `by_encoder`, it adds up to
-        the log-odds of that site's probability.
-    by_feature, by_encoder : DataFrame
-    by_residue : DataFrame
-        A column for each offset from the lysine, summing the features tied to that one residue.
-        Features of a stretch, the peptide or the protein are not in it.
-    residues : DataFrame
-        The residue at each of those offsets.
+        The log-odds of a typical site. Adding the sum of a row of `by_feature` or `by_encoder`
+        gives the log-odds of that site's probability.
+    by_feature : DataFrame of shape (n_sites, n_features)
+        The contribution of each feature.
+    by_encoder : DataFrame of shape (n_sites, n_encoders)
+        The contributions, summed over each encoder's features.
+    by_residue : DataFrame of shape (n_sites, n_offsets)
+        A column for each offset from the lysine, which sums the features of that one residue.
+        Features of several residues, of the peptide or of the protein are not included.
+    residues : DataFrame of shape (n_sites, n_offsets)
+        The amino acid at each of those offsets.
     modification : str
-        What the model predicts.
+        The modification that the model predicts.
 
     Examples
     --------
@@ -56,21 +64,24 @@ class Explanation:
 def explain_sites(X: SitesLike, model: Any = None) -> Explanation:
     """Split each site's score into contributions by feature, by encoder and by residue.
 
-    The sites are explained in blocks, so little memory is needed beyond the result: about 3 kB a
-    site for the shipped model.
+    The sites are processed in blocks, so little memory is needed beyond the result. For the
+    pretrained model, the result takes about 3 kB for each site.
+
+    Read more in the [user guide](../predicting.md#why-a-site-scored-as-it-did).
 
     Parameters
     ----------
     X : site table or peptides
-        The lysines.
+        The lysines to explain.
     model : fitted Pipeline, default=None
-        One that ends in LightGBM or a `NetworkClassifier`, bare, tuned or calibrated. By default
-        the shipped site model. Of a `ProteomeModel` it takes the site model, so the score that
-        is explained is `probability_if_modified`.
+        A model that ends in LightGBM or a `NetworkClassifier`, which may be inside a search or a
+        calibration. By default the pretrained site model. For a `ProteomeModel`, its site model is
+        used, so the score that is explained is `probability_if_modified`.
 
     Returns
     -------
     Explanation
+        The contributions, in log-odds.
 
     Examples
     --------
@@ -80,13 +91,13 @@ def explain_sites(X: SitesLike, model: Any = None) -> Explanation:
     ['V', 'I', 'K', 'M', 'T']
     """
     model = load_pretrained() if model is None else site_model_of(model)
-    sites, about = as_sites(X), _feature_parts(model)
-    encoder, encoders = pd.factorize(about["encoder"])
-    offsets = np.unique(about["offset"].dropna().to_numpy(dtype=int))
+    sites, feature_table = as_sites(X), _feature_table(model)
+    encoder, encoders = pd.factorize(feature_table["encoder"])
+    offsets = np.unique(feature_table["offset"].dropna().to_numpy(dtype=int))
     in_encoder = encoder[:, None] == np.arange(len(encoders))
-    at_offset = about["offset"].to_numpy(float, na_value=np.nan)[:, None] == offsets
+    at_offset = feature_table["offset"].to_numpy(float, na_value=np.nan)[:, None] == offsets
 
-    values, base = np.empty((len(sites), len(about))), np.nan
+    values, base = np.empty((len(sites), len(feature_table))), np.nan
     for rows, _ in sites.blocks(BLOCK_ROWS):
         block = take_rows(X, np.arange(len(sites))[rows])
         values[rows], base = _contributions(model, block)
@@ -94,7 +105,7 @@ def explain_sites(X: SitesLike, model: Any = None) -> Explanation:
     index = X.index if isinstance(X, pd.DataFrame | pd.Series) else None
     return Explanation(
         base=base,
-        by_feature=pd.DataFrame(values, index, about.index, copy=False),
+        by_feature=pd.DataFrame(values, index, feature_table.index, copy=False),
         by_encoder=pd.DataFrame(values @ in_encoder, index, encoders.rename("encoder"), copy=False),
         by_residue=pd.DataFrame(values @ at_offset, index, offsets, copy=False),
         residues=pd.DataFrame(_residues_at(sites, offsets), index),
@@ -110,19 +121,22 @@ def _residues_at(sites: Sites, offsets: np.ndarray) -> dict[int, Any]:
 
 
 def feature_importances(model: Any) -> pd.DataFrame:
-    """Return each feature's share of what a model has learned.
+    """Return each feature's overall importance in a fitted model.
+
+    Read more in the [user guide](../predicting.md#why-a-site-scored-as-it-did).
 
     Parameters
     ----------
     model : fitted Pipeline
-        One that ends in LightGBM or a `NetworkClassifier`, bare, tuned or calibrated. Of a
-        `ProteomeModel` it takes the site model.
+        A model that ends in LightGBM or a `NetworkClassifier`, which may be inside a search or a
+        calibration. For a `ProteomeModel`, its site model is used.
 
     Returns
     -------
     DataFrame
-        A row per feature: its `encoder`, its `offset` if it has one, and its `importance`. That is
-        its share of LightGBM's gain, or of the size of a network's contributions.
+        A row for each feature, with its `encoder`, its `offset` from the lysine if it describes one
+        residue, and its `importance`. The importances add up to 1. They are proportional to
+        LightGBM's gain or, for a network or `make_transfer`, to the mean absolute contribution.
 
     See Also
     --------
@@ -135,70 +149,72 @@ def feature_importances(model: Any) -> pd.DataFrame:
     1.0
     """
     model = site_model_of(model)
-    if hasattr(scorer := _scorer(model), "contributions"):
-        gain = scorer.feature_importances_
+    if hasattr(classifier := _final_classifier(model), "contributions"):
+        gain = classifier.feature_importances_
     else:
-        gain = scorer.booster_.feature_importance("gain")
-    return _feature_parts(model).assign(importance=gain / (gain.sum() or 1))
+        gain = classifier.booster_.feature_importance("gain")
+    return _feature_table(model).assign(importance=gain / (gain.sum() or 1))
 
 
 def _contributions(model: Any, X: SitesLike) -> tuple[np.ndarray, float]:
-    """Return the features' shares of the model's own log-odds, and the base that they add to.
+    """Return the features' contributions to the whole model's log-odds, and the base value.
 
-    Whatever is wrapped around the scorer, such as a calibration, is run as it is, on a stand-in
-    that answers for the scorer. The shares are then stretched to fit, as DeepLIFT does.
+    LightGBM and the network explain only their own output, which a wrapper such as a calibration
+    then changes. To support any wrapper, a copy of the model is run in which a proxy replaces the
+    final classifier. The first run records the classifier's contributions, and gives the model's
+    log-odds. In the second, the proxy returns the classifier's base value, which gives the model's
+    base value. Each site's contributions are then scaled to add up to the difference between the
+    two, as in DeepLIFT's rescale rule.
     """
-    scorer, column = _scorer(model), positive_column(model)
-    stand_in, seen = copy(scorer), []
+    classifier, column = _final_classifier(model), positive_column(model)
+    proxy, recorded = copy(classifier), []
 
     def log_odds(answer: Callable[[Any], np.ndarray], X: SitesLike) -> np.ndarray:
-        def predict_proba(rows: Any) -> np.ndarray:  # scikit-learn goes by a method's name
+        def predict_proba(rows: Any) -> np.ndarray:  # scikit-learn reads the method's name
             return expit(np.outer(answer(rows), [-1, 1]))
 
         def decision_function(rows: Any) -> np.ndarray:
             return answer(rows)
 
         for method in (predict_proba, decision_function):
-            if hasattr(scorer, method.__name__):
-                setattr(stand_in, method.__name__, method)
-        probability = deepcopy(model, {id(scorer): stand_in}).predict_proba(X)[:, column]
+            if hasattr(classifier, method.__name__):
+                setattr(proxy, method.__name__, method)
+        probability = deepcopy(model, {id(classifier): proxy}).predict_proba(X)[:, column]
         return logit(probability.clip(1e-12, 1 - 1e-12))
 
     def explained(features: Any) -> np.ndarray:
-        if hasattr(scorer, "contributions"):
-            seen.append(scorer.contributions(features))
+        if hasattr(classifier, "contributions"):
+            recorded.append(classifier.contributions(features))
         else:
-            seen.append(scorer.booster_.predict(features, pred_contrib=True, num_threads=0))
-        return seen[-1].sum(axis=1)
+            recorded.append(classifier.booster_.predict(features, pred_contrib=True, num_threads=0))
+        return recorded[-1].sum(axis=1)
 
-    total, shares = log_odds(explained, X), seen[-1][:, :-1]
-    base = log_odds(lambda _: seen[-1][:1, -1], take_rows(X, np.arange(1))).item()
-    change = shares.sum(axis=1)
-    stretch = np.divide(total - base, change, out=np.zeros(len(change)), where=change != 0)
-    return shares * stretch[:, None], base
+    total, contributions = log_odds(explained, X), recorded[-1][:, :-1]
+    base = log_odds(lambda _: recorded[-1][:1, -1], take_rows(X, np.arange(1))).item()
+    change = contributions.sum(axis=1)
+    scale = np.divide(total - base, change, out=np.zeros(len(change)), where=change != 0)
+    return contributions * scale[:, None], base
 
 
-def _scorer(model: Any) -> Any:
-    """Find the one set of trees, or the network, that the features of a Pipeline go to."""
-    steps = [
-        step for part in walk_estimators(model) if isinstance(part, Pipeline) for step in part[:-1]
+def _final_classifier(model: Any) -> Any:
+    """Find the one LightGBM model or network that receives a Pipeline's features."""
+    estimators = list(walk_estimators(model))
+    steps = [step for part in estimators if isinstance(part, Pipeline) for step in part[:-1]]
+    upstream = set(map(id, walk_estimators(steps)))  # such as LightGBM inside a selector
+    found = {id(p): p for p in map(underlying_model, estimators) if id(p) not in upstream}
+    classifiers = [
+        p for p in found.values() if hasattr(p, "booster_") or hasattr(p, "contributions")
     ]
-    upstream = set(map(id, walk_estimators(steps)))  # such as the trees inside a selector
-    found = {
-        id(part): part
-        for part in map(underlying_model, walk_estimators(model))
-        if id(part) not in upstream
-    }
-    scorers = [p for p in found.values() if hasattr(p, "booster_") or hasattr(p, "contributions")]
-    if not steps or len(scorers) != 1:
+    if not steps or len(classifiers) != 1:
         raise TypeError(
-            "This needs a fitted Pipeline that ends in LightGBM or a NetworkClassifier, "
+            "model must be a fitted Pipeline that ends in LightGBM or a NetworkClassifier, "
             f"not {model!r:.60}."
         )
-    return scorers[0]
+    return classifiers[0]
 
 
-def _feature_parts(model: Any) -> pd.DataFrame:
+def _feature_table(model: Any) -> pd.DataFrame:
+    """Return the encoder of each feature that reaches the classifier, and its residue's offset."""
     names = None
     while inside := sub_estimators(model):
         for step in inside[:-1] if isinstance(model, Pipeline) else []:
@@ -207,6 +223,6 @@ def _feature_parts(model: Any) -> pd.DataFrame:
         model = inside[-1] if isinstance(model, Pipeline) else inside[0]
     text = pd.Series(names, index=names)
     offsets = text.str.extract(r"_([+-]\d+)(?:_|$)", expand=False).astype(float)
-    # A union names its columns `encoder__feature`; a lone encoder starts them with its own name.
+    # A union names its columns `encoder__feature`. A single encoder's names begin with `encoder_`.
     encoders = text.str.split("__" if text.str.contains("__").all() else "_").str[0]
     return pd.DataFrame({"encoder": encoders, "offset": offsets.astype("Int64")})

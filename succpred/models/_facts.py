@@ -1,4 +1,4 @@
-"""What a model is, through any wrapper."""
+"""Reading a model's metadata, such as its modification and training set, through any wrapper."""
 
 import warnings
 from collections.abc import Iterable
@@ -27,28 +27,30 @@ from succpred.stored import is_ours, stored_pos_label
 
 @dataclass(frozen=True)
 class ModelFacts:
-    """What a model predicts, and what it was trained on.
+    """What a model predicts and what it was trained on, as returned by `model_facts`.
+
+    Read more in the [user guide](../composing.md#inspect-a-model).
 
     Attributes
     ----------
     protease : str
-        The protease that its digest follows.
+        The protease whose digest the model's encoders simulate.
     pos_label : label or None
-        The label of modified sites: 1 for a fitted site model, unless it was stored with other
-        labels by release 0.3.0 or earlier. None if the model does not say.
+        The label of modified sites. It is 1 for a fitted site model, unless release 0.3.0 or
+        earlier stored the model with other labels. None if it is unknown.
     modification : str
-        What the sites are.
+        The modification that the model predicts.
     training : tuple
-        What it remembers of its training proteins.
+        The model's records of its training proteins, which `in_training` searches.
     knows_training : bool
-        Whether that covers all its fitted parts.
+        Whether those records cover every fitted part of the model.
     unit : {"site", "protein"} or None
-        What its scores are about. None if the model does not say.
+        Whether the model scores sites or whole proteins. None if it is unknown.
     cautions : tuple of str
-        What whoever predicts with it should know.
+        Warnings that are stored with the model, and that `predict_sites` issues.
     whole_proteome : bool
-        Whether its score includes the chance that the protein is modified: it is a
-        `ProteomeModel`, or over a third of its training proteins had no site.
+        Whether the model's score includes the probability that the protein is modified at all. This
+        holds for a `ProteomeModel`, and if over a third of the training proteins had no site.
     """
 
     protease: str
@@ -61,7 +63,7 @@ class ModelFacts:
     whole_proteome: bool = False
 
     def in_training(self, X: SitesLike) -> pd.arrays.BooleanArray:
-        """Tell for each site whether its window, its protein or a near-duplicate was trained on.
+        """Check whether each site's window, its protein or a near-duplicate was used in training.
 
         Parameters
         ----------
@@ -71,29 +73,29 @@ class ModelFacts:
         Returns
         -------
         BooleanArray of shape (n_sites,)
-            Missing, with a warning, where the model cannot tell.
+            Where the answer is unknown, the value is missing and a warning is issued.
         """
         names = as_frame(X).get("protein") if is_table(X) else None
-        held = training_rows(self, as_sites(X), names)
-        if held.isna().any():
+        is_in_training = training_rows(self, as_sites(X), names)
+        if is_in_training.isna().any():
             warnings.warn(f"This model {why_unsure(self)}", stacklevel=2)
-        return held
+        return is_in_training
 
 
 def training_rows(
     facts: ModelFacts, sites: Sites, names: pd.Series | None
 ) -> pd.arrays.BooleanArray:
-    """Answer `ModelFacts.in_training` without a warning."""
-    held = pd.array(np.zeros(len(sites), dtype=bool), dtype="boolean")
+    """Return the result of `ModelFacts.in_training` for validated sites, without its warning."""
+    is_in_training = pd.array(np.zeros(len(sites), dtype=bool), dtype="boolean")
     if not facts.knows_training:
-        held[:] = pd.NA
+        is_in_training[:] = pd.NA
     for training in facts.training:
-        held |= training.holds(sites, names)
-    return held
+        is_in_training |= training.holds(sites, names)
+    return is_in_training
 
 
 def why_unsure(facts: ModelFacts) -> str:
-    """Finish a sentence on why a model cannot tell whether it was trained on some sites."""
+    """Explain why `in_training` has missing values, as a sentence that lacks only its subject."""
     if facts.knows_training:
         width = 2 * max(training.flank for training in facts.training) + 1
         return (
@@ -102,27 +104,30 @@ def why_unsure(facts: ModelFacts) -> str:
         )
     return (
         "may have been trained on these proteins: its training set is unknown. A Pipeline "
-        "remembers it if it starts with SiteIndexer(), as make_site_pipeline's do."
+        "records its training set if its first step is SiteIndexer(), as in make_site_pipeline."
     )
 
 
 def model_facts(model: Any) -> ModelFacts:
-    """Ask a model for its protease, positive label, modification and training proteins.
+    """Return a model's metadata, including its modification, protease and training proteins.
+
+    Read more in the [user guide](../composing.md#inspect-a-model).
 
     Parameters
     ----------
     model : estimator
-        A Pipeline, or anything that wraps one: a search, `FrozenEstimator`, calibration or a vote.
+        A Pipeline, or an estimator that contains Pipelines, such as a search, `FrozenEstimator`,
+        `CalibratedClassifierCV` or `VotingClassifier`. It may be unfitted.
 
     Returns
     -------
     ModelFacts
-        Where no part of the model says otherwise, trypsin and succinylation.
+        The protease is trypsin and the modification succinylation, unless the model names others.
 
     Raises
     ------
     ValueError
-        If its parts are of different modifications.
+        If the model's parts predict different modifications.
 
     Examples
     --------
@@ -149,17 +154,17 @@ def model_facts(model: Any) -> ModelFacts:
 
 
 def scores_whole_proteome(model: Any) -> bool:
-    """Tell whether a model's score includes the chance that the protein is modified."""
+    """Return whether a model's score includes the probability that the protein is modified."""
     return any(getattr(part, "whole_proteome_", False) for part in walk_estimators(model))
 
 
 def stated_pos_label(model: Any) -> Any:
-    """Return the label of modified sites if a model names one, as only stored ones do."""
+    """Return a model's own `pos_label`, if any. succpred's have one only up to format v3."""
     found = list(walk_estimators(model))
     indexers = _indexers(found)
     fitted = [part for part in found if any(name.endswith("_") for name in vars(part))]
     labels = [stored_pos_label(part) for part in [*_indexers(fitted), *fitted]]
-    if not indexers:  # then it is no site model, and `FixedThresholdClassifier` may say
+    if not indexers:  # not a site model, but a wrapper like FixedThresholdClassifier may have one
         labels += [vars(part).get("pos_label") for part in found if not is_ours(part)]
     return next((label for label in labels if label is not None), None)
 
@@ -182,8 +187,8 @@ def stated_modification(model: Any) -> str | None:
         names = sorted({modification_name(name) for name in stated if name})
         if len(names) > 1:
             raise ValueError(
-                f"The parts of this model are of different modifications ({', '.join(names)}), "
-                "and one name is needed. Combine models of one modification."
+                f"The parts of this model predict different modifications ({', '.join(names)}). "
+                "Combine only models of the same modification."
             )
         if names:
             return names[0]
@@ -191,10 +196,10 @@ def stated_modification(model: Any) -> str | None:
 
 
 def protease_of(model: Any) -> str:
-    """Return the protease that a model's digest follows."""
+    """Return the protease whose digest a model's encoders simulate."""
     found = list(walk_estimators(model))
     indexers = _indexers(found)
-    # The encoders inside `PretrainedScores` belong to the shipped network.
+    # The encoders inside `PretrainedScores` belong to the pretrained network, so ignore them.
     skipped = indexers + [
         p for part in found if isinstance(part, SiteEncoder) for p in sub_estimators(part)
     ]
@@ -212,12 +217,12 @@ def protease_of(model: Any) -> str:
 
 
 def cautions_of(model: Any) -> tuple[str, ...]:
-    """Return what whoever predicts with a model, or with a list of models, should know."""
+    """Return the distinct warnings that are stored with a model, or with a list of models."""
     return tuple(dict.fromkeys(i.caution for i in _indexers(walk_estimators(model)) if i.caution))
 
 
 def check_unit(model: Any, unit: str, argument: str = "model") -> None:
-    """Refuse a model of proteins where one of sites is meant, and the reverse."""
+    """Raise a ValueError if a protein model is given in place of a site model, or the reverse."""
     if (own := _unit(list(walk_estimators(model)))) not in (unit, None):
         raise ValueError(
             f"{argument}= takes a model of {unit}s, and this one scores {own}s. predict_sites "
@@ -234,7 +239,8 @@ def _lower(names: Iterable[Any]) -> list[str]:
 
 
 def _unit(found: list[Any]) -> str | None:
-    # A product of both kinds of model scores sites. Models of format v2 say only by their encoders.
+    # A model that combines both kinds scores sites. Models of format v2 have no `unit`, so it is
+    # inferred from their encoders.
     units = {indexer.unit for indexer in _indexers(found) if indexer.unit} or {
         "protein" if part.describes_protein else ""
         for part in found
@@ -244,14 +250,15 @@ def _unit(found: list[Any]) -> str | None:
 
 
 def _knows_training(model: Any) -> bool:
+    """Return whether the model's `SiteIndexer` steps record all the data that it learned from."""
     inside = sub_estimators(model)
     if hasattr(model, "steps") or hasattr(model, "final_estimator"):
-        # A part that came fitted did not learn from the same proteins as the rest.
+        # A part that was already fitted may have learned from other proteins than the rest.
         given = model.get_params()
         if given.get("cv") == "prefit" or FrozenEstimator in map(type, given.values()):
             return False
     if inside and isinstance(inside[0], SiteIndexer):
         return getattr(inside[0], "training_", None) is not None
-    # Beside whole models, a bare estimator reads only their scores, as a calibration does.
+    # A simple estimator next to whole models, such as a calibrator, reads only their scores.
     models = [part for part in inside if sub_estimators(part)]
     return bool(models) and all(map(_knows_training, models))

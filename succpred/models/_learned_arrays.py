@@ -1,7 +1,8 @@
-"""Estimators of scikit-learn's that a model file stores by their documented arrays alone.
+"""Storing scikit-learn's scaler and SVM in a model file, by their documented arrays alone.
 
-Their private attributes change between versions, and those of an SVM go to LIBSVM, which trusts
-them. So a file holds only what is listed here, and a loaded estimator predicts in NumPy.
+Their private attributes change between versions of scikit-learn, and an SVM's are passed to LIBSVM,
+which does not validate them. A file therefore holds only the attributes that are listed here, and
+a loaded estimator predicts with NumPy.
 """
 
 from typing import Any
@@ -12,7 +13,7 @@ from sklearn.preprocessing import MinMaxScaler
 from succpred.classifiers import MatrixSVC
 from succpred.models._attributes import check_present
 
-# The shape of each attribute. A name stands for a length that must be the same throughout.
+# The shape of each attribute. A string names a length, which must be the same wherever it occurs.
 _SHAPES: dict[type, dict[str, tuple[int | str, ...]]] = {
     MinMaxScaler: {
         "n_samples_seen_": (),
@@ -30,27 +31,28 @@ _SHAPES: dict[type, dict[str, tuple[int | str, ...]]] = {
 
 
 def has_learned_arrays(kind: type) -> bool:
-    """Tell whether a class is stored in this way."""
+    """Return whether a class is stored by its learned arrays."""
     return kind in _SHAPES
 
 
 def learned_arrays(estimator: Any) -> dict[str, Any] | None:
-    """Return what an estimator has learned, by name. None if it is not fitted."""
+    """Return an estimator's fitted attributes by name, or None if it is not fitted."""
     if not any(hasattr(estimator, name) for name in _SHAPES[type(estimator)]):
         return None
     if isinstance(estimator, MatrixSVC) and not estimator.by_matrix_:
         raise TypeError(
-            "A model file holds an SVM only of two classes, dense features and a built-in kernel, "
-            "and without SVC's own probabilities; make_success(probability=True) gives calibrated "
-            "ones. If it is such an SVM from before version 0.4, fit it again. Otherwise store the "
-            "model with pickle or skops."
+            "A model file can hold an SVM only if it has two classes, dense features and a "
+            "built-in kernel, and does not use SVC's own probabilities. For calibrated "
+            "probabilities, use make_success(probability=True). If this SVM meets those conditions "
+            "but was fitted before version 0.4, fit it again. Otherwise store the model with "
+            "pickle or skops."
         )
     arrays = {name: getattr(estimator, name) for name in _SHAPES[type(estimator)]}
     return arrays | {"feature_names_in_": getattr(estimator, "feature_names_in_", None)}
 
 
 def restore_learned_arrays(estimator: Any, arrays: dict[str, Any]) -> None:
-    """Check a new estimator's parameters and these arrays, and make it a fitted one."""
+    """Validate a new estimator's parameters and these arrays, and set its fitted attributes."""
     kind, lengths = type(estimator), dict[str, int]()
     check_present(kind, [*_SHAPES[kind], "feature_names_in_"], arrays)
     estimator._validate_params()

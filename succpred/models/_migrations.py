@@ -1,4 +1,4 @@
-"""What opens the whole-proteome models of formats v2 and v3."""
+"""Migrations for the `ProteomeModel` of stored formats v2 and v3."""
 
 from typing import Any
 
@@ -7,13 +7,13 @@ from scipy.special import expit, logit
 
 
 class FormerEvidence:
-    """An `EvidenceModel` whose trees updated only the product of the two chances."""
+    """The `EvidenceModel` of format v2, which updated only the product of the two probabilities."""
 
     def __init__(self, trees: Any) -> None:
         self.trees = trees
 
     def updated(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return two chances whose product is the one that the trees give."""
+        """Return a site and a protein probability whose product is the trees' prediction."""
         change = self.trees.booster_.predict(X.astype(np.float32), raw_score=True, num_threads=0)
         product = expit(logit(X[:, 0] * X[:, 1]) + change)
         site = np.maximum(X[:, 0], product)
@@ -21,7 +21,12 @@ class FormerEvidence:
 
 
 class StoredEvidence:
-    """A `ProteomeModel` held those trees bare, and until v3 kept evidence that it never read."""
+    """A base class of `ProteomeModel` that migrates its stored state.
+
+    In format v2, `evidence_model` was a plain LightGBM classifier. Up to v3, a model with no
+    `evidence_model` accepted `known` and `abundance` but ignored them. That is now an error, so
+    they are cleared.
+    """
 
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"format": 4}  # type: ignore[operator]

@@ -1,4 +1,4 @@
-"""Fitted models as data: a zip of JSON descriptions and the arrays that they name."""
+"""Model files: zip archives of a JSON description of each model, and the arrays that it uses."""
 
 import io
 import json
@@ -21,54 +21,71 @@ from succpred.models._description import Builder, Describer, ExternalError
 from succpred.models._facts import model_facts
 from succpred.runtime import written_whole
 
-FORMAT = 4  # as tests/stored counts them: format 1 had only pickles
+FORMAT = 4  # numbered like the folders of tests/stored; format 1 had only pickles
 MAX_BYTES = 2**30  # unpacked
-_BYTES_PER_VALUE = 200  # what an item of JSON can take once it is parsed and built
+_BYTES_PER_VALUE = 200  # the memory that one JSON value may take after it is parsed and built
 
 
 def save_model(model: Any, path: str | os.PathLike[str]) -> None:
-    """Write a fitted model as data, which runs no code and outlives scikit-learn's versions.
+    """Save a fitted model to a file that holds only data, and that later versions can load.
 
-    The file reveals its training set: anyone can test whether a protein was in it, and its trees
-    hint at the sites. An SVM stores the features of most of its training rows, `KNNScore` the
-    training windows themselves, and `KnownSiteEvidence` its reports. Share a model of an
-    unpublished study only as you would share the study.
+    Unlike a pickle, the file runs no code when it is loaded, and does not depend on the version of
+    scikit-learn.
+
+    The file reveals information about its training set. Anyone can test whether a protein was in
+    it, and the trees partly reveal which sites were modified. An SVM stores the features of most of
+    its training rows, `KNNScore` stores the training windows, and `KnownSiteEvidence` stores its
+    reports of sites. Share a model of an unpublished study only where you would share the study.
+
+    Read more in the [user guide](../composing.md#store-a-model).
 
     Parameters
     ----------
     model : fitted Pipeline or ProteomeModel
-        What any `make_*` function gives, or another that is built from our encoders, your own
-        columns, our sampler and selector, `MinMaxScaler`, and calibrated LightGBM, our SVM or our
-        network. Of a search, also inside a Pipeline, only the best model is written.
+        The result of any `make_*` function, or another model that is built from succpred's
+        encoders, sampler and selector, your own columns, `MinMaxScaler`, and one of these
+        classifiers: LightGBM inside a `CalibratedThresholdClassifier`, `MatrixSVC` or
+        `NetworkClassifier`. Of a search, even inside a Pipeline, only the best model is saved.
     path : str or path
-        The file, by custom ending in `.succpred`. It appears whole or not at all.
+        The file to write, by convention ending in `.succpred`. It is written atomically, so a
+        failure leaves no partial file.
     """
     save_models({"model": model}, path)
 
 
 def load_model(path: str | os.PathLike[str], *, allow_external: bool = False) -> Any:
-    """Read a model that `save_model` wrote. No code from the file is run.
+    """Load a model that `save_model` wrote. No code from the file is run.
+
+    Read more in the [user guide](../composing.md#store-a-model).
 
     Parameters
     ----------
     path : str or path
-        The file. One that is damaged, lacks an attribute, is of a newer format or unpacks to over
-        1 GB is refused.
+        The model file.
     allow_external : bool, default=False
-        Accept a model that reaches outside its file, for a language model, a BLAST database or a
-        folder of profiles. Without it such a file is refused, with the name of what it would use.
+        Accept a model that uses something outside its file: a language model, a BLAST database or
+        a folder of profiles. If False, such a file raises an error that names what it would use.
 
     Returns
     -------
     fitted Pipeline or ProteomeModel
-        It gives the scores that it gave when it was saved.
+        It gives the same scores as when it was saved.
+
+    Raises
+    ------
+    ValueError
+        If the file is damaged, lacks an attribute, has a newer format, unpacks to over 1 GB, or
+        needs `allow_external`.
     """
     return load_one_of(path, "model", allow_external)
 
 
 def save_models(models: Mapping[str, Any], path: str | os.PathLike[str]) -> None:
-    """Write several models to one file, which holds each array once. `load_model` reads "model"."""
-    describer, members = Describer(), dict[str, str | bytes]()
+    """Save several named models to one file, storing shared arrays only once.
+
+    `load_model` reads the one that is named "model".
+    """
+    describer, entries = Describer(), dict[str, str | bytes]()
     for name, given in models.items():
         if isinstance(model := underlying_model(given), BaseEstimator):
             check_is_fitted(model)
@@ -83,21 +100,21 @@ def save_models(models: Mapping[str, Any], path: str | os.PathLike[str]) -> None
             "facts": {k: describer(facts[k]) for k in ("modification", "protease", "pos_label")},
             "model": describer(model),
         }
-        members[f"{name}.json"] = json.dumps(description, indent=1)
-    members |= {f"{number}.npy": content for content, number in describer.arrays.items()}
+        entries[f"{name}.json"] = json.dumps(description, indent=1)
+    entries |= {f"{number}.npy": content for content, number in describer.arrays.items()}
     with written_whole(Path(path)) as file, ZipFile(file, "w") as archive:
-        for name, content in members.items():
+        for name, content in entries.items():
             archive.writestr(ZipInfo(name), content, ZIP_DEFLATED)
 
 
 def load_one_of(path: str | os.PathLike[str], name: str, allow_external: bool = False) -> Any:
-    """Read one of the models in a file."""
+    """Load the model with this name from a file of several."""
     with Path(path).open("rb") as file:
         try:
             with ZipFile(file) as archive:
                 description = _description(archive, name)
                 if description["format"] <= FORMAT:
-                    array = cache(lambda member: _array(archive, member))  # however often named
+                    array = cache(lambda entry: _array(archive, entry))  # read each only once
                     model = Builder(array, allow_external, MAX_BYTES)(description["model"])
                     check_fitted_throughout(model)
                     if name == "model":
@@ -105,8 +122,8 @@ def load_one_of(path: str | os.PathLike[str], name: str, allow_external: bool = 
                     return model
         except ExternalError as error:
             raise ValueError(
-                f"{path} would use something outside itself: {error}. If you trust it to, load it "
-                "with allow_external=True, or --allow-external in the command."
+                f"{path} would use something outside itself: {error}. If you trust the file, load "
+                "it with allow_external=True, or --allow-external on the command line."
             ) from None
         except Exception as error:  # zip, JSON, NumPy and each class report damage in their own way
             raise ValueError(
@@ -119,10 +136,10 @@ def load_one_of(path: str | os.PathLike[str], name: str, allow_external: bool = 
 
 
 def _description(archive: ZipFile, name: str) -> Any:
-    size = sum(member.file_size for member in archive.infolist())
-    # Other methods unpack without a bound, whatever size the archive states.
-    if any(member.compress_type > ZIP_DEFLATED for member in archive.infolist()):
-        raise ValueError("it is packed in an unusual way")
+    size = sum(entry.file_size for entry in archive.infolist())
+    # Compression methods other than deflate can expand without limit, whatever size is declared.
+    if any(entry.compress_type > ZIP_DEFLATED for entry in archive.infolist()):
+        raise ValueError("it uses an unsupported compression method")
     if size <= MAX_BYTES:
         text = _unpacked(archive, f"{name}.json")
         if size + _BYTES_PER_VALUE * sum(map(text.count, b",[{")) <= MAX_BYTES:
@@ -130,13 +147,13 @@ def _description(archive: ZipFile, name: str) -> Any:
     raise ValueError("it unpacks to over 1 GB")
 
 
-def _unpacked(archive: ZipFile, member: str) -> bytes:
-    with archive.open(member) as file:
-        return file.read(archive.getinfo(member).file_size + 1)
+def _unpacked(archive: ZipFile, entry: str) -> bytes:
+    with archive.open(entry) as file:
+        return file.read(archive.getinfo(entry).file_size + 1)
 
 
-def _array(archive: ZipFile, member: str) -> np.ndarray:
-    array = np.lib.format.read_array(io.BytesIO(_unpacked(archive, member)), allow_pickle=False)
-    if not array.itemsize:  # it could claim any length
+def _array(archive: ZipFile, entry: str) -> np.ndarray:
+    array = np.lib.format.read_array(io.BytesIO(_unpacked(archive, entry)), allow_pickle=False)
+    if not array.itemsize:  # it could declare any length, and still pass the size limit
         raise ValueError("it holds an array of empty items")
     return array

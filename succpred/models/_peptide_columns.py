@@ -1,4 +1,4 @@
-"""What a digest makes of each lysine, as columns of the table of predictions."""
+"""The columns of `predict_sites` that describe each lysine's peptide after digestion."""
 
 from itertools import compress, product
 
@@ -7,26 +7,36 @@ import pandas as pd
 
 from succpred.sites import Sites, site_peptides
 
-MAX_PEPTIDE = 100  # a longer one is not written, or a protein with no cut would fill each row
+# Longer peptides are left blank. Otherwise a protein with no cleavage site would be repeated whole
+# in each of its rows.
+MAX_PEPTIDE = 100
 _ALTERNATIVES = ["trypsin", "lys-c", "arg-c", "glu-c", "asp-n", "chymotrypsin"]
 
 
 def peptide_columns(sites: Sites, protease: str) -> pd.DataFrame:
-    """Return `observable`, the `peptide` and, for a hidden lysine, the `other_proteases`."""
-    own = site_peptides(sites, protease)
-    ends = np.where(own.end - own.start > MAX_PEPTIDE, own.start, own.end)
-    peptides = [sites.text[a:b] for a, b in zip(own.start.tolist(), ends.tolist(), strict=True)]
+    """Return the columns `observable`, `peptide` and `other_proteases`.
+
+    The last one lists, for a lysine that is not observable, the proteases that would make it so.
+    """
+    digest = site_peptides(sites, protease)
+    ends = np.where(digest.end - digest.start > MAX_PEPTIDE, digest.start, digest.end)
+    peptides = [sites.text[a:b] for a, b in zip(digest.start.tolist(), ends.tolist(), strict=True)]
 
     others = [name for name in _ALTERNATIVES if name != protease]
-    hidden = ~own.observable
-    hidden_sites = sites.take(hidden)
+    unobservable = ~digest.observable
+    unobservable_sites = sites.take(unobservable)
+    # Each bit of `choice` says whether one of the other proteases gives an observable peptide.
     choice = np.zeros(len(sites), dtype=int)
     for name in others:
-        choice[hidden] = 2 * choice[hidden] + site_peptides(hidden_sites, name).observable
-    texts = ["; ".join(compress(others, shown)) for shown in product([0, 1], repeat=len(others))]
+        choice[unobservable] = (
+            2 * choice[unobservable] + site_peptides(unobservable_sites, name).observable
+        )
+    texts = [
+        "; ".join(compress(others, detects)) for detects in product([0, 1], repeat=len(others))
+    ]
     return pd.DataFrame(
         {
-            "observable": ~hidden,
+            "observable": ~unobservable,
             "peptide": pd.array(peptides, dtype=str),
             "other_proteases": pd.array(texts, dtype=str).take(choice),
         }

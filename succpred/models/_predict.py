@@ -1,4 +1,4 @@
-"""From proteins to a table of scored lysines, chunk by chunk."""
+"""Scoring every lysine of some proteins, one chunk of proteins at a time."""
 
 import warnings
 from collections.abc import Callable, Iterator, Mapping
@@ -20,7 +20,7 @@ from succpred.sequences import ProteinsLike, read_records
 from succpred.sites import as_frame, first_few, is_table
 
 CHUNK_RESIDUES = 250_000
-MAX_THREADS = 3  # each takes memory, and more would wait for Python's lock
+MAX_THREADS = 3  # each needs memory, and more would mostly wait for the global interpreter lock
 
 
 def predict_sites(
@@ -35,59 +35,68 @@ def predict_sites(
     protein_model: Any = None,
     n_jobs: int | None = None,
 ) -> pd.DataFrame:
-    """Score every lysine of some proteins, by default with the shipped models.
+    """Score every lysine of some proteins, by default with the pretrained models.
+
+    Read more in the [user guide](../predicting.md).
 
     Parameters
     ----------
     proteins : path, mapping, SeqRecords, str or site table
-        What `lysine_sites` takes, or one bare sequence. Of a site table, the rows are scored in
-        their order and keep their index, and `model` can read any further columns.
+        Anything that `lysine_sites` accepts, or a single sequence. For a site table, only its rows
+        are scored. They keep their order and index, and `model` can read any extra columns.
     top : int, default=None
-        Keep only each protein's best few lysines, best first.
+        Keep only this many of each protein's highest-scoring lysines, best first.
     modification : str, default=None
-        Succinylation, acetylation, malonylation, crotonylation or ubiquitination. By default that
-        of `model`, or succinylation.
+        Succinylation, acetylation, malonylation, crotonylation or ubiquitination. By default the
+        modification of `model`, or succinylation if there is no `model`.
     known : KnownSites, default=None
-        Published sites, such as `datasets.fetch_known_sites()`. They add the columns of
-        `KnownSites.annotate` and `published_until`, the year of the newest source for the protein's
-        species. The shipped model of succinylation weighs them in both probabilities.
+        Published sites, such as `datasets.fetch_known_sites()`. The table then gains the columns of
+        `KnownSites.annotate`, and `published_until`: the year of the newest source for the
+        protein's species. The pretrained model of succinylation also uses them as evidence in both
+        probabilities.
     species : str, default=None
-        The proteins' species, by default as their FASTA headers say. With `known`, it tells their
-        own reports from those of an identical protein in another species.
+        The proteins' species, by default read from their FASTA headers. It requires `known`, and
+        separates the published reports on these proteins from those on identical proteins in other
+        species.
     abundance : mapping or Series, default=None
-        Parts per million of all protein molecules, by name or accession, for the shipped model of
-        succinylation. A protein that it lacks is scored without.
+        Each protein's abundance in parts per million of all protein molecules, by name or
+        accession. The pretrained model of succinylation uses it as evidence. A protein that is not
+        listed is scored without an abundance.
     model : fitted classifier, default=None
-        Your own site model, whose score is then `probability_if_modified`, or a `ProteomeModel`.
+        Your own site model, whose score becomes `probability_if_modified`, or a `ProteomeModel`.
     protein_model : fitted classifier, default=None
-        Your own `make_protein_model()`, by which the site model's probabilities are multiplied. By
-        default the shipped one of the site model's modification.
+        Your own fitted `make_protein_model()`, whose probabilities multiply the site model's. By
+        default the pretrained protein model of the same modification.
     n_jobs : int, default=None
-        Workers to share the proteins. By default the shipped models use up to three threads.
+        The number of chunks of proteins to score in parallel. By default the pretrained models use
+        up to three threads.
 
     Returns
     -------
     DataFrame
-        A row per lysine:
+        One row for each lysine, with these columns:
 
-        - `protein`, `position` (1-based) and `window` (31 residues, padded with `_`);
-        - `probability` that a study reports the site, which includes the chance that the protein
-          is modified at all;
-        - `probability_if_modified`: the site model's own score, which is the same chance given
-          that the study reports some site of this protein;
-        - `rank` by those scores within the protein;
-        - `predicted` and `predicted_if_modified`: whether each reaches its threshold. Those are in
-          `attrs["threshold"]` and `attrs["threshold_if_modified"]`;
-        - `modification`: what is predicted;
-        - `observable`: its `peptide` has 7 to 30 residues. If not, a low score is no evidence,
-          and `other_proteases` names those that would show it;
-        - `protein_length`;
-        - `in_training`: the site model was trained on this protein or a near-duplicate. A model
-          that does not remember its training proteins has no such column.
+        - `protein`, `position` (from 1) and `window` (31 residues, padded with `_`).
+        - `probability`: the probability that a study reports this site. It includes the probability
+          that the protein is modified at all.
+        - `probability_if_modified`: the site model's own score. It is the same probability, given
+          that the study reports at least one site in this protein.
+        - `rank`: the lysine's rank within its protein, with 1 for the highest score.
+        - `predicted` and `predicted_if_modified`: whether each probability reaches its decision
+          threshold. The thresholds are in `attrs["threshold"]` and
+          `attrs["threshold_if_modified"]`.
+        - `modification`: the modification that is predicted.
+        - `observable`: whether the lysine's `peptide` has 7 to 30 residues, so that mass
+          spectrometry is likely to detect it. If not, a low score does not mean that the lysine is
+          unmodified, and `other_proteases` lists the proteases that would make it observable.
+        - `protein_length`: the number of residues.
+        - `in_training`: whether the site model was trained on this protein or a near-duplicate.
+          The column is absent if the model has no record of its training proteins.
 
-        With no protein model there is no `probability` or `predicted`, and a warning says how to
-        get them. A model with no `predict_proba` has a `score` in place of both probabilities.
-        A single model that was fitted on a whole proteome gives `probability` and `predicted`.
+        If there is no protein model, `probability` and `predicted` are absent, and a warning says
+        how to get them. A model with no `predict_proba` gives a column `score` in place of both
+        probabilities. A single model that was fitted on a whole proteome gives only `probability`
+        and `predicted`, and not their `_if_modified` versions.
 
     Notes
     -----
@@ -120,13 +129,13 @@ def predict_sites(
 def scored_chunks(
     proteins: ProteinsLike, *, n_jobs: int | None = None, **options: Any
 ) -> Iterator[pd.DataFrame]:
-    """Yield the table of `predict_sites`, which has the same options, reading as it goes."""
+    """Yield the table of `predict_sites`, given its options, in chunks as the proteins are read."""
     scorer = Scorer(**options)
     if scorer.why_no_probability:
         warnings.warn(scorer.why_no_probability, stacklevel=2)
     chunks = _chunks(proteins, scorer.abundance)
-    is_plain = all(given is None for given in (scorer.model, scorer.protein_model))
-    if is_plain and n_jobs is None and effective_n_jobs(None) == 1:
+    is_pretrained = all(given is None for given in (scorer.model, scorer.protein_model))
+    if is_pretrained and n_jobs is None and effective_n_jobs(None) == 1:
         tables = _in_threads(scorer.table, chunks)
     else:
         # Each process would need its own copy and index of the known sites.
@@ -140,7 +149,10 @@ def scored_chunks(
 
 
 def _in_threads(score: Callable[[Any], Any], chunks: Iterator[Any]) -> Iterator[Any]:
-    """Use BLAS's cores for whole chunks: the network's products are too small to share well."""
+    """Score several chunks at once, with one BLAS thread each.
+
+    The network's matrix products are too small to gain much from BLAS's own threads.
+    """
     pools = ThreadpoolController()
     allowed = min((pool["num_threads"] for pool in pools.info()), default=1)
     while batch := list(islice(chunks, min(allowed, MAX_THREADS))):
@@ -158,7 +170,7 @@ def _in_threads(score: Callable[[Any], Any], chunks: Iterator[Any]) -> Iterator[
 
 
 def _chunks(proteins: Any, abundances: Abundances | None) -> Iterator[Any]:
-    """Yield a site table whole, or else proteins by name, and tell which abundances went unused."""
+    """Yield a site table whole, or sequences in chunks. Then report any unused abundances."""
     used, names = set[str | None](), list[str]()
     chunks: Any = [as_frame(proteins)] if is_table(proteins) else _batched(proteins)
     for chunk in chunks:
@@ -172,8 +184,8 @@ def _chunks(proteins: Any, abundances: Abundances | None) -> Iterator[Any]:
         return
     if len(unused) == len(abundances.ppm):
         raise ValueError(
-            f"abundance has none of these proteins. It names {first_few(unused)}, "
-            f"and they are called {first_few(names)}."
+            f"abundance has none of these proteins. It lists {first_few(unused)}, "
+            f"but the proteins are named {first_few(names)}."
         )
     count = f"{len(unused):,} of {len(abundances.ppm):,}"
     warnings.warn(f"{count} abundances match no protein: {first_few(unused)}.", stacklevel=2)

@@ -1,4 +1,4 @@
-"""The models that ship with the library, in one model file."""
+"""Loading the pretrained models, which are all in one model file inside the package."""
 
 from functools import cache
 from importlib.resources import as_file, files
@@ -16,22 +16,29 @@ MODIFICATIONS = ["succinylation", "acetylation", "malonylation", "crotonylation"
 def load_pretrained(
     input: Literal["protein", "peptide"] = "protein", *, modification: str = "succinylation"
 ) -> Pipeline:
-    """Load the shipped model of which lysines are reported, if the protein is modified at all.
+    """Load the pretrained site model, which ranks the lysines within a modified protein.
 
-    Whatever clones it, as `cross_val_score` does, refits it; wrap it in `FrozenEstimator` to keep
-    it. It was trained without the test proteins of `fetch_hasan` and their homologues.
+    It gives the probability that a study reports each lysine, given that the study reports some
+    site in that protein. It was trained without the test proteins of `fetch_hasan` and their
+    homologues.
+
+    Tools that clone a model, such as `cross_val_score`, fit it again from scratch. Wrap it in
+    `FrozenEstimator` to keep its pretrained weights.
+
+    Read more in the [user guide](../predicting.md) and the [model card](../model-card.md).
 
     Parameters
     ----------
     input : {"protein", "peptide"}, default="protein"
-        "peptide" gives the model for 31-residue windows, as MaxQuant writes them.
+        "protein" gives the model for site tables, which hold whole proteins. "peptide" gives the
+        model for 31-residue windows, such as those that MaxQuant writes.
     modification : str, default="succinylation"
-        Or acetylation, malonylation, crotonylation or ubiquitination.
+        Succinylation, acetylation, malonylation, crotonylation or ubiquitination.
 
     Returns
     -------
     Pipeline
-        A fitted `make_succpred`, whose classifier is a `NetworkClassifier`.
+        A fitted `make_succpred` model, whose classifier is a `NetworkClassifier`.
 
     Examples
     --------
@@ -40,12 +47,14 @@ def load_pretrained(
     (1, 2)
     """
     if input not in ("protein", "peptide"):
-        raise ValueError(f'input is "protein" or "peptide"; got {input!r}.')
-    return _loaded(shipped_name(modification, "site" if input == "protein" else "peptide"))
+        raise ValueError(f'input must be "protein" or "peptide"; got {input!r}.')
+    return _loaded(pretrained_name(modification, "site" if input == "protein" else "peptide"))
 
 
 def load_protein_model(*, modification: str = "succinylation") -> Pipeline:
-    """Load the shipped model of whether a study reports any site in a protein.
+    """Load the pretrained protein model, which predicts whether a protein has any reported site.
+
+    Read more in the [model card](../model-card.md#how-a-lysine-is-scored).
 
     Parameters
     ----------
@@ -60,15 +69,17 @@ def load_protein_model(*, modification: str = "succinylation") -> Pipeline:
     Examples
     --------
     >>> from succpred import lysine_sites
-    >>> chance = load_protein_model().predict_proba(lysine_sites({"A": "MSVIKMTDLDLAGKRVFIR"}))
-    >>> bool(chance[0, 1] == chance[1, 1])
+    >>> probability = load_protein_model().predict_proba(lysine_sites({"A": "MSVIKMTDLDLAGKRVFIR"}))
+    >>> bool(probability[0, 1] == probability[1, 1])
     True
     """
-    return _loaded(shipped_name(modification, "protein"))
+    return _loaded(pretrained_name(modification, "protein"))
 
 
 def load_proteome_model(*, modification: str = "succinylation") -> ProteomeModel:
-    """Load the whole shipped model: of sites, of proteins, and of further evidence.
+    """Load the complete pretrained model, which `predict_sites` uses by default.
+
+    Read more in the [model card](../model-card.md#how-a-lysine-is-scored).
 
     Parameters
     ----------
@@ -78,30 +89,33 @@ def load_proteome_model(*, modification: str = "succinylation") -> ProteomeModel
     Returns
     -------
     ProteomeModel
+        The fitted site model and protein model. For succinylation it also has an evidence model,
+        which can use published sites and abundances.
 
     Examples
     --------
     >>> 0.1 < load_proteome_model().threshold_ < 0.3
     True
     """
-    return _loaded(shipped_name(modification, "proteome"))
+    return _loaded(pretrained_name(modification, "proteome"))
 
 
 def lysine_modification(text: str) -> str:
-    """Return a modification's usual name, or refuse one that lysines do not carry."""
+    """Return a modification's standard name. Raise an error if it is not one of lysines."""
     if is_of_other_residues(text):
         raise ValueError(
-            f"succpred is for modifications of lysines, and {text} is of other residues."
+            f"succpred is for modifications of lysines, but {text} modifies other residues."
         )
     return modification_name(text)
 
 
-def shipped_name(modification: str, part: str) -> str:
-    """Name a shipped model, or say which there are."""
+def pretrained_name(modification: str, part: str) -> str:
+    """Return a pretrained model's name in the file, or raise an error that lists the choices."""
     if (name := lysine_modification(modification)) not in MODIFICATIONS:
         raise ValueError(
-            f"No model of {modification!r} ships with succpred, only of {', '.join(MODIFICATIONS)}."
-            " If lysines carry it, train your own with make_transfer."
+            f"No model of {modification!r} ships with succpred. There are pretrained models of "
+            f"{', '.join(MODIFICATIONS)}. For another modification of lysines, train your own "
+            "with make_transfer."
         )
     return f"{name}_{part}"
 
@@ -111,4 +125,5 @@ def _loaded(name: str) -> Any:
         return load_one_of(path, name)
 
 
-shipped_once = cache(_loaded)  # a private copy: what the loaders return is the caller's to change
+# For internal use only. The public loaders return a new copy each time, which callers may change.
+cached_pretrained = cache(_loaded)

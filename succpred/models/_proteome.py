@@ -1,4 +1,4 @@
-"""The chance that a study reports a lysine of any protein."""
+"""The model of a whole proteome: the product of a protein model and a site model."""
 
 from collections.abc import Mapping
 from numbers import Real
@@ -35,39 +35,46 @@ from succpred.sites import (
 from succpred.splitting import fit_on, known_groups
 
 UNFITTED_THRESHOLD = 0.2
-THRESHOLD_ROWS = 20_000  # that `fit` scores to find its threshold
+THRESHOLD_ROWS = 20_000  # about how many rows `fit` scores to choose its threshold
 _COLUMNS = ["probability", "probability_if_modified"]
 
 
 class ProteomeModel(StoredEvidence, ClassifierMixin, BaseEstimator):
-    """Multiply the chance that a protein is modified by the chance of each site, if it is.
+    """Score lysines across a proteome, by combining a protein model and a site model.
 
-    `fit` takes every lysine of a proteome, and a study's labels. Parts that are fitted already
-    need no `fit`; to keep one through it, wrap it in `FrozenEstimator`.
+    A lysine's probability is the probability that its protein is modified, multiplied by the
+    probability of the site given that the protein is modified.
+
+    `fit` takes every lysine of a proteome, labelled with the sites of a study. If both models are
+    already fitted, you can predict without calling `fit`. To fit only one of them, wrap the other
+    in `FrozenEstimator`.
+
+    Read more in the [user guide](../training.md#a-model-of-a-whole-proteome).
 
     Parameters
     ----------
     site_model : classifier
-        Such as `make_transfer()`. It learns from the proteins that have a site.
+        A site model, such as `make_transfer()`. It is fitted on the proteins that have a site.
     protein_model : classifier
-        Such as `make_protein_model()`. It learns from one row of each protein.
+        A protein model, such as `make_protein_model()`. It is fitted on one row for each protein.
     threshold : float, default=None
-        The probability from which `predict` calls a site. By default `fit` takes the one that gives
-        as many calls as sites are expected; without `fit` it is 0.2.
+        The decision threshold of `predict`, as a probability. By default `fit` chooses it so that
+        the number of predicted sites equals the sum of the probabilities. Without `fit` it is 0.2.
     evidence_model : fitted EvidenceModel, default=None
-        Updates both chances from `known` and `abundance`, which are an error without it. `fit`
-        leaves it as it is.
+        Updates both probabilities from `known` and `abundance`, which require it. `fit` does not
+        change it.
     evidence_modifications : list of str, default=()
-        The modifications whose reports `evidence_model` reads.
+        The modifications whose published sites `evidence_model` uses.
     known : KnownSites, default=None
-        Published sites. As in `KnownSiteEvidence`, a site's own report does not raise its score.
+        Published sites. As in `KnownSiteEvidence`, a report of the predicted modification at a site
+        does not raise that site's own score.
     abundance : mapping, default=None
-        Parts per million, by any name of each protein.
+        Each protein's abundance in parts per million, by any of its names.
 
     Attributes
     ----------
     estimators_ : list
-        The site model and the protein model, as `fit` left them.
+        The fitted site model and the fitted protein model.
 
     Examples
     --------
@@ -100,7 +107,25 @@ class ProteomeModel(StoredEvidence, ClassifierMixin, BaseEstimator):
         self.abundance = abundance
 
     def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
-        """Fit both parts. A protein's weight is the mean of its sites'."""
+        """Fit the site model and the protein model, and choose the decision threshold.
+
+        Parameters
+        ----------
+        X : site table of shape (n_sites, n_columns)
+            Every lysine of a proteome, as `label_proteins(..., every_lysine=True)` returns them.
+            Some proteins must have no modified site.
+        y : array-like of shape (n_sites,)
+            0/1, -1/1 or booleans, with 1 or True for a modified site.
+        groups : array-like of shape (n_sites,), default=None
+            Each row's group, which the inner folds never split. By default its protein.
+        sample_weight : array-like of shape (n_sites,), default=None
+            A weight for each row. A protein's weight is the mean of its rows' weights.
+
+        Returns
+        -------
+        self
+            The fitted model.
+        """
         check_aligned(X, y, groups)
         self._check_parts()
         weights, owner = checked_weights(sample_weight, X, y), as_sites(X).owner
@@ -133,45 +158,46 @@ class ProteomeModel(StoredEvidence, ClassifierMixin, BaseEstimator):
         return self
 
     def _expected_threshold(self, X: pd.DataFrame, owner: np.ndarray, weights: Any) -> float:
-        """Find the threshold that gives as many calls as sites are expected.
+        """Return the threshold at which the number of predicted sites equals the expected number.
 
-        Scoring a whole proteome would take longer than the fit. So this scores a sample of its
-        proteins, each drawn in proportion to its chance of being modified, and weights them back.
+        Scoring a whole proteome would take longer than fitting the model, so a large one is
+        sampled. Each protein is drawn in proportion to its probability of being modified, and its
+        rows are weighted by the inverse of that inclusion probability to remove the bias.
         """
         weights = np.ones(len(X)) if weights is None else weights
         if len(X) > THRESHOLD_ROWS:
             proteins = X.iloc[np.unique(owner, return_index=True)[1]]
             modified = site_scores(self.fitted_parts[1], proteins, as_sites(proteins))[0]
             size = modified * np.bincount(owner, weights) / np.bincount(owner)
-            chance = np.clip(size * THRESHOLD_ROWS / size[owner].sum(), 1e-3, 1)
+            inclusion_probability = np.clip(size * THRESHOLD_ROWS / size[owner].sum(), 1e-3, 1)
             order = np.argsort(modified, kind="stable")  # a systematic sample needs no seed
-            is_drawn = np.diff(np.floor(np.cumsum(chance[order])), prepend=0) > 0
+            is_drawn = np.diff(np.floor(np.cumsum(inclusion_probability[order])), prepend=0) > 0
             rows = np.isin(owner, order[is_drawn])
-            X, weights = X[rows], (weights / chance[owner])[rows]
+            X, weights = X[rows], (weights / inclusion_probability[owner])[rows]
         probability = self.probabilities(X)["probability"].to_numpy()
         if np.ptp(weights) == 0:
             return expected_count_threshold(probability)
-        share = 1 - np.average(probability, weights=weights)
-        return float(np.quantile(probability, share, weights=weights, method="inverted_cdf"))
+        quantile = 1 - np.average(probability, weights=weights)
+        return float(np.quantile(probability, quantile, weights=weights, method="inverted_cdf"))
 
     @property
     def whole_proteome_(self) -> bool:
-        """True: the score includes the chance that the protein is modified."""
+        """Always True: the score includes the probability that the protein is modified."""
         return True
 
     @property
     def fitted_parts(self) -> list[Any]:
-        """The site model and the protein model that score."""
+        """The site model and the protein model: those from `fit`, or else the ones given."""
         return vars(self).get("estimators_", [self.site_model, self.protein_model])
 
     @property
     def classes_(self) -> np.ndarray:
-        """The labels."""
+        """The two class labels of the site model."""
         return self.fitted_parts[0].classes_
 
     @property
     def threshold_(self) -> float:
-        """The probability of `classes_[1]` from which `predict` gives it."""
+        """The decision threshold: `predict` returns `classes_[1]` from this probability upwards."""
         learned = vars(self).get("learned_threshold_", UNFITTED_THRESHOLD)
         of_sites = learned if self.threshold is None else self.threshold
         return of_sites if positive_column(self.fitted_parts[0]) else 1 - of_sites
@@ -179,60 +205,123 @@ class ProteomeModel(StoredEvidence, ClassifierMixin, BaseEstimator):
     def probabilities(
         self, X: Any, sites: Sites | None = None, matches: Any = None
     ) -> pd.DataFrame:
-        """Return each site's `probability`, and its `probability_if_modified`.
+        """Return each site's probability, both overall and given that its protein is modified.
 
-        A caller that has validated X already, or searched `known` for it, can hand that in.
+        Parameters
+        ----------
+        X : site table of shape (n_sites, n_columns)
+            The lysines to score.
+        sites : Sites, default=None
+            The validated form of X, if you already have it. This only saves time.
+        matches : object, default=None
+            The result of `known.matches(X)`, if you already have it. This only saves time.
+
+        Returns
+        -------
+        DataFrame of shape (n_sites, 2)
+            The columns `probability` and `probability_if_modified`, with X's index.
         """
-        return self.probabilities_and_calls(X, sites, matches)[_COLUMNS]
+        return self.probabilities_and_predictions(X, sites, matches)[_COLUMNS]
 
-    def probabilities_and_calls(
+    def probabilities_and_predictions(
         self, X: Any, sites: Sites | None = None, matches: Any = None
     ) -> pd.DataFrame:
-        """Return `probabilities`, with each one's call: `predicted` and `predicted_if_modified`."""
+        """Return the two columns of `probabilities`, and the prediction from each.
+
+        Parameters
+        ----------
+        X : site table of shape (n_sites, n_columns)
+            The lysines to score.
+        sites, matches : default=None
+            As in `probabilities`.
+
+        Returns
+        -------
+        DataFrame of shape (n_sites, 4)
+            The columns `probability`, `probability_if_modified`, `predicted` and
+            `predicted_if_modified`, with X's index.
+        """
         check_is_fitted(self)
         self._check_parts()
         site_model, protein_model = self.fitted_parts
         if scores_whole_proteome(site_model):
             raise ValueError(
                 "This site model was fitted on a whole proteome, so its score already includes "
-                "the chance that the protein is modified. Use it without a protein model."
+                "the probability that the protein is modified. Use it without a protein model."
             )
         X, sites = as_frame(X), as_sites(X) if sites is None else sites
         _, first, owner = np.unique(sites.owner, return_index=True, return_inverse=True)
-        site, called = site_scores(site_model, X, sites)
+        site, predicted = site_scores(site_model, X, sites)
         protein = site_scores(protein_model, X.iloc[first], sites.take(first))[0][owner]
         has_evidence = (self.known, self.abundance) != (None, None)
         if self.evidence_model is not None and has_evidence and len(X):
             evidence = self.evidence(X, site, protein, matches)
-            if (told := ~np.isnan(evidence[:, 2:]).all(axis=1)).any():
-                site[told], protein[told] = self.evidence_model.updated(evidence[told])
+            if (rows := ~np.isnan(evidence[:, 2:]).all(axis=1)).any():
+                site[rows], protein[rows] = self.evidence_model.updated(evidence[rows])
                 threshold = threshold_of(site_model)
-                called[told] = site[told] >= (0.5 if threshold is None else threshold)
+                predicted[rows] = site[rows] >= (0.5 if threshold is None else threshold)
         columns = {
             "probability": site * protein,
             "probability_if_modified": site,
             "predicted": site * protein >= threshold_of(self),
-            "predicted_if_modified": called,
+            "predicted_if_modified": predicted,
         }
         return pd.DataFrame(columns, X.index)
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Return the probability of each class."""
+        """Predict the probability of each class.
+
+        Parameters
+        ----------
+        X : site table of shape (n_sites, n_columns)
+            The lysines to score.
+
+        Returns
+        -------
+        ndarray of shape (n_sites, 2)
+            A column for each of `classes_`. That of the modified class includes the probability
+            that the protein is modified.
+        """
         probability = self.probabilities(X)["probability"].to_numpy()
         columns = [1 - probability, probability]
         return np.column_stack(columns if positive_column(self.fitted_parts[0]) else columns[::-1])
 
     def predict(self, X: Any) -> np.ndarray:
-        """Return the class at the threshold."""
+        """Predict each lysine's class with the decision threshold.
+
+        Parameters
+        ----------
+        X : site table of shape (n_sites, n_columns)
+            The lysines to classify.
+
+        Returns
+        -------
+        ndarray of shape (n_sites,)
+            One of `classes_` for each row.
+        """
         is_second = self.predict_proba(X)[:, 1] >= self.threshold_
         return self.classes_[is_second.astype(int)]
 
     def evidence(
         self, X: pd.DataFrame, site: np.ndarray, protein: np.ndarray, matches: Any = None
     ) -> np.ndarray:
-        """Return the two probabilities, log10 of the abundance, and `KnownSiteEvidence`.
+        """Build the input of `evidence_model`.
 
-        What was not given is missing, as are the columns of a modification that `known` lacks.
+        Parameters
+        ----------
+        X : site table of shape (n_sites, n_columns)
+            The lysines.
+        site, protein : ndarray of shape (n_sites,)
+            The probabilities from the site model and from the protein model.
+        matches : object, default=None
+            The result of `known.matches(X)`, if you already have it.
+
+        Returns
+        -------
+        ndarray of shape (n_sites, 3 + 2 * len(evidence_modifications))
+            `site`, `protein`, log10 of the abundance, and the features of `KnownSiteEvidence`.
+            Evidence that was not given is NaN, as are the columns of any modification that `known`
+            lacks.
         """
         names = list(self.evidence_modifications)
         ppm, reports = np.full(len(X), np.nan), np.full((len(X), 2 * len(names)), np.nan)
@@ -241,8 +330,8 @@ class ProteomeModel(StoredEvidence, ClassifierMixin, BaseEstimator):
         if self.known is not None:
             matches = self.known.matches(X) if matches is None else matches
             own = model_facts(self.fitted_parts[0]).modification
-            is_held = np.isin(names, self.known.modifications).repeat(2)
-            reports[:, is_held] = matches.evidence(names, [own])[:, is_held]
+            is_available = np.isin(names, self.known.modifications).repeat(2)
+            reports[:, is_available] = matches.evidence(names, [own])[:, is_available]
         return np.column_stack([site, protein, ppm, reports])
 
     def _check_parts(self) -> None:
@@ -251,8 +340,9 @@ class ProteomeModel(StoredEvidence, ClassifierMixin, BaseEstimator):
         if self.evidence_model is None and (is_given or len(self.evidence_modifications)):
             raise ValueError(
                 "known=, abundance= and evidence_modifications= need an evidence_model. The "
-                "shipped model of succinylation has one: use predict_sites(known=, abundance=). In "
-                "a model of your own, add the encoder KnownSiteEvidence or a column of abundances."
+                "pretrained model of succinylation has one: use predict_sites(known=, abundance=). "
+                "In a model of your own, add the encoder KnownSiteEvidence or a column of "
+                "abundances."
             )
         check_unit(self.site_model, "site", "site_model")
         check_unit(self.protein_model, "protein", "protein_model")
@@ -267,6 +357,6 @@ class ProteomeModel(StoredEvidence, ClassifierMixin, BaseEstimator):
 
 
 def site_model_of(model: Any) -> Any:
-    """Return the site model of a `ProteomeModel`, or any other model as it is."""
+    """Return the site model of a `ProteomeModel`. Any other model is returned unchanged."""
     inner = underlying_model(model)
     return inner.fitted_parts[0] if isinstance(inner, ProteomeModel) else model

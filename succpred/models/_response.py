@@ -1,4 +1,4 @@
-"""Scores and calls for the modified class, from any fitted classifier."""
+"""Getting the scores and predictions of the modified class from any fitted classifier."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ MAX_ROWS_AT_ONCE = 20_000
 
 
 def last_step(model: Any, X: Any) -> tuple[Any, Any]:
-    """Return a model's classifier and the features that it gets, so that X is encoded once."""
+    """Return a model's final step and X transformed for it, so that X is encoded only once."""
     if not isinstance(model := underlying_model(model), Pipeline):
         return model, X
     for _, step in model.steps[:-1]:
@@ -25,7 +25,7 @@ def last_step(model: Any, X: Any) -> tuple[Any, Any]:
 
 
 def positive_column(model: Any, pos_label: Any = None) -> int:
-    """Tell which of a fitted model's two classes is the modified one."""
+    """Return the index of the modified class in a fitted model's `classes_`."""
     classes = np.asarray(model.classes_).tolist()
     label = stated_pos_label(model) if pos_label is None else pos_label
     if label is None and has_standard_labels(classes):
@@ -39,36 +39,41 @@ def positive_column(model: Any, pos_label: Any = None) -> int:
 
 
 def scores_and_calls(model: Any, X: Any, pos_label: Any = None) -> tuple[np.ndarray, np.ndarray]:
-    """Return each site's score, higher if more likely modified, and whether it is called so."""
+    """Return each site's score, which is higher for likelier sites, and its boolean prediction."""
     classifier, features = last_step(model, X)
     column = positive_column(model, pos_label)
     if hasattr(classifier, "predict_proba"):
         probabilities = classifier.predict_proba(features)
-        scores, of_second = probabilities[:, column], probabilities[:, 1]
+        scores, second_class_scores = probabilities[:, column], probabilities[:, 1]
     elif hasattr(classifier, "decision_function"):
-        of_second = classifier.decision_function(features)
-        scores = of_second if column else -of_second
+        second_class_scores = classifier.decision_function(features)
+        scores = second_class_scores if column else -second_class_scores
     else:
-        calls = classifier.predict(features) == model.classes_[column]
-        return calls.astype(float), calls
-    if isinstance(classifier, CalibratedThresholdClassifier):  # spared scoring X again
-        return scores, (of_second >= classifier.threshold_) == column
+        predicted = classifier.predict(features) == model.classes_[column]
+        return predicted.astype(float), predicted
+    if isinstance(classifier, CalibratedThresholdClassifier):  # `predict` would score X again
+        return scores, (second_class_scores >= classifier.threshold_) == column
     return scores, classifier.predict(features) == model.classes_[column]
 
 
 def site_scores(model: Any, X: pd.DataFrame, sites: Sites) -> tuple[np.ndarray, np.ndarray]:
-    """Do the same for a validated table, in bounded memory and without validating it again."""
+    """Return `scores_and_calls` of a validated site table, in blocks that limit the memory.
+
+    `sites` is the validated form of X. A model that needs nothing else from X gets it directly.
+    """
     steps = getattr(underlying_model(model), "steps", [])
     takes_sites = [type(step) for _, step in steps[:2]] == [SiteIndexer, EncoderUnion]
     takes_sites = takes_sites and steps[1][1].reads_only_sites
-    scores, calls = np.empty(len(X)), np.empty(len(X), dtype=bool)
+    scores, predicted = np.empty(len(X)), np.empty(len(X), dtype=bool)
     for rows, block in sites.blocks(MAX_ROWS_AT_ONCE):
-        scores[rows], calls[rows] = scores_and_calls(model, block if takes_sites else X.iloc[rows])
-    return scores, calls
+        scores[rows], predicted[rows] = scores_and_calls(
+            model, block if takes_sites else X.iloc[rows]
+        )
+    return scores, predicted
 
 
 def threshold_of(model: Any) -> float | None:
-    """Return the score from which a model calls a site, if it says."""
+    """Return a model's decision threshold for the modified class, or None if it exposes none."""
     last = underlying_model(model)
     while isinstance(last, Pipeline):
         last = underlying_model(last[-1])

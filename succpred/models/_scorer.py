@@ -1,4 +1,4 @@
-"""The table of `predict_sites`, for one chunk of proteins."""
+"""Building the table of `predict_sites` for one chunk of proteins."""
 
 import copy
 import warnings
@@ -24,9 +24,9 @@ from succpred.models._facts import (
 from succpred.models._peptide_columns import peptide_columns
 from succpred.models._pretrained import (
     MODIFICATIONS,
+    cached_pretrained,
     lysine_modification,
-    shipped_name,
-    shipped_once,
+    pretrained_name,
 )
 from succpred.models._proteome import ProteomeModel, site_model_of
 from succpred.models._response import site_scores, threshold_of
@@ -37,7 +37,7 @@ WINDOW_FLANK = 15
 
 
 class Proteins(NamedTuple):
-    """Clean sequences and their FASTA headers, by name."""
+    """Validated sequences and their FASTA headers, both keyed by the protein's name."""
 
     sequences: dict[str, str]
     headers: dict[str, str]
@@ -45,7 +45,11 @@ class Proteins(NamedTuple):
 
 @dataclass
 class Scorer:
-    """The checked options of `predict_sites`. A worker loads the shipped models by itself."""
+    """Validates the options of `predict_sites`, and scores chunks of proteins with them.
+
+    It does not hold the pretrained models. Each worker process loads its own copy, so that they
+    need not be pickled with every chunk.
+    """
 
     top: int | None = None
     modification: str | None = None
@@ -61,12 +65,17 @@ class Scorer:
         if self.known is not None:
             check_known(self.known)
         if self.species is not None and self.known is None:
-            raise ValueError("species says whose reports are a protein's own, so it needs known.")
+            raise ValueError(
+                "species is only used to match proteins to published sites, so it needs known=."
+            )
         own = [given for given in (self.model, self.protein_model) if given is not None]
         if self.protein_model is not None:
             check_unit(self.protein_model, "protein", "protein_model")
             if not all(hasattr(model, "predict_proba") for model in own):
-                raise ValueError("Their probabilities are multiplied: both need predict_proba.")
+                raise ValueError(
+                    "model and protein_model both need predict_proba, because their probabilities "
+                    "are multiplied."
+                )
         asked = None if self.modification is None else lysine_modification(self.modification)
         self.modification = asked or "succinylation"
         if self.model is not None:
@@ -77,24 +86,27 @@ class Scorer:
         if self.abundance is not None:
             self.abundance = Abundances(self.abundance)
         if self.abundance and not self.weighs_evidence:
-            raise ValueError("Only the shipped models of succinylation can use abundance.")
+            raise ValueError(
+                "Only the pretrained model of succinylation can use abundance. Leave it out, or "
+                "add it to your own model as a column."
+            )
         for caution in cautions_of(own):
             warnings.warn(caution, stacklevel=5)
 
     @property
     def facts(self) -> ModelFacts:
-        """The facts of the site model."""
-        return model_facts(site_model_of(self._whole_model()))
+        """The metadata of the site model."""
+        return model_facts(site_model_of(self._complete_model()))
 
     @property
     def weighs_evidence(self) -> bool:
-        """Whether published sites and abundances move the scores."""
-        return getattr(self._whole_model(), "evidence_model", None) is not None
+        """Whether published sites and abundances change the scores."""
+        return getattr(self._complete_model(), "evidence_model", None) is not None
 
     @property
     def why_no_probability(self) -> str:
-        """Say why the table has no `probability`, and how to get it. Empty if it has."""
-        model = self._whole_model()
+        """A message on why the table lacks `probability` and how to get it, or "" if it has it."""
+        model = self._complete_model()
         if not hasattr(model, "predict_proba"):
             return (
                 "This model has no predict_proba, so the table has its `score` and no "
@@ -106,23 +118,23 @@ class Scorer:
             f"No protein model of {self.modification} ships with succpred, so the table has no "
             "`probability` or `predicted`: its scores assume that the protein is modified. To get "
             "them, pass protein_model=, or fit a ProteomeModel on a whole proteome, as `succpred "
-            "study --save-model` does when --fasta is one."
+            "study --save-model` does when --fasta is a whole proteome."
         )
 
     def scores(
         self, X: pd.DataFrame, sites: Sites | None = None, matches: Any = None
     ) -> pd.DataFrame:
-        """Return the columns of scores that the models give for a site table, and then of calls."""
-        model, sites = self._whole_model(), as_sites(X) if sites is None else sites
+        """Return the columns of scores for a site table, followed by the columns of predictions."""
+        model, sites = self._complete_model(), as_sites(X) if sites is None else sites
         if isinstance(underlying_model(model), ProteomeModel):
-            return underlying_model(model).probabilities_and_calls(X, sites, matches)
-        values, calls = site_scores(model, X, sites)
+            return underlying_model(model).probabilities_and_predictions(X, sites, matches)
+        values, predicted = site_scores(model, X, sites)
         condition = "" if scores_whole_proteome(model) else "_if_modified"
         column = f"probability{condition}" if hasattr(model, "predict_proba") else "score"
-        return pd.DataFrame({column: values, f"predicted{condition}": calls}, X.index)
+        return pd.DataFrame({column: values, f"predicted{condition}": predicted}, X.index)
 
     def table(self, chunk: Proteins | pd.DataFrame) -> tuple[int, pd.DataFrame]:
-        """Count the proteins of a site table or of clean sequences, and make their table."""
+        """Score a site table or sequences. Return the number of proteins, and their table."""
         if isinstance(chunk, Proteins):
             X, sites = site_table(chunk.sequences), Sites.every_lysine([*chunk.sequences.values()])
             X = X if self.known is None else with_header_species(X, chunk.headers)
@@ -130,7 +142,10 @@ class Scorer:
         else:
             X, sites = chunk.reset_index(drop=True), as_sites(chunk)
             if sites.peptide_flank is not None:
-                raise ValueError("These are peptides: score them with the model's predict_proba.")
+                raise ValueError(
+                    "These are peptides, but predict_sites needs whole proteins. Score them with "
+                    "the model's predict_proba."
+                )
             protein = X.groupby(["protein", sites.owner], observed=True).ngroup().to_numpy()
             count = len(sites.starts)
         matches, facts = None if self.known is None else self.known.matches(X), self.facts
@@ -146,8 +161,8 @@ class Scorer:
         columns.append(peptide_columns(sites, facts.protease))
         columns.append(pd.DataFrame({"protein_length": sites.before + 1 + sites.after}))
         if facts.knows_training:
-            held = training_rows(facts, sites, X["protein"])
-            columns.append(pd.DataFrame({"in_training": held}, dtype=bool))
+            in_training = training_rows(facts, sites, X["protein"])
+            columns.append(pd.DataFrame({"in_training": in_training}, dtype=bool))
         if matches is not None:
             columns.append(matches.annotate(facts.modification, species=self.species))
             until = matches.published_until(facts.modification, species=self.species)
@@ -156,30 +171,38 @@ class Scorer:
         table.index = X.index if isinstance(chunk, Proteins) else chunk.index
         if self.top is not None:
             table = table.iloc[order[rank[order] <= self.top]]
-        table.attrs = {name: cut for name, cut in self._thresholds().items() if cut is not None}
+        table.attrs = {
+            name: threshold
+            for name, threshold in self._thresholds().items()
+            if threshold is not None
+        }
         return count, table
 
     def _thresholds(self) -> dict[str, float | None]:
-        whole = self._whole_model()
+        whole = self._complete_model()
         models = {"threshold": whole} if scores_whole_proteome(whole) else {}
         if not scores_whole_proteome(site_model := site_model_of(whole)):
             models["threshold_if_modified"] = site_model
         return {name: threshold_of(model) for name, model in models.items()}
 
-    def _whole_model(self) -> Any:
-        """Return the model, joined to a protein model if it needs one and there is one."""
+    def _complete_model(self) -> Any:
+        """Return the model, combined with a protein model if it needs one and one is available."""
         model = self.model
         if model is None:
-            model = shipped_once(shipped_name(str(self.modification), "proteome"))
-        is_shipped = self.modification in MODIFICATIONS
-        takes_shipped = (
-            is_shipped and hasattr(model, "predict_proba") and not scores_whole_proteome(model)
+            model = cached_pretrained(pretrained_name(str(self.modification), "proteome"))
+        has_pretrained = self.modification in MODIFICATIONS
+        needs_pretrained = (
+            has_pretrained and hasattr(model, "predict_proba") and not scores_whole_proteome(model)
         )
-        if self.protein_model is not None or takes_shipped:
-            # The product is a chance in a whole proteome, which the site model's cut is not for.
-            like = shipped_once(f"{self.modification if is_shipped else 'succinylation'}_proteome")
-            of_proteins = like.fitted_parts[1] if self.protein_model is None else self.protein_model
-            return ProteomeModel(site_model_of(model), of_proteins, threshold=like.threshold_)
+        if self.protein_model is not None or needs_pretrained:
+            # The site model's threshold does not suit the product, so use the pretrained model's.
+            pretrained = cached_pretrained(
+                f"{self.modification if has_pretrained else 'succinylation'}_proteome"
+            )
+            of_proteins = (
+                pretrained.fitted_parts[1] if self.protein_model is None else self.protein_model
+            )
+            return ProteomeModel(site_model_of(model), of_proteins, threshold=pretrained.threshold_)
         if getattr(underlying_model(model), "evidence_model", None) is not None:
             given = {"known": self.known, "abundance": self.abundance}
             model = copy.copy(underlying_model(model))

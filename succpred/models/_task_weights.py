@@ -1,9 +1,10 @@
-"""How much each task of the pretrained network counts towards a new set of labels.
+"""Weighting the pretrained network's tasks (modifications) to predict a new set of labels.
 
-The weights are those of a logistic regression on the tasks' log-odds, by Bayesian model averaging.
-There is a hypothesis for each task, that the labels are of that modification, under which the
-weights stay close to that task alone. Under one more, the modification is new, and the weights are
-only loosely drawn towards equal shares.
+The weights are the coefficients of a logistic regression on the tasks' log-odds. A few sites cannot
+determine eight weights, so they are found by Bayesian model averaging over several priors. For each
+task there is the hypothesis that the labels are of that modification; its prior keeps nearly all
+the weight on that task. One more hypothesis says that the modification is new; its prior only
+draws the weights loosely towards equal values.
 """
 
 from dataclasses import dataclass
@@ -17,14 +18,17 @@ from scipy.special import expit, softmax
 from succpred.classifiers import bounded_logistic_regression
 
 # Chosen by examples/recipes/score_transfer.py.
-KNOWN_PRECISION = 70.0  # of the Gaussian prior on the weights, if the labels are of a known task
-OWN_SHARE = 0.9  # of that prior's mean; the rest is spread over all tasks
-PROTEIN_VARIANCE = 1.0  # of each protein's random intercept
+KNOWN_PRECISION = 70.0  # the precision of the Gaussian prior on the weights, for a known task
+OWN_SHARE = 0.9  # that task's part of the prior mean; the rest is spread over all tasks
+PROTEIN_VARIANCE = 1.0  # the variance of each protein's random intercept
 
 
 @dataclass(frozen=True)
 class TaskWeights:
-    """A weight for each task, an intercept, and each hypothesis' probability: "new" is the last."""
+    """The weight of each task, the intercept, and the posterior probability of each hypothesis.
+
+    The hypotheses are in the order of the tasks, followed by that of a new modification.
+    """
 
     coef: np.ndarray
     intercept: float
@@ -39,21 +43,25 @@ def task_weights(
     prior: np.ndarray,
     alpha: float,
 ) -> TaskWeights:
-    """Average the hypotheses, whose probabilities are `prior`. `alpha` is the last one's precision.
+    """Return the tasks' weights, averaged over the hypotheses by their posterior probabilities.
 
-    One regression is fitted. The quadratic expansion of the likelihood around it then gives each
-    hypothesis' weights and marginal likelihood (Laplace's approximation). No weight is negative:
-    with few rows, that would only pit one task against another.
+    `log_odds` has a column for each task. `prior` holds the prior probability of each hypothesis,
+    and `alpha` is the precision of the weights' prior for a new modification.
+
+    Only one regression is fitted. A quadratic expansion of the log-likelihood around that fit then
+    gives each hypothesis' weights and marginal likelihood (Laplace's approximation). No weight may
+    be negative: with few rows, correlated tasks would otherwise get large weights that cancel.
     """
     n_tasks = log_odds.shape[1]
     equal, center = np.full(n_tasks, 1 / n_tasks), np.average(log_odds, axis=0, weights=weights)
-    line = bounded_logistic_regression(
+    coefficients = bounded_logistic_regression(
         log_odds - center, positive, weights, equal.tolist(), 0, alpha
     )
-    fitted, odds = line[:-1], (log_odds - center) @ line[:-1] + line[-1]
-    variances = weights * expit(odds) * expit(-odds)
+    fitted = coefficients[:-1]
+    fitted_log_odds = (log_odds - center) @ fitted + coefficients[-1]
+    variances = weights * expit(fitted_log_odds) * expit(-fitted_log_odds)
     gradient, information = _expansion(
-        log_odds - center, weights * (positive - expit(odds)), variances, groups
+        log_odds - center, weights * (positive - expit(fitted_log_odds)), variances, groups
     )
 
     means = np.vstack([OWN_SHARE * np.eye(n_tasks) + (1 - OWN_SHARE) * equal, equal])
@@ -63,16 +71,19 @@ def task_weights(
         root = np.linalg.cholesky(information + precision * np.eye(n_tasks))
         target = np.linalg.solve(root, information @ fitted + gradient + precision * mean)
         coefs[number] = nnls(root.T, target)[0]
-        step, gap = coefs[number] - fitted, coefs[number] - mean
+        step, deviation = coefs[number] - fitted, coefs[number] - mean
         log_likelihood = step @ gradient - step @ information @ step / 2
         complexity = np.log(np.diag(root) / np.sqrt(precision)).sum()
-        log_evidence[number] = log_likelihood - precision * gap @ gap / 2 - complexity
+        log_evidence[number] = log_likelihood - precision * deviation @ deviation / 2 - complexity
     with np.errstate(divide="ignore"):
         posterior = softmax(log_evidence + np.log(prior))
     coef = posterior @ coefs
-    # Other weights keep the fitted prevalence if they give the same log-odds at this point.
+    # To first order, the averaged weights keep the fitted prevalence if they give the same log-odds
+    # at this point. The intercept is chosen so that they do.
     pivot = np.average(log_odds, axis=0, weights=variances)
-    return TaskWeights(coef, float(line[-1] + (pivot - center) @ fitted - pivot @ coef), posterior)
+    return TaskWeights(
+        coef, float(coefficients[-1] + (pivot - center) @ fitted - pivot @ coef), posterior
+    )
 
 
 def _expansion(

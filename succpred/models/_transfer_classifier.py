@@ -1,4 +1,4 @@
-"""Gradient boosting from an initial score, which the pretrained network gives."""
+"""Gradient boosting from an initial score that comes from the pretrained network."""
 
 from numbers import Real
 from typing import Any, ClassVar, Self
@@ -18,45 +18,51 @@ from succpred.names import modification_name
 from succpred.sites import check_aligned, checked_weights, row_keys, take_rows
 
 # Chosen by examples/recipes/score_transfer.py.
-NAMED_PRIOR = 0.999  # that labels which name a task are of that task
-UNNAMED_PRIOR = 0.9  # that labels which name nothing are of succinylation
+NAMED_PRIOR = 0.999  # the prior probability that a named modification is the right task
+UNNAMED_PRIOR = 0.9  # the prior probability of succinylation, if no modification is named
 KNOWN_TREES, NEW_TREES = 1.5, 35.0  # see `_tree_count`
 
 _IMPORTANCE_ROWS = 200
-_SUREST = 30.0  # the log-odds that stand for infinite ones
+_MAX_LOG_ODDS = 30.0  # replaces infinite log-odds
 
 
 class InitialScoreClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
-    """Boost LightGBM's trees from an initial score: a weighted sum of the network's log-odds.
+    """Boost LightGBM from an initial score: a weighted sum of the pretrained network's log-odds.
 
-    This is the classifier of `make_transfer`. If the network knows the labels' modification, the
-    initial score starts at that task and leaves it only as far as the labels demand, and a few
-    sites grow only a few trees. For a new modification it starts at the mean of all tasks, and
-    grows more trees. The trees read every feature, which may be categorical, missing or infinite.
+    This is the classifier of `make_transfer`. The network has one output, or *task*, for each of
+    its modifications. If the labels are of one of these, the weights start at that task and move
+    away only as far as the labels require, and few trees are grown from few sites. For a new
+    modification, the weights start equal and more trees are grown. The trees use every feature, and
+    accept categorical, missing and infinite values.
+
+    Read more in the [user guide](../training.md#how-transfer-works).
 
     Parameters
     ----------
     estimator : LGBMClassifier
-        The trees. Its `n_estimators` is the most that are grown.
+        The gradient-boosted trees. Its `n_estimators` is an upper limit.
     modification : str, default="auto"
-        What the labels are of. With "auto", a `SitePipeline` gives it the model's. If there is
-        none, succinylation is taken as the likeliest, and the labels decide.
+        The modification that the labels describe. With "auto", a `SitePipeline` passes in the
+        model's modification. If there is none, it is inferred from the labels, with a prior that
+        favours succinylation.
     score_columns : list of int, default=None
-        Which columns hold log-odds, if they are another model's. By default they are those of
-        `PretrainedScores`, found by their names, so X must be a DataFrame.
+        The indices of the columns that hold log-odds, if these come from another model. By default
+        the columns of `PretrainedScores` are found by name, so X must be a DataFrame.
     alpha : float, default=10.0
-        The L2 penalty that draws the weights of a new modification towards equal shares.
+        For a new modification, the strength of the L2 penalty that keeps the weights near equal.
 
     Attributes
     ----------
     score_columns_ : ndarray of shape (n_tasks,)
-        The columns of the log-odds.
-    coef_, intercept_ : ndarray of shape (n_tasks,), float
-        Their weights in the initial score, and its intercept.
+        The indices of the columns of log-odds.
+    coef_ : ndarray of shape (n_tasks,)
+        Their weights in the initial score.
+    intercept_ : float
+        The intercept of the initial score.
     booster_ : Booster
-        The trees.
+        The fitted trees.
     feature_importances_ : ndarray of shape (n_features,)
-        The mean size of each feature's contribution in training.
+        Each feature's mean absolute contribution, on a sample of the training rows.
     """
 
     __metadata_request__fit: ClassVar = {"groups": True, "sample_weight": True}
@@ -90,7 +96,7 @@ class InitialScoreClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator)
         y : array-like of shape (n_samples,)
             Labels of two classes. The log-odds are those of the second.
         groups : array-like of shape (n_samples,), default=None
-            Each row's protein. The sites of one protein then count as less than independent.
+            Each row's protein. The initial score then treats a protein's sites as correlated.
         sample_weight : array-like of shape (n_samples,), default=None
             A weight for each row.
 
@@ -106,7 +112,7 @@ class InitialScoreClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator)
         self.score_columns_, tasks = self._find_scores()
         positive, log_odds = labels == self.classes_[1], self._log_odds(features)
         weights = np.ones(len(positive)) if weights is None else weights
-        order = np.lexsort([weights, positive, row_keys(log_odds)])  # sums then ignore row order
+        order = np.lexsort([weights, positive, row_keys(log_odds)])  # for reproducible sums
         self.center_ = np.average(log_odds[order], axis=0, weights=weights[order])
 
         expected, prior = self._prior(tasks)
@@ -175,15 +181,30 @@ class InitialScoreClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator)
         return self.classes_[is_second.astype(int)]
 
     def contributions(self, X: Any) -> np.ndarray:
-        """Split each row's log-odds among the features. The last column is what they add to."""
+        """Split each row's log-odds into a contribution from each feature.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The same features as in `fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_features + 1)
+            The contributions, followed by the base value. Each row adds up to `decision_function`.
+        """
         check_is_fitted(self, "booster_")
         return self._contributions(self._features(X))
 
     def _contributions(self, features: Any) -> np.ndarray:
-        shares = np.asarray(self.booster_.predict(features, pred_contrib=True, num_threads=0))
-        shares[:, self.score_columns_] += (self._log_odds(features) - self.center_) * self.coef_
-        shares[:, -1] += self.center_ @ self.coef_ + self.intercept_
-        return shares
+        contributions = np.asarray(
+            self.booster_.predict(features, pred_contrib=True, num_threads=0)
+        )
+        contributions[:, self.score_columns_] += (
+            self._log_odds(features) - self.center_
+        ) * self.coef_
+        contributions[:, -1] += self.center_ @ self.coef_ + self.intercept_
+        return contributions
 
     def _find_scores(self) -> tuple[np.ndarray, list[str]]:
         """Return the columns of the log-odds, and the names of their tasks if they have any."""
@@ -202,16 +223,22 @@ class InitialScoreClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator)
         return np.array(list(columns.values())), list(columns)
 
     def _prior(self, tasks: list[str]) -> tuple[int | None, np.ndarray]:
-        """Return the task that the labels should be of, and the priors of each task and of none."""
+        """Return the index of the expected task, if any, and the prior of each hypothesis.
+
+        The hypotheses are that the labels are of each task, and lastly of a new modification.
+        """
         prior = np.zeros(len(self.score_columns_) + 1)
         is_named = self.modification != "auto"
         name = modification_name(self.modification) if is_named else "succinylation"
         if name not in tasks:
             prior[-1] = 1
             return None, prior
-        expected, chance = tasks.index(name), NAMED_PRIOR if is_named else UNNAMED_PRIOR
-        prior[:-1], prior[-1] = (1 - chance) / 2 / max(len(tasks) - 1, 1), (1 - chance) / 2
-        prior[expected] = chance
+        expected, probability = tasks.index(name), NAMED_PRIOR if is_named else UNNAMED_PRIOR
+        prior[:-1], prior[-1] = (
+            (1 - probability) / 2 / max(len(tasks) - 1, 1),
+            (1 - probability) / 2,
+        )
+        prior[expected] = probability
         return expected, prior
 
     def _features(self, X: Any, reset: bool = False) -> Any:
@@ -233,7 +260,7 @@ class InitialScoreClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator)
 
     def _log_odds(self, features: Any) -> np.ndarray:
         scores = np.asarray(features.take(self.score_columns_, axis=1), dtype=float)
-        return np.nan_to_num(scores, posinf=_SUREST, neginf=-_SUREST)
+        return np.nan_to_num(scores, posinf=_MAX_LOG_ODDS, neginf=-_MAX_LOG_ODDS)
 
     def _initial(self, features: Any) -> np.ndarray:
         return (self._log_odds(features) * self.coef_).sum(axis=1) + self.intercept_
@@ -245,9 +272,10 @@ class InitialScoreClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator)
 
 
 def _tree_count(rarer: float, known: float) -> int:
-    """Grow more trees the more rows the rarer class has, and the less likely the task is `known`.
+    """Return the number of trees, which grows with `rarer`, the size of the rarer class.
 
-    From 30, 300 and 3,000 sites, a known task gets 20, 109 and 609, and a new one 109, 235 and 609.
+    `known` is the posterior probability that the labels are of the expected task. From 30, 300 and
+    3,000 sites, a known task gets 20, 109 and 609 trees, and a new one gets 109, 235 and 609.
     """
     if_known = KNOWN_TREES * rarer**0.75
     if_new = max(NEW_TREES * rarer ** (1 / 3), if_known)

@@ -98,7 +98,7 @@ def test_such_a_model_says_so_from_a_file_and_takes_no_protein_model(proteome, t
     sp.save_model(small_succpred().fit(*proteome), tmp_path / "model")
     model = sp.load_model(tmp_path / "model")
     assert given(sp.predict_sites(PROTEINS, model=model)) == ["probability", "predicted"]
-    with pytest.raises(ValueError, match="already includes the chance"):
+    with pytest.raises(ValueError, match="already includes the probability"):
         sp.predict_sites(PROTEINS, model=model, protein_model=sp.load_protein_model())
 
 

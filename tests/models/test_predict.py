@@ -89,7 +89,7 @@ def test_abundance_moves_only_the_proteins_that_have_one():
         ({"abundance": {"GAPDH": 10}}, "none of these proteins"),
         ({"abundance": pd.Series([1, 2], ["A", "A"])}, "several values"),
         ({"abundance": [1, 2, 3]}, "mapping or Series"),
-        ({"abundance": {"A": 1}, "modification": "acetylation"}, "Only the shipped"),
+        ({"abundance": {"A": 1}, "modification": "acetylation"}, "Only the pretrained"),
         ({"modification": "lactylation"}, "No model of"),
         ({"known": "sites.tsv"}, "must be a KnownSites"),
         ({"species": "Homo sapiens"}, "needs known"),

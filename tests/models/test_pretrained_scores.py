@@ -62,7 +62,7 @@ def test_it_is_saved_explained_and_used_without_the_shipped_weights(sites, tmp_p
     model = sp.make_transfer(cv=2).fit(*sites)
     expected, stored = model.predict_proba(NEW)[:, 1], pickle.dumps(model)
     sp.save_model(model, tmp_path / "model")
-    monkeypatch.setattr(_pretrained_scores, "shipped_once", None)
+    monkeypatch.setattr(_pretrained_scores, "cached_pretrained", None)
     for loaded in (sp.load_model(tmp_path / "model"), pickle.loads(stored)):
         table = sp.predict_sites(NEW, model=loaded)
         assert np.array_equal(table.probability_if_modified, expected)
