@@ -9,7 +9,7 @@ import pandas as pd
 
 import succpred as sp
 from succpred.names import species_name
-from succpred.sites import as_sites, skipping_test
+from succpred.sites import as_sites, missed_cleavage_test
 
 MIN_SITES = 300
 
@@ -24,7 +24,7 @@ def published_studies() -> pd.DataFrame:
     tables = []
     for (pubmed, species), windows in rows.groupby(["pubmed", "species"])["window"]:
         if len(windows) > MIN_SITES:
-            verdict, n_sites, table = skipping_test(as_sites(windows))
+            verdict, n_sites, table = missed_cleavage_test(as_sites(windows))
             table = table[["share", "low", "high"]].round(3).rename_axis("context").reset_index()
             study = {"pubmed": int(pubmed), "species": species, "n_sites": n_sites}
             tables.append(pd.DataFrame({**study, "verdict": verdict, **table}))

@@ -14,7 +14,7 @@ import pandas as pd
 
 from succpred.known._keys import KeyIndex
 from succpred.names import may_be_same_species, species_name
-from succpred.sites import MIN_SITES_TO_JUDGE, Sites, skipping_test
+from succpred.sites import MIN_SITES_TO_JUDGE, Sites, missed_cleavage_test
 
 LABELS = ["modification", "protein", "species", "pubmed", "source", "year"]
 
@@ -34,7 +34,7 @@ def mentions_of(table: pd.DataFrame, windows: np.ndarray) -> pd.DataFrame:
     for rows in by_study.indices.values():
         if len(rows) >= MIN_SITES_TO_JUDGE:
             sites = Sites.from_peptides("".join(windows[site[rows]]), len(windows[0]) // 2)
-            suspect[rows] = skipping_test(sites).suspect
+            suspect[rows] = missed_cleavage_test(sites).suspect
     return mentions.assign(suspect=suspect).reset_index(drop=True)
 
 

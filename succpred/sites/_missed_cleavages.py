@@ -40,7 +40,7 @@ class Skipping(NamedTuple):
         return self.verdict == "suspect"
 
 
-def skipping_test(
+def missed_cleavage_test(
     sites: Sites, protease: str = "trypsin", background: Sites | None = None
 ) -> Skipping:
     """Test whether sites are enriched in the contexts where the protease misses cleavages.
@@ -64,7 +64,7 @@ def skipping_test(
         expected["either"] = 1 - (1 - expected).prod()
     if background is not None and len(background):
         expected = np.maximum(expected, _in_contexts(background.window(1), contexts).mean())
-    table = shares_with_intervals(found).assign(expected=expected)
+    table = fractions_with_intervals(found).assign(expected=expected)
     return Skipping(_verdict(table, len(codes)), len(codes), table)
 
 
@@ -73,7 +73,7 @@ def is_suspect(X: Any, lysines: Sites, positive: np.ndarray, protease: str) -> b
     if lysines.peptide_flank == 1:
         return False
     background = observable_lysines(lysines, positive, protease)
-    is_enriched = skipping_test(lysines.take(positive), protease, background).suspect
+    is_enriched = missed_cleavage_test(lysines.take(positive), protease, background).suspect
     return is_enriched or too_many_ends(peptide_ends(X, positive, protease))
 
 
@@ -103,16 +103,16 @@ def peptide_ends(X: Any, positive: np.ndarray, protease: str) -> np.ndarray:
 
 def too_many_ends(ends: np.ndarray) -> bool:
     """Return whether significantly more than a quarter of the mask `peptide_ends` is True."""
-    low = shares_with_intervals(pd.DataFrame(ends))["low"].item()
+    low = fractions_with_intervals(pd.DataFrame(ends))["low"].item()
     return len(ends) >= MIN_SITES_TO_JUDGE and low > _LAST_RESIDUE_LIMIT
 
 
-def skipped_contexts(sites: Sites, protease: str = "trypsin") -> pd.DataFrame:
+def missed_cleavage_contexts(sites: Sites, protease: str = "trypsin") -> pd.DataFrame:
     """Return a boolean column for each missed-cleavage context, True for the lysines in it."""
     return _in_contexts(sites.window(1), _contexts(protease))
 
 
-def shares_with_intervals(found: pd.DataFrame) -> pd.DataFrame:
+def fractions_with_intervals(found: pd.DataFrame) -> pd.DataFrame:
     """Summarise each boolean column as a row: its count, fraction and 95% Wilson interval."""
     count, total = found.sum().astype(int), len(found) or np.nan
     centre = (count + _Z**2 / 2) / (total + _Z**2)

@@ -13,13 +13,13 @@ from succpred.sites import (
     SitesLike,
     as_sites,
     check_aligned,
+    fractions_with_intervals,
+    missed_cleavage_contexts,
+    missed_cleavage_test,
     modification_of,
     observable_lysines,
     peptide_ends,
     positive_mask,
-    shares_with_intervals,
-    skipped_contexts,
-    skipping_test,
     too_many_ends,
 )
 from succpred.study._wording import counted
@@ -123,13 +123,13 @@ def check_study(
         check_aligned(X, y)
         positive = positive_mask(y, pos_label, both_classes=False)
     background = observable_lysines(lysines, positive, protease)
-    verdict, n_sites, table = skipping_test(lysines.take(positive), protease, background)
-    own = shares_with_intervals(skipped_contexts(background, protease))
+    verdict, n_sites, table = missed_cleavage_test(lysines.take(positive), protease, background)
+    own = fractions_with_intervals(missed_cleavage_contexts(background, protease))
     table = table.assign(lysines=own["share"], lysines_low=own["low"], lysines_high=own["high"])
     message = _message(verdict, n_sites, table, protease)
 
     if len(ends := peptide_ends(X, positive, protease)):
-        table = pd.concat([table, shares_with_intervals(pd.DataFrame({LAST_RESIDUE: ends}))])
+        table = pd.concat([table, fractions_with_intervals(pd.DataFrame({LAST_RESIDUE: ends}))])
         share = table.loc[LAST_RESIDUE, "share"]
         count = (
             f"{ends.sum():,} of {counted(len(ends), 'sites')} ({share:.0%}) "

@@ -4,7 +4,7 @@ import pytest
 from helpers import ALPHABET, real_data
 from scipy.stats import binomtest
 
-from succpred.sites import as_sites, skipping_test
+from succpred.sites import as_sites, missed_cleavage_test
 
 
 def windows(count, before_p=0.0, after=0.0, residue="R", alphabet=ALPHABET):
@@ -18,12 +18,12 @@ def windows(count, before_p=0.0, after=0.0, residue="R", alphabet=ALPHABET):
 
 
 def verdict(peptides, *arguments, **options):
-    return skipping_test(as_sites(peptides), *arguments, **options).verdict
+    return missed_cleavage_test(as_sites(peptides), *arguments, **options).verdict
 
 
 def test_shares_and_intervals_are_the_literal_ones():
     peptides = windows(300, 0.1, 0.2)
-    row = skipping_test(as_sites(peptides)).table.loc["either"]
+    row = missed_cleavage_test(as_sites(peptides)).table.loc["either"]
     count = sum(p[11] == "P" or p[9] in "KR" for p in peptides)
     assert (row["count"], row["share"]) == (count, count / 300)
     interval = binomtest(count, 300).proportion_ci(method="wilson")
