@@ -48,7 +48,7 @@ VARIANTS = {
         "_task_weights.PROTEIN_VARIANCE": 1e-6,
     },
     "named, prior 0.9": {"_transfer_classifier.NAMED_PRIOR": 0.9},
-    "only the modification's own task": {"_task_weights.OWN_SHARE": 1.0},
+    "only the modification's own task": {"_task_weights.OWN_FRACTION": 1.0},
     "a weak prior, if known": {"_task_weights.KNOWN_PRECISION": 10.0},
     "a weak prior, if new": {"alpha": 2},
     "one tree": {"estimator__n_estimators": 1},

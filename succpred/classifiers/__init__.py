@@ -28,9 +28,6 @@ from succpred.classifiers._trees import (
 )
 from succpred.stored import publish
 
-# Until evaluation/ uses the new names.
-members, parts, unwrapped = sub_estimators, walk_estimators, underlying_model
-
 __all__ = [
     "CalibratedThresholdClassifier",
     "Choice",
@@ -49,13 +46,10 @@ __all__ = [
     "checked_booster",
     "expected_count_threshold",
     "lightgbm_classifier",
-    "members",
     "metric_name",
-    "parts",
     "regularised_trees",
     "sub_estimators",
     "underlying_model",
-    "unwrapped",
     "walk_estimators",
     "with_prevalence_threshold",
 ]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from succpred.models import model_facts, training_rows, why_unsure
+from succpred.models import model_facts, training_rows, unknown_training_reason
 from succpred.sites import as_sites, first_few, overlapping_rows, protein_numbers
 
 # A test set is refused if more than this fraction of its sites have near-duplicates in training.
@@ -56,7 +56,7 @@ def unseen_rows(
         for facts in map(model_facts, models):
             found = training_rows(facts, as_sites(X), X.get("protein"))
             in_training |= found.to_numpy(bool, na_value=False)
-            note = f"{name} {why_unsure(facts)} If so, its scores are too high."
+            note = f"{name} {unknown_training_reason(facts)} If so, its scores are too high."
             if found.isna().any() and note not in notes:
                 warn_and_note(notes, note)
     seen = np.isin(groups, groups[in_training])

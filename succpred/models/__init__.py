@@ -10,7 +10,7 @@ from succpred.models._facts import (
     protease_of,
     stated_pos_label,
     training_rows,
-    why_unsure,
+    unknown_training_reason,
 )
 from succpred.models._migrations import FormerEvidence
 from succpred.models._model_file import load_model, save_model, save_models
@@ -52,7 +52,7 @@ __all__ = [
     "stated_pos_label",
     "threshold_of",
     "training_rows",
-    "why_unsure",
+    "unknown_training_reason",
 ]
 
 publish(__name__)

@@ -78,7 +78,7 @@ class ModelFacts:
         names = as_frame(X).get("protein") if is_table(X) else None
         is_in_training = training_rows(self, as_sites(X), names)
         if is_in_training.isna().any():
-            warnings.warn(f"This model {why_unsure(self)}", stacklevel=2)
+            warnings.warn(f"This model {unknown_training_reason(self)}", stacklevel=2)
         return is_in_training
 
 
@@ -94,7 +94,7 @@ def training_rows(
     return is_in_training
 
 
-def why_unsure(facts: ModelFacts) -> str:
+def unknown_training_reason(facts: ModelFacts) -> str:
     """Explain why `in_training` has missing values, as a sentence that lacks only its subject."""
     if facts.knows_training:
         width = 2 * max(training.flank for training in facts.training) + 1

@@ -19,7 +19,7 @@ from succpred.classifiers import bounded_logistic_regression
 
 # Chosen by examples/recipes/score_transfer.py.
 KNOWN_PRECISION = 70.0  # the precision of the Gaussian prior on the weights, for a known task
-OWN_SHARE = 0.9  # that task's part of the prior mean; the rest is spread over all tasks
+OWN_FRACTION = 0.9  # that task's part of the prior mean; the rest is spread over all tasks
 PROTEIN_VARIANCE = 1.0  # the variance of each protein's random intercept
 
 
@@ -64,7 +64,7 @@ def task_weights(
         log_odds - center, weights * (positive - expit(fitted_log_odds)), variances, groups
     )
 
-    means = np.vstack([OWN_SHARE * np.eye(n_tasks) + (1 - OWN_SHARE) * equal, equal])
+    means = np.vstack([OWN_FRACTION * np.eye(n_tasks) + (1 - OWN_FRACTION) * equal, equal])
     precisions = [*[KNOWN_PRECISION] * n_tasks, alpha]
     coefs, log_evidence = np.empty_like(means), np.empty(len(means))
     for number, (mean, precision) in enumerate(zip(means, precisions, strict=True)):
