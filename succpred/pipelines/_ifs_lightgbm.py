@@ -110,8 +110,8 @@ def make_ifs_lightgbm(
         them. "paper" has the paper's seven. The default is a faster search with early stopping.
     scoring : str, scorer, list or dict, default=None
         What the selector and the search maximise; the first of several decides. By default the
-        F-measure, as in the paper, and AUROC for a classifier other than LightGBM, which may never
-        predict a rare class by itself.
+        F-measure, as in the paper. It is AUROC in the default search, and for a classifier other
+        than LightGBM, which may never predict a rare class by itself.
     modification : str, default=None
         The modification that the labels describe, as in `make_succpred`.
     n_jobs : int, default=None
@@ -148,6 +148,7 @@ def make_ifs_lightgbm(
     shared = {"cv": as_splitter(cv, random_state), "n_jobs": n_jobs, "random_state": random_state}
 
     is_lightgbm = isinstance(classifier, LGBMClassifier | None)
+    search = {"n_iter": n_iter, "scoring": scoring, **shared}
     if is_lightgbm and scoring is None:
         scoring = FMeasure()
     # A metric such as the F-measure needs a threshold at which a rare class is predicted.
@@ -157,7 +158,6 @@ def make_ifs_lightgbm(
         scoring=scoring,
         **shared,
     )
-    search = {"n_iter": n_iter, "scoring": scoring, **shared}
     if not is_lightgbm:
         last = _other_classifier(classifier, search_space if tune else None, search)
     elif tune:
@@ -171,7 +171,11 @@ def make_ifs_lightgbm(
 
 
 def _lightgbm_search(trees: Any, space: Any, options: dict[str, Any]) -> ProgressBayesSearchCV:
-    if trees is None and space is None:
+    is_default = trees is None and space is None
+    if options["scoring"] is None:
+        # The default candidates differ by less than the F-measure's noise, and AUROC is steadier.
+        options = options | {"scoring": "roc_auc" if is_default else FMeasure()}
+    if is_default:
         trees = lightgbm_classifier(options["random_state"], n_estimators=_MOST_TREES)
         space = default_search_space()
         options = options | _EARLY_STOPPING

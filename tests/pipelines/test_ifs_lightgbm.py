@@ -14,6 +14,7 @@ from sklearn.svm import SVC
 import succpred as sp
 from succpred.models import scores_and_calls
 from succpred.pipelines._ifs_lightgbm import PAPER_OPTIMUM, paper_search_space
+from succpred.selection import FMeasure
 
 RARE = sp.datasets.make_sites(60, signal=0.35, prevalence=0.1)
 NEW = sp.datasets.make_sites(60, signal=0.35, prevalence=0.1, random_state=1)
@@ -103,6 +104,7 @@ def test_the_papers_space_holds_its_optimum():
         search = model(**options)["classifier"]
         assert set(search.search_spaces) == {f"estimator__{name}" for name in PAPER_OPTIMUM}
         assert search.early_stopping_rounds is None
+        assert isinstance(search.scoring, FMeasure)
 
 
 def test_the_papers_procedure_scores_every_size_and_every_fold():
