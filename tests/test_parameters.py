@@ -17,7 +17,7 @@ from sklearn.metrics import f1_score, make_scorer
 from sklearn.naive_bayes import GaussianNB
 
 import succpred as sp
-from succpred.models import load_proteome_model, scores_and_calls
+from succpred.models import load_proteome_model, scores_and_predictions
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore::UserWarning",  # the data sets are tiny
@@ -71,7 +71,7 @@ def model(make, first, **second):
     def result(**given):
         fitted = make(**given).fit(X, y)
         facts = sp.model_facts(fitted)
-        return scores_and_calls(fitted, X_new), facts.modification
+        return scores_and_predictions(fitted, X_new), facts.modification
 
     return Case(result, {"modification": "acetylation"} | second, first)
 

@@ -17,7 +17,7 @@ from sklearn.base import clone
 
 import succpred as sp
 from succpred.classifiers import lightgbm_classifier
-from succpred.models import scores_and_calls
+from succpred.models import scores_and_predictions
 from succpred.sequences import read_proteins
 
 STORED = ROOT / "tests/stored"
@@ -48,7 +48,7 @@ def unpickled(path):
 @pytest.mark.parametrize("path", sorted(STORED.glob("*/*.pickle.xz")), ids=named)
 def test_stored_model_gives_the_same_scores(path):
     model, X, scores, calls = unpickled(path)
-    found = scores_and_calls(model, X)
+    found = scores_and_predictions(model, X)
     assert np.ptp(scores) > 0
     np.testing.assert_allclose(found[0], scores, atol=1e-5)  # processors round differently
     assert np.array_equal(found[1], calls)
@@ -67,7 +67,9 @@ def test_a_model_that_was_stored_with_other_labels_keeps_them_until_it_is_refitt
     y = sp.datasets.make_sites(24, length=100, prevalence=0.3)[1]
     y *= pd.factorize(X.protein)[0] % 3 > 0
     fresh = clone(model).fit(X, y)
-    assert np.array_equal(scores_and_calls(model.fit(X, y), X)[0], scores_and_calls(fresh, X)[0])
+    assert np.array_equal(
+        scores_and_predictions(model.fit(X, y), X)[0], scores_and_predictions(fresh, X)[0]
+    )
 
 
 def test_a_table_whose_index_carried_its_proteins_still_opens():
@@ -79,7 +81,7 @@ def test_a_table_whose_index_carried_its_proteins_still_opens():
 @pytest.mark.parametrize("path", sorted(STORED.glob("*/*.succpred")), ids=named)
 def test_stored_model_file_gives_the_same_scores_on_any_versions(path):
     X = pd.read_csv(path.with_suffix(".csv.xz"))
-    scores, calls = scores_and_calls(sp.load_model(path), X)
+    scores, calls = scores_and_predictions(sp.load_model(path), X)
     assert X.score.nunique() > 1
     np.testing.assert_allclose(scores, X.score, atol=1e-5)
     assert np.array_equal(calls, X.call)

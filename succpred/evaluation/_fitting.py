@@ -12,7 +12,7 @@ from sklearn.base import clone
 from succpred.classifiers import ProgressBayesSearchCV, StableLGBMClassifier, walk_estimators
 from succpred.encoders import LanguageModelEmbedding
 from succpred.evaluation._folds import by_repeat
-from succpred.models import scores_and_calls
+from succpred.models import scores_and_predictions
 from succpred.runtime import run_fits
 from succpred.sites import check_aligned, take_rows
 from succpred.splitting import Fold, fit_with_groups, with_step_names
@@ -94,4 +94,6 @@ def _fit_and_score(
         fitted.fit(take_rows(X, train), y[train], **fold_params)
     else:
         fit_with_groups(fitted, take_rows(X, train), y[train], groups[train], fold_params)
-    return *scores_and_calls(fitted, take_rows(X_test, test), 1), fitted if keep_models else None
+    return *scores_and_predictions(
+        fitted, take_rows(X_test, test), 1
+    ), fitted if keep_models else None

@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.frozen import FrozenEstimator
 
 from succpred.evaluation._fitting import Predictions
-from succpred.models import model_facts, scores_and_calls
+from succpred.models import model_facts, scores_and_predictions
 from succpred.names import NameIndex
 from succpred.sites import as_frame, first_few, is_table
 
@@ -22,7 +22,7 @@ def given_predictions(
         # A frozen model keeps the labels that it was trained with, which need not be those of y.
         # Use y's positive label only if the model has that class and records none of its own.
         shares_label = model_facts(given).pos_label is None and pos_label in list(given.classes_)
-        return scores_and_calls(given, X, pos_label if shares_label else None)
+        return scores_and_predictions(given, X, pos_label if shares_label else None)
     if isinstance(given, pd.Series) and list(given.index.names) == _KEY != list(X.index.names):
         given = given.to_frame("score")
     scores = _by_site(name, as_frame(given), X) if is_table(given) else _by_row(name, given, X)

@@ -11,7 +11,7 @@ from sklearn.utils import check_random_state
 
 from succpred.classifiers import underlying_model
 from succpred.evaluation._leakage import unseen_rows
-from succpred.models import positive_column, scores_and_calls
+from succpred.models import positive_column, scores_and_predictions
 from succpred.sites import (
     SitesLike,
     as_frame,
@@ -75,7 +75,7 @@ def encoder_importances(
         table = pd.DataFrame(values, columns=names) if hasattr(features, "iloc") else values
         if hasattr(features, "iloc") and features.dtypes.nunique() > 1:
             table = table.astype(features.dtypes)
-        scores = scores_and_calls(rest, table, label)[0]
+        scores = scores_and_predictions(rest, table, label)[0]
         return np.array(
             [roc_auc_score(positive, scores), average_precision_score(positive, scores)]
         )

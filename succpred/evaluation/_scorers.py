@@ -10,7 +10,7 @@ from sklearn.utils import column_or_1d
 from sklearn.utils.metadata_routing import MetadataRequest
 
 from succpred.evaluation._metrics import protein_aurocs
-from succpred.models import positive_column, scores_and_calls
+from succpred.models import positive_column, scores_and_predictions
 from succpred.sites import as_frame, check_aligned, checked_weights, is_table, positive_mask
 
 Function = TypeVar("Function", bound=Callable[..., float])
@@ -144,5 +144,5 @@ def within_protein_auroc_scorer(estimator: Any, X: Any, y: Any) -> float:
     if proteins is None:
         raise ValueError("Within-protein AUROC needs X to have a protein column.")
     label = estimator.classes_[1]  # either class gives the same AUROC
-    scores, _ = scores_and_calls(estimator, X, label)
+    scores, _ = scores_and_predictions(estimator, X, label)
     return within_protein_auroc(y, scores, proteins, pos_label=label)

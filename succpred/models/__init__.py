@@ -18,7 +18,7 @@ from succpred.models._predict import predict_sites, scored_chunks
 from succpred.models._pretrained import load_pretrained, load_protein_model, load_proteome_model
 from succpred.models._pretrained_scores import PretrainedScores, SiteNetwork
 from succpred.models._proteome import ProteomeModel
-from succpred.models._response import positive_column, scores_and_calls, threshold_of
+from succpred.models._response import positive_column, scores_and_predictions, threshold_of
 from succpred.models._scorer import Scorer
 from succpred.models._transfer_classifier import InitialScoreClassifier
 from succpred.stored import publish
@@ -48,7 +48,7 @@ __all__ = [
     "save_model",
     "save_models",
     "scored_chunks",
-    "scores_and_calls",
+    "scores_and_predictions",
     "stated_pos_label",
     "threshold_of",
     "training_rows",

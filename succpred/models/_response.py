@@ -38,7 +38,9 @@ def positive_column(model: Any, pos_label: Any = None) -> int:
     return classes.index(label)
 
 
-def scores_and_calls(model: Any, X: Any, pos_label: Any = None) -> tuple[np.ndarray, np.ndarray]:
+def scores_and_predictions(
+    model: Any, X: Any, pos_label: Any = None
+) -> tuple[np.ndarray, np.ndarray]:
     """Return each site's score, which is higher for likelier sites, and its boolean prediction."""
     classifier, features = last_step(model, X)
     column = positive_column(model, pos_label)
@@ -57,7 +59,7 @@ def scores_and_calls(model: Any, X: Any, pos_label: Any = None) -> tuple[np.ndar
 
 
 def site_scores(model: Any, X: pd.DataFrame, sites: Sites) -> tuple[np.ndarray, np.ndarray]:
-    """Return `scores_and_calls` of a validated site table, in blocks that limit the memory.
+    """Return `scores_and_predictions` of a validated site table, in blocks that limit the memory.
 
     `sites` is the validated form of X. A model that needs nothing else from X gets it directly.
     """
@@ -66,7 +68,7 @@ def site_scores(model: Any, X: pd.DataFrame, sites: Sites) -> tuple[np.ndarray, 
     takes_sites = takes_sites and steps[1][1].reads_only_sites
     scores, predicted = np.empty(len(X)), np.empty(len(X), dtype=bool)
     for rows, block in sites.blocks(MAX_ROWS_AT_ONCE):
-        scores[rows], predicted[rows] = scores_and_calls(
+        scores[rows], predicted[rows] = scores_and_predictions(
             model, block if takes_sites else X.iloc[rows]
         )
     return scores, predicted

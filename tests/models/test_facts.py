@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import succpred as sp
-from succpred.models import scores_and_calls
+from succpred.models import scores_and_predictions
 from succpred.sites import as_sites, site_peptides
 
 CV = sp.ProteinKFold(2)
@@ -139,7 +139,7 @@ def test_an_unknown_training_set_is_reported(hold, sites):
 )
 def test_contributions_add_up_to_the_models_own_log_odds(model, sites):
     explanation = sp.explain_sites(X_new, model.fit(*sites))
-    expected = logit(scores_and_calls(model, X_new)[0])
+    expected = logit(scores_and_predictions(model, X_new)[0])
     np.testing.assert_allclose(
         explanation.base + explanation.by_feature.sum(axis=1), expected, atol=1e-5
     )

@@ -13,7 +13,7 @@ from sklearn.exceptions import NotFittedError
 from stored.write import proteome_model, tiny_network, tiny_source
 
 import succpred as sp
-from succpred.models import _attributes, _model_file, scores_and_calls
+from succpred.models import _attributes, _model_file, scores_and_predictions
 
 X, y = sp.datasets.make_sites(24, length=100, prevalence=0.3)
 NEW = sp.datasets.make_sites(2, length=100, random_state=1)[0]
@@ -83,7 +83,7 @@ def faults_without_each_attribute(path, monkeypatch):
     They also leave the file's own list of names, as if another version had written the file.
     """
     text = zipfile.ZipFile(path).read("model.json")
-    expected, faults, n_refused = scores_and_calls(sp.load_model(path), NEW), [], 0
+    expected, faults, n_refused = scores_and_predictions(sp.load_model(path), NEW), [], 0
     for kind, place in attributes(json.loads(text)):
         remove(description := json.loads(text), place, from_names_too=True)
         monkeypatch.setattr(_model_file, "_description", lambda *_, found=description: found)
@@ -94,7 +94,7 @@ def faults_without_each_attribute(path, monkeypatch):
             n_refused += 1
             continue
         try:
-            assert np.array_equal(scores_and_calls(model, NEW), expected)
+            assert np.array_equal(scores_and_predictions(model, NEW), expected)
             sp.model_facts(model).in_training(NEW)
             repr(model)
         except Exception as error:

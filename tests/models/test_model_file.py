@@ -18,7 +18,7 @@ from sklearn.model_selection import GridSearchCV, GroupKFold, KFold
 
 import succpred as sp
 from succpred.classifiers import checked_booster
-from succpred.models import _model_file, scores_and_calls
+from succpred.models import _model_file, scores_and_predictions
 
 NEW = sp.datasets.make_sites(10, random_state=1)[0]
 KNOWN = sp.KnownSites(*sp.datasets.make_sites(10, random_state=1), modification="acetylation")
@@ -137,7 +137,9 @@ def test_skops(make, sites):
     model = make() if make is sp.load_pretrained else make().fit(*sites)
     stored = skops.io.dumps(model)
     loaded = skops.io.loads(stored, trusted=skops.io.get_untrusted_types(data=stored))
-    assert np.array_equal(scores_and_calls(loaded, NEW)[0], scores_and_calls(model, NEW)[0])
+    assert np.array_equal(
+        scores_and_predictions(loaded, NEW)[0], scores_and_predictions(model, NEW)[0]
+    )
 
 
 def test_a_model_seeded_with_a_random_state_is_saved(sites, tmp_path):

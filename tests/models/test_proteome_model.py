@@ -10,7 +10,7 @@ from scipy.special import expit, logit
 from sklearn.model_selection import cross_val_score
 
 import succpred as sp
-from succpred.models import load_proteome_model, scores_and_calls
+from succpred.models import load_proteome_model, scores_and_predictions
 
 X = sp.lysine_sites({str(seed): random_protein(400, seed) for seed in range(5)})
 
@@ -45,7 +45,7 @@ def test_a_whole_proteome_model_is_fitted_validated_and_saved(classes, tmp_path)
     assert cross_val_score(model, sites, labels[y], cv=sp.ProteinKFold(2)).min() > 0.9
     sp.save_model(model.fit(sites, labels[y], sample_weight=np.ones(len(y))), tmp_path / "model")
     table = sp.predict_sites(new, model=sp.load_model(tmp_path / "model"))
-    assert np.array_equal(table.probability, scores_and_calls(model, new)[0])
+    assert np.array_equal(table.probability, scores_and_predictions(model, new)[0])
     assert np.array_equal(table.predicted, model.predict(new) == classes[1])
     assert table.probability.sum() == pytest.approx(y_new.sum(), rel=0.15)
     assert table.predicted.sum() == pytest.approx(y_new.sum(), rel=0.15)

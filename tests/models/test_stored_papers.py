@@ -15,7 +15,7 @@ from sklearn.svm import SVC
 import succpred as sp
 from succpred.classifiers import MatrixSVC
 from succpred.cli import main
-from succpred.models import scores_and_calls
+from succpred.models import scores_and_predictions
 
 X, y = sp.datasets.make_sites(30, length=100, prevalence=0.25)
 NEW = sp.datasets.make_sites(5, length=100, random_state=1)[0]
@@ -44,12 +44,12 @@ MODELS = {
 def test_a_loaded_model_scores_saves_and_refits_as_the_original(make, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     model = make().fit(X, y)
-    scores, calls = scores_and_calls(model, NEW)
+    scores, calls = scores_and_predictions(model, NEW)
     assert np.ptp(scores) > 0
     sp.save_model(model, "first")
     sp.save_model(sp.load_model("first"), "second")
     loaded = sp.load_model("second")
-    assert np.array_equal(scores_and_calls(loaded, NEW)[0], scores)
+    assert np.array_equal(scores_and_predictions(loaded, NEW)[0], scores)
     assert np.array_equal(loaded.predict(NEW), calls)
     assert sp.model_facts(loaded).in_training(X).all()
     assert "SiteIndexer" in repr(loaded)

@@ -12,7 +12,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 
 import succpred as sp
-from succpred.models import scores_and_calls
+from succpred.models import scores_and_predictions
 from succpred.pipelines._ifs_lightgbm import PAPER_OPTIMUM, paper_search_space
 from succpred.selection import FMeasure
 
@@ -43,7 +43,7 @@ def trees(**parameters):
 )
 def test_any_classifier_ranks_and_predicts_rare_sites(options):
     fitted = model(**options).fit(*RARE)
-    scores, calls = scores_and_calls(fitted, NEW[0])
+    scores, calls = scores_and_predictions(fitted, NEW[0])
     assert fitted["select"].n_features_ == 8
     assert roc_auc_score(NEW[1], scores) > 0.7
     assert min(recall_score(NEW[1], calls), recall_score(NEW[1], calls, pos_label=0)) > 0.5

@@ -21,7 +21,7 @@ from tqdm import tqdm
 
 import succpred as sp
 from succpred.classifiers import MatrixSVC, _search
-from succpred.models import scores_and_calls
+from succpred.models import scores_and_predictions
 from succpred.pipelines._ifs_lightgbm import PAPER_OPTIMUM
 from succpred.sites import as_sites
 
@@ -42,7 +42,7 @@ def unseen():
 
 
 def auroc(model, unseen):
-    return roc_auc_score(unseen[1], scores_and_calls(model, unseen[0])[0])
+    return roc_auc_score(unseen[1], scores_and_predictions(model, unseen[0])[0])
 
 
 @each_model
@@ -59,7 +59,7 @@ def test_explicit_groups(make, sites, routing):
 
 @each_model
 def test_inner_parallelism_changes_nothing(make, sites, routing):
-    one, two = (scores_and_calls(make(n_jobs=n).fit(*sites), sites[0])[0] for n in (None, 2))
+    one, two = (scores_and_predictions(make(n_jobs=n).fit(*sites), sites[0])[0] for n in (None, 2))
     np.testing.assert_allclose(one, two, rtol=1e-9)
 
 
@@ -150,7 +150,9 @@ def test_fitted_on_peptides_it_cuts_proteins(make, sites):
     X, y = sites
     peptides = as_sites(X).peptides(10)
     model = make().fit(peptides, y)
-    assert np.array_equal(scores_and_calls(model, X)[0], scores_and_calls(model, peptides)[0])
+    assert np.array_equal(
+        scores_and_predictions(model, X)[0], scores_and_predictions(model, peptides)[0]
+    )
     with pytest.raises(ValueError, match="fitted on whole proteins"):
         make().fit(X, y).predict(peptides)
 
@@ -208,16 +210,16 @@ def test_pickles_score_the_same_in_a_new_process(sites):
     models = [make().fit(*sites) for make in MODELS.values()] + [sp.load_pretrained()]
     script = """
 import pickle, sys
-from succpred.models import scores_and_calls
+from succpred.models import scores_and_predictions
 models, X = pickle.load(sys.stdin.buffer)
-pickle.dump([scores_and_calls(model, X)[0] for model in models], sys.stdout.buffer)
+pickle.dump([scores_and_predictions(model, X)[0] for model in models], sys.stdout.buffer)
 """
     sent = pickle.dumps((models, sites[0]))
     done = subprocess.run(
         [sys.executable, "-c", script], input=sent, capture_output=True, check=True
     )
     for model, scores in zip(models, pickle.loads(done.stdout), strict=True):
-        assert np.array_equal(scores, scores_and_calls(model, sites[0])[0])
+        assert np.array_equal(scores, scores_and_predictions(model, sites[0])[0])
 
 
 def test_calibration_and_threshold_hold_on_new_proteins():

@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 import succpred as sp
 from succpred.classifiers import lightgbm_classifier
-from succpred.models import scores_and_calls
+from succpred.models import scores_and_predictions
 
 WEAK = sp.datasets.make_sites(200, signal=0.25, prevalence=0.1)
 NEW = sp.datasets.make_sites(200, signal=0.25, prevalence=0.1, random_state=1)
@@ -37,7 +37,7 @@ def sampling_trees(**options):
 )
 def test_row_order_changes_nothing(model, tolerance, sites):
     X, y = sites
-    forward, backward = (scores_and_calls(model.fit(X[::s], y[::s]), X) for s in (1, -1))
+    forward, backward = (scores_and_predictions(model.fit(X[::s], y[::s]), X) for s in (1, -1))
     np.testing.assert_allclose(forward[0], backward[0], rtol=0, atol=tolerance)
     assert np.mean(forward[1] != backward[1]) <= tolerance
 

@@ -27,7 +27,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import succpred as sp
 from succpred.classifiers import ProgressBayesSearchCV, walk_estimators
-from succpred.models import scores_and_calls
+from succpred.models import scores_and_predictions
 
 # Shuffled rows whose labels depend only on the protein: any score above chance is a leak.
 X = sp.datasets.make_sites(120, length=80)[0].sample(frac=1, random_state=0)
@@ -182,11 +182,11 @@ UNRELATED = [
     st.sampled_from([None, 2]),
 )
 def test_a_fit_depends_only_on_its_arguments(model, calls, copied, n_jobs):
-    expected = scores_and_calls(clone(model).fit(*SMALL), X)
+    expected = scores_and_predictions(clone(model).fit(*SMALL), X)
     for call in calls:
         call(*SMALL)
     jobs = [name for name in model.get_params() if name.endswith("__n_jobs")]
     model = clone(model).set_params(**dict.fromkeys(jobs, n_jobs))
     with parallel_config("threading"), warnings.catch_warnings():
-        found = scores_and_calls(model.fit(*map(copied, SMALL)), X)
+        found = scores_and_predictions(model.fit(*map(copied, SMALL)), X)
     assert all(map(np.array_equal, found, expected))

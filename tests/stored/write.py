@@ -17,7 +17,7 @@ import pandas as pd
 from lightgbm import LGBMClassifier
 
 import succpred as sp
-from succpred.models import EvidenceModel, SiteNetwork, scores_and_calls
+from succpred.models import EvidenceModel, SiteNetwork, scores_and_predictions
 from succpred.profiles import PinnedPredictedProfiles, load_network
 from succpred.sites import TrainingSet, as_sites
 
@@ -101,7 +101,7 @@ def write(folder):
     models = {name: model.fit(X, y) for name, model in models.items()}
     models["proteome"] = proteome_model(X, y, known, trees)
     for name, model in models.items():
-        scores, calls = scores_and_calls(model, X)
+        scores, calls = scores_and_predictions(model, X)
         stored = pickle.dumps((model, X, scores, calls))
         (folder / f"{name}.pickle.xz").write_bytes(lzma.compress(stored))
         sp.save_model(model, folder / f"{name}.succpred")
