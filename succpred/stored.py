@@ -97,11 +97,11 @@ def blank(package: str, name: str, *arguments: Any) -> Any:
 
 def stored_pos_label(estimator: Any) -> Any:
     """Return the `pos_label` that one of our estimators was stored with, up to format v3."""
-    if not is_ours(estimator) or not hasattr(estimator, "fit"):
+    label = vars(estimator).get("pos_label")
+    if label is None or not is_ours(estimator) or not hasattr(estimator, "fit"):
         return None
-    if "pos_label" in inspect.signature(type(estimator)).parameters:  # a user's own subclass
-        return None
-    return vars(estimator).get("pos_label")
+    is_parameter = "pos_label" in inspect.signature(type(estimator)).parameters
+    return None if is_parameter else label  # as it may be of a user's own subclass
 
 
 def forget_pos_label(estimator: Any) -> None:
