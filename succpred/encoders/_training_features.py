@@ -30,6 +30,7 @@ from succpred.encoders._cross_fitting import (
     has_same_columns,
     protein_folds,
 )
+from succpred.sequences import HEADER_SPECIES
 from succpred.sites import MODIFICATION_COLUMNS, take_rows
 from succpred.splitting import fit_on, fit_with_groups, known_groups
 
@@ -94,7 +95,7 @@ class CrossFitter:
 
     def fit_columns(self, transformer: ColumnTransformer, X: Any) -> Any:
         """Do the same for a ColumnTransformer, which creates its fitted transformers in `fit`."""
-        X = _without_modification_in_remainder(transformer, X)
+        X = _without_annotations_in_remainder(transformer, X)
         fit_once = partial(ColumnTransformer.fit_transform, transformer)
         # Unlike ours, a plain ColumnTransformer requests `groups` only if one of its parts does.
         plain = ColumnTransformer(transformer.transformers)
@@ -138,15 +139,15 @@ class CrossFitter:
         return not real.equals(other)
 
 
-def _without_modification_in_remainder(transformer: ColumnTransformer, X: Any) -> Any:
-    """Keep X's `modification` column out of the remainder, unless the user selects it by name.
+def _without_annotations_in_remainder(transformer: ColumnTransformer, X: Any) -> Any:
+    """Keep the columns that our readers add out of the remainder, unless selected by name.
 
-    That column describes the labels, and is not a feature.
+    The modification and the header's species describe the study, and are not features.
     """
     if transformer.remainder == "drop" or not isinstance(X, pd.DataFrame):
         return X
     named = {str(name) for *_, columns in transformer.transformers for name in np.ravel(columns)}
-    return X.drop(columns=list(set(MODIFICATION_COLUMNS) - named), errors="ignore")
+    return X.drop(columns=list({*MODIFICATION_COLUMNS, HEADER_SPECIES} - named), errors="ignore")
 
 
 def _declared_to_learn(transformer: Any) -> bool | None:

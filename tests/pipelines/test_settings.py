@@ -55,9 +55,11 @@ def test_the_site_model_names_a_proteome_models_modification():
     assert sp.model_facts(model).modification == "glutarylation"
 
 
-def test_the_modification_is_no_feature_of_the_remainder():
+def test_what_the_readers_add_is_no_feature_of_the_remainder():
     columns = ColumnTransformer([("window", sp.AAC(), COLUMNS)], remainder="passthrough")
-    model = quick(encoders=columns).fit(X.assign(modification="acetylation", own=1.0), y)
+    model = quick(encoders=columns).fit(
+        X.assign(modification="acetylation", header_species="mouse", own=1.0), y
+    )
     assert model["features"].get_feature_names_out()[-1] == "remainder__own"
     assert len(model["features"].get_feature_names_out()) == 21
     assert len(sp.predict_sites(X_new.assign(own=1.0), model=model)) == len(X_new)
