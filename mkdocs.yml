@@ -3,7 +3,6 @@ theme:
   name: material
   font: false # no request to a font server, so the manual also works offline
   features:
-    - content.code.copy
     - navigation.footer
     - navigation.indexes
     - search.highlight
@@ -15,6 +14,7 @@ exclude_docs: |
   __pycache__/
 nav:
   - Home: index.md
+  - gallery.md
   - glossary.md
   - Score proteins:
       - predicting.md
@@ -80,8 +80,11 @@ plugins:
             docstring_section_style: list # a table of parameters would not fit on a phone
             extensions:
               - docs/theme/docstrings.py
-            # Beside private names, hide the methods that only an encoder's base class calls.
-            filters: ["!^_", "!^(encode|feature_names|learn|reads_beyond_window)$"]
+            filters:
+              - "!^_"
+              # Methods that only succpred or scikit-learn calls.
+              - "!^(encode|feature_names|learn|reads_beyond_window)$"
+              - "!^(fitted_parts|get_metadata_routing|hashes|probabilities_and_calls)$"
             line_length: 80
             members_order: source
             merge_init_into_class: true

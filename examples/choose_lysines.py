@@ -14,10 +14,10 @@ sites = sp.predict_sites({"SOD1": SOD1})
 shown = sites.nsmallest(3, "rank")[["position", "peptide", "probability_if_modified"]]
 print(shown.round(2).to_string(index=False))
 if sites["in_training"].any():
-    print("The model was trained on this protein, so these ranks partly recall its known sites.")
-print("\nTrypsin hides these lysines, so their low scores rule nothing out:")
-hidden = sites.loc[~sites["observable"], ["position", "peptide", "other_proteases"]]
-print(hidden.to_string(index=False))
+    print("The model was trained on this protein, so it may have memorised its known sites.")
+print("\nA tryptic digest cannot detect these lysines, so their low scores rule nothing out:")
+undetectable = sites.loc[~sites["observable"], ["position", "peptide", "other_proteases"]]
+print(undetectable.to_string(index=False))
 
 best = sites["rank"].argmin()
 explanation = sp.explain_sites(sp.lysine_sites({"SOD1": SOD1}))

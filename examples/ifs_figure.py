@@ -1,6 +1,4 @@
-"""Draw the picture of the manual's page on IFS-LightGBM, from scikit-learn's handwritten digits."""
-
-from pathlib import Path
+"""Draw the stages of IFS-LightGBM on scikit-learn's handwritten digits, as ifs_method.png."""
 
 from matplotlib import pyplot
 from sklearn.datasets import load_digits
@@ -28,4 +26,4 @@ for pixel, rank in enumerate(selector.ranking_):
 ranks.set(title="1. Rank the pixels (kept: blue)", xticks=[], yticks=[])
 sp.plotting.plot_ifs_curve(selector, ax=curve).set_title("2. Score the top k")
 sp.plotting.plot_convergence(search, ax=candidates).set_title("3. Tune (pruned: hollow)")
-figure.savefig(Path(__file__).parents[1] / "docs/images/ifs_method.png", dpi=80)
+figure.savefig("ifs_method.png", dpi=80)

@@ -13,7 +13,7 @@ proteins = {
     "IPGTKMIFVGIKKKEERADLIAYLKKATNE",
     "ubiquitin": "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG",
 }
-print("The two most likely sites of each protein, by the shipped model:")
+print("The two most likely sites of each protein, by the pretrained model:")
 best = sp.predict_sites(proteins, top=2)
 print(best[["protein", "position", "probability", "predicted", "in_training"]].round(2))
 

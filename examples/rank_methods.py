@@ -1,4 +1,4 @@
-"""Rank each encoder alone, both papers' models and ours, on the same folds by family.
+"""Rank each encoder alone, both papers' models and ours, on the same folds by homology.
 
 python examples/rank_methods.py [--proteins 600] [--jobs 2] [--page docs/ranking.md]
 

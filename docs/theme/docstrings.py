@@ -43,7 +43,7 @@ class InheritedMethods(griffe.Extension):
         if not has_our_docstring(cls):
             return
         if sentence := inherited_methods(griffe.dynamic_import(cls.path)):
-            cls.docstring.parsed.append(griffe.DocstringSectionText(sentence))
+            cls.docstring.parsed.insert(1, griffe.DocstringSectionText(sentence))
 
 
 def has_our_docstring(obj: griffe.Object) -> bool:
