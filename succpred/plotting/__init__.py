@@ -1,4 +1,7 @@
-"""Plots, each drawn on `ax` if one is given and returning its Axes. They need the `plot` extra."""
+"""Plots of predictions, models and studies. They require the `plot` extra.
+
+Each function draws on `ax`, or on a new figure if `ax` is None, and returns the Axes.
+"""
 
 from succpred.plotting._axes import figure_class
 from succpred.plotting._fitting import plot_convergence, plot_ifs_curve

@@ -1,4 +1,4 @@
-"""What the plots share."""
+"""Colours and helper functions that all the plots share."""
 
 from typing import Any
 
@@ -24,13 +24,13 @@ def axes(ax: Any, size: tuple[float, float] = (6, 4)) -> Any:
 
 
 def figure_class() -> Any:
-    """Return the class of the figures that the plots make, for figures of your own.
+    """Return the Figure subclass that the plots use, so that your own figures can use it too.
 
     Returns
     -------
     type
         A subclass of matplotlib's Figure whose `savefig` embeds TrueType fonts in PDF and
-        PostScript files. matplotlib's default is Type 3 fonts, which journals refuse.
+        PostScript files. matplotlib's default is Type 3 fonts, which many journals reject.
     """
     import_extra("matplotlib", "plot")
     from succpred.plotting._figure import TrueTypeFigure
@@ -39,18 +39,18 @@ def figure_class() -> Any:
 
 
 def plain(text: object) -> str:
-    """Keep matplotlib from reading a user's `$` as the start of a formula."""
+    """Escape `$` in a user's text, so that matplotlib does not read it as a formula."""
     return str(text).replace("$", r"\$")
 
 
 def metric_in_words(name: str) -> str:
-    """Write a metric's name, ours or scikit-learn's, as a paper would."""
+    """Turn a succpred or scikit-learn metric name into an axis label, such as AUROC."""
     name = name.removesuffix("_scorer").removesuffix("_score")
     return _METRICS.get(name, name.replace("_", " "))
 
 
 def name_modification(ax: Any, modification: str | None, **style: Any) -> Any:
-    """Put the modification, if it is known, in the title of the Axes, and return them."""
+    """Show the modification, if it is known, as the right-hand title. Return the Axes."""
     if modification:
         title = plain(modification[0].upper() + modification[1:])
         ax.set_title(title, loc="right", fontsize="medium", **style)

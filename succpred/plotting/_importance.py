@@ -1,4 +1,4 @@
-"""What a model leans on, overall and at one site."""
+"""Plots of feature importance, for a whole model and for a single site."""
 
 import re
 from collections.abc import Iterable
@@ -15,14 +15,18 @@ from succpred.plotting._axes import DOWN, UP, axes, metric_in_words, name_modifi
 def plot_encoder_importance(
     importances: pd.DataFrame, *, metric: Literal["auroc", "auprc"] = "auroc", ax: Any = None
 ) -> Any:
-    """Plot how far a score falls without each encoder, with its standard deviation.
+    """Plot the permutation importance of each encoder, with its standard deviation.
+
+    The importance is the decrease in the score when the encoder's features are shuffled.
+
+    Read more in the [user guide](../plots.md).
 
     Parameters
     ----------
     importances : DataFrame
         The result of `encoder_importances`.
     metric : {"auroc", "auprc"}, default="auroc"
-        The score.
+        The metric whose decrease is plotted.
     ax : Axes, default=None
         Where to draw. By default a new figure.
 
@@ -31,22 +35,30 @@ def plot_encoder_importance(
     Axes
     """
     if not isinstance(importances, pd.DataFrame):
-        raise TypeError("This plot draws the table of encoder_importances(model, X, y).")
+        raise TypeError("Pass the table that encoder_importances(model, X, y) returns.")
     if f"{metric}_std" not in importances:
-        raise ValueError(f"The table has no {metric!r} with its standard deviation.")
+        raise ValueError(
+            f"The table has no column {metric}_std. Pass the result of encoder_importances, with "
+            'metric="auroc" or "auprc".'
+        )
     table, ax = importances.sort_values(metric), axes(ax)
     _bars(ax, table[metric], color=DOWN, xerr=table[f"{metric}_std"])
-    ax.set(xlabel=f"Fall in {metric_in_words(metric)} when the encoder is shuffled")
+    ax.set(xlabel=f"Decrease in {metric_in_words(metric)} when the encoder is shuffled")
     return ax
 
 
 def plot_position_importance(model: Any, *, ax: Any = None) -> Any:
-    """Plot the share of `feature_importances` at each offset, from the features of one residue.
+    """Plot the fraction of a model's feature importance at each offset from the lysine.
+
+    The values are sums of `feature_importances`. Only features that describe a single position of
+    the window are counted.
+
+    Read more in the [user guide](../plots.md).
 
     Parameters
     ----------
     model : Pipeline
-        A fitted one that ends in LightGBM or a `NetworkClassifier`.
+        A fitted Pipeline that ends in LightGBM or a `NetworkClassifier`.
     ax : Axes, default=None
         Where to draw. By default a new figure.
 
@@ -54,12 +66,12 @@ def plot_position_importance(model: Any, *, ax: Any = None) -> Any:
     -------
     Axes
     """
-    shares = feature_importances(model).groupby("offset")["importance"].sum()
-    if shares.empty:
-        raise ValueError("None of this model's features belongs to one place in the window.")
+    fractions = feature_importances(model).groupby("offset")["importance"].sum()
+    if fractions.empty:
+        raise ValueError("None of this model's features describes a single position of the window.")
     ax = axes(ax)
-    ax.bar(shares.index.to_numpy(dtype=int), shares, color=DOWN)
-    ax.set(xlabel="Offset from the lysine", ylabel="Share of the model's importance")
+    ax.bar(fractions.index.to_numpy(dtype=int), fractions, color=DOWN)
+    ax.set(xlabel="Offset from the lysine", ylabel="Fraction of the model's importance")
     ax.locator_params(axis="x", integer=True)
     return name_modification(ax, model_facts(model).modification)
 
@@ -71,16 +83,18 @@ def plot_explanation(
     by: Literal["encoder", "residue"] = "encoder",
     ax: Any = None,
 ) -> Any:
-    """Plot what raised and lowered one site's score.
+    """Plot the contributions that raised (red) and lowered (blue) one site's score.
+
+    Read more in the [user guide](../plots.md).
 
     Parameters
     ----------
     explanation : Explanation
         The result of `explain_sites`.
     row : int, default=0
-        Which of the explained sites, counted from 0.
+        The row of the explanation to plot, counted from 0.
     by : {"encoder", "residue"}, default="encoder"
-        A bar for each encoder, or for each residue around the lysine.
+        Whether to draw a bar for each encoder, or for each residue around the lysine.
     ax : Axes, default=None
         Where to draw. By default a new figure.
 
@@ -89,7 +103,7 @@ def plot_explanation(
     Axes
     """
     if by not in ("encoder", "residue"):
-        raise ValueError(f'by is "encoder" or "residue"; got {by!r}.')
+        raise ValueError(f'by must be "encoder" or "residue"; got {by!r}.')
     label = "Contribution to the log-odds"
     if by == "encoder":
         values, ax = explanation.by_encoder.iloc[row].sort_values(), axes(ax)
@@ -106,12 +120,12 @@ def plot_explanation(
 
 
 def _bars(ax: Any, by_encoder: pd.Series, **style: Any) -> None:
-    ax.barh(range(len(by_encoder)), by_encoder, tick_label=_in_words(by_encoder.index), **style)
+    ax.barh(range(len(by_encoder)), by_encoder, tick_label=_step_labels(by_encoder.index), **style)
     ax.axvline(0, color="black", linewidth=0.8)
 
 
-def _in_words(steps: Iterable[str]) -> list[str]:
-    """Write a step such as `proteincomposition-2` as its class is spelt: Protein composition 2."""
+def _step_labels(steps: Iterable[str]) -> list[str]:
+    """Turn step names into labels: `proteincomposition-2` becomes "Protein composition 2"."""
     classes = [SiteEncoder]
     for encoder in classes:
         classes += encoder.__subclasses__()

@@ -1,4 +1,4 @@
-"""The residues around modified lysines."""
+"""Plots of the residues that are enriched or depleted around modified lysines."""
 
 from typing import Any
 
@@ -31,24 +31,28 @@ def plot_enrichment(
     pos_label: Any = None,
     ax: Any = None,
 ) -> Any:
-    """Plot a map of the residues that are more or less common around sites than expected.
+    """Plot a heat map of the residues that are enriched or depleted around the sites.
 
-    Only the cells that pass the test of `find_motifs` have colour, so chance leaves the map blank.
+    Only the cells that are significant in the test of `find_motifs` are coloured, so the map is
+    blank if there is no motif.
+
+    Read more in the [user guide](../plots.md).
 
     Parameters
     ----------
     X : site table or peptides
         Modified and unmodified lysines.
     y : array-like
-        Which are modified.
+        The label of each lysine: modified or not.
     flank : int, default=10
-        Residues on each side of the lysine.
+        The number of residues to show on each side of the lysine.
     protease : str, default="trypsin"
-        The protease of the study.
+        The protease used in the study. `TrypticContext` lists the choices.
     alpha : float, default=0.01
-        The most that the chance of any false cell may be. 1 colours every cell.
+        The family-wise error rate: the highest acceptable probability that any cell is coloured by
+        chance. 1 colours every cell.
     pos_label : default=None
-        The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
+        The label of modified sites. Required unless the labels are 0/1, -1/1 or booleans.
     ax : Axes, default=None
         Where to draw. By default a new figure.
 
@@ -66,13 +70,16 @@ def plot_enrichment(
     image = ax.imshow(ratio, cmap="RdBu_r", vmin=-limit, vmax=limit, extent=extent, aspect="auto")
     ax.set_yticks(range(20), _BY_CHEMISTRY)
     ax.figure.colorbar(image, ax=ax, label="log2 (observed / expected)")
-    return name_modification(_finished(ax, cells, flank), modification_of(X))
+    return name_modification(_annotate_axes(ax, cells, flank), modification_of(X))
 
 
 def plot_motifs(motifs: pd.DataFrame, *, ax: Any = None) -> Any:
-    """Draw a logo with the residues that sites favour above the line, and the avoided ones below.
+    """Draw a sequence logo, with enriched residues above the line and depleted ones below.
 
-    A letter's height is the difference between its share of the sites and its expected share.
+    A letter's height is the percentage of sites that have the residue at that offset, minus the
+    expected percentage.
+
+    Read more in the [user guide](../plots.md).
 
     Parameters
     ----------
@@ -94,7 +101,7 @@ def plot_motifs(motifs: pd.DataFrame, *, ax: Any = None) -> Any:
     margin = 0.06 * (top - bottom) or 1
     ax.set(xlim=(-flank - 0.5, flank + 0.5), ylim=(bottom - margin, top + margin))
     ax.set(ylabel="Excess among sites\n(percentage points)")
-    return name_modification(_finished(ax, motifs, flank), modification_of(motifs))
+    return name_modification(_annotate_axes(ax, motifs, flank), modification_of(motifs))
 
 
 def _by_offset(cells: pd.DataFrame, values: pd.Series, flank: int) -> pd.DataFrame:
@@ -102,14 +109,14 @@ def _by_offset(cells: pd.DataFrame, values: pd.Series, flank: int) -> pd.DataFra
     return table.reindex(index=range(-flank, flank + 1), columns=_BY_CHEMISTRY).fillna(0.0)
 
 
-def _finished(ax: Any, cells: pd.DataFrame, flank: int) -> Any:
+def _annotate_axes(ax: Any, cells: pd.DataFrame, flank: int) -> Any:
     offsets = [at for at in range(-flank, flank + 1) if at % (1 + flank // 9) == 0]
     ax.set_xticks(offsets, [f"{at:+d}" if at else "K" for at in offsets])
     ax.set(xlabel="Offset from the lysine")
     if cells.attrs.get("suspect"):
-        caution = "Suspect study: this may be a pattern of digestion"
+        caution = "Suspect study: this may be a digestion artefact"
         ax.set_title(caution, loc="left", color=UP, fontsize="medium")
     if cells.empty:
-        note = "No residue stands out from chance"
+        note = "No residue is significantly enriched or depleted"
         ax.text(0.5, 0.5, note, transform=ax.transAxes, ha="center", va="center", color=NEUTRAL)
     return ax

@@ -1,4 +1,4 @@
-"""Curves of the held-out scores that `evaluate` keeps."""
+"""ROC and precision-recall curves of the held-out scores from `evaluate`."""
 
 from typing import Any
 
@@ -10,6 +10,8 @@ from succpred.plotting._axes import NEUTRAL, axes, name_modification, plain
 
 def plot_roc(evaluation: Evaluation, *, ax: Any = None) -> Any:
     """Plot the ROC curve of each model, with its AUROC in the legend.
+
+    Read more in the [user guide](../plots.md).
 
     Parameters
     ----------
@@ -33,7 +35,11 @@ def plot_roc(evaluation: Evaluation, *, ax: Any = None) -> Any:
 
 
 def plot_precision_recall(evaluation: Evaluation, *, ax: Any = None) -> Any:
-    """Plot the precision-recall curve of each model, above the share of lysines that are sites.
+    """Plot the precision-recall curve of each model, with its AUPRC in the legend.
+
+    The dotted line is the chance level, which equals the prevalence of modified lysines.
+
+    Read more in the [user guide](../plots.md).
 
     Parameters
     ----------

@@ -1,4 +1,4 @@
-"""Scores, reports and regions along one protein."""
+"""The plot of scores, published sites and regions along one protein."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -30,26 +30,29 @@ def plot_protein_scores(
     threshold: float | None = None,
     ax: Any = None,
 ) -> Any:
-    """Plot the scores along one protein, above a row for each modification and region.
+    """Plot the scores along one protein, with rows for published sites and regions below.
+
+    Read more in the [user guide](../protein.md#draw-the-figure).
 
     Parameters
     ----------
     sites : DataFrame
-        The result of `predict_sites`. If that was given `known=`, the reported sites and each
-        other modification get a row.
+        The result of `predict_sites`. If it was made with `known=`, the plot has a row for the
+        published sites, and one for each other modification.
     protein : str, default=None
-        The protein's name, accession or entry name. Needed if the table has several.
+        The protein's name, accession or entry name. Required if the table has several proteins.
     top : int, default=3
-        Name this many of the best lysines.
+        The number of highest-scoring lysines to label.
     label : list of int, default=()
-        Also name the lysines at these positions.
+        The positions of further lysines to label.
     regions : mapping, default=None
-        For each name, such as a domain's, its first and last position, or a list of such pairs.
+        Maps the name of each region, such as a domain, to its first and last position, or to a list
+        of such pairs.
     marks : mapping, default=None
-        For each name, such as "This study", the positions to mark in a further row.
+        Maps the name of each extra row, such as "This study", to the positions to mark in it.
     threshold : float, default=None
-        The drawn score from which to colour a lysine. By default those that the table calls
-        `predicted`, or where it has no such column, `predicted_if_modified`.
+        Lysines whose plotted score is at least this are red. By default the red lysines are those
+        with `predicted` True or, if the table has no such column, `predicted_if_modified`.
     ax : Axes, default=None
         Where to draw. By default a new figure.
 
@@ -57,32 +60,36 @@ def plot_protein_scores(
     -------
     Axes
     """
-    protein, column = _named(sites, protein), next(name for name in _SCORES if name in sites)
+    protein, column = _find_protein(sites, protein), next(name for name in _SCORES if name in sites)
     sites = sites[sites["protein"] == protein]
     if len(modifications := modifications_in(sites)) > 1:
-        raise ValueError(f"The table has scores of {' and '.join(modifications)}. Select one.")
+        raise ValueError(
+            f"The table has scores of {' and '.join(modifications)}. Select the rows of one "
+            "modification."
+        )
     if threshold is None:
-        called = sites["predicted" if "predicted" in sites else "predicted_if_modified"]
+        is_predicted = sites["predicted" if "predicted" in sites else "predicted_if_modified"]
         thresholds = _thresholds(sites, column)
     else:
-        called, thresholds = sites[column] >= threshold, {"Threshold": threshold}
+        is_predicted, thresholds = sites[column] >= threshold, {"Threshold": threshold}
     scores = sites.set_index("position")[column]
     named = list(dict.fromkeys([*scores.nlargest(top).index, *label]))
     if unknown := [position for position in named if position not in scores.index]:
-        raise ValueError(f"The table has no lysine of {protein} at {unknown}.")
-    marks = _reports(sites) | {name: list(places) for name, places in (marks or {}).items()}
+        raise ValueError(f"The table has no lysine of {protein} at the positions {unknown}.")
+    marks = _published_rows(sites) | {name: list(places) for name, places in (marks or {}).items()}
     spans = {name: _spans(name, given) for name, given in (regions or {}).items()}
 
     n_rows = len(marks) + len(spans)
     ax = axes(ax, (8, 3.4 + n_rows * _ROW_POINTS / 72))
-    _draw_scores(ax, sites, column, called, thresholds)
+    _draw_scores(ax, sites, column, is_predicted, thresholds)
     ends: list[Any] = [scores.index, *marks.values(), *(pairs[:, 1] for pairs in spans.values())]
     last = np.concatenate([*ends, sites.get("protein_length", [])]).max()
     ax.hlines(0, 1, last, color="black", linewidth=1.2, zorder=1)  # the protein, from end to end
     ax.set(xlabel="Position", ylabel=_SCORES[column], xlim=(-0.015 * last, 1.025 * last))
     ax.set_title(plain(": ".join([str(protein), *modifications])), loc="left", pad=24)
 
-    # Text has its size in points, so room for it is measured once the rest has its place.
+    # Text is sized in points, not in data units. So the figure is laid out once, and the room for
+    # the labels and rows is then converted from points to scores.
     low, high = min(scores.min(), 0), max(scores.max(), 0, *thresholds.values())
     ax.locator_params(axis="x", integer=True)
     ax.locator_params(axis="y", nbins=6)
@@ -97,7 +104,7 @@ def plot_protein_scores(
     room = min((n_rows + 0.6) * _ROW_POINTS, 0.55 * height), label_height + 22
     point = (high - low) / max(height - sum(room), 0.1 * height)
     ax.set_ylim(low - room[0] * point, high + room[1] * point)
-    if n_rows:  # beside the scores, not beyond the rows' names
+    if n_rows:  # keep the y label beside the score ticks, not left of the longer row names
         beside = -(14 + 6.5 * max(map(len, names[: len(ticks)]))) / width
         ax.yaxis.set_label_coords(beside, (1 + room[0] / height) / 2)
 
@@ -115,32 +122,41 @@ def plot_protein_scores(
     return ax
 
 
-def _named(sites: pd.DataFrame, protein: str | None) -> Any:
+def _find_protein(sites: pd.DataFrame, protein: str | None) -> Any:
     names = {str(name): name for name in sites["protein"].unique()}
     if protein is None and len(names) == 1:
         return sites["protein"].iloc[0]
     if protein is None or (found := NameIndex(list(names)).find(str(protein))) is None:
-        raise ValueError(f"Name one of the table's {len(names)} proteins, such as {[*names][:3]}.")
+        raise ValueError(
+            f"Name one of the table's {len(names)} proteins with protein=, such as {[*names][:3]}."
+        )
     return names[found]
 
 
 def _thresholds(sites: pd.DataFrame, column: str) -> dict[str, float]:
-    """Return the drawn scores from which this protein's lysines get each call, if any can."""
-    whole, conditional = (sites.attrs.get(name) for name in ("threshold", "threshold_if_modified"))
+    """Return the decision thresholds, on the scale of the plotted column.
+
+    `probability` is `probability_if_modified` times the probability that the protein is modified.
+    So its threshold is divided by that factor, and is left out if no lysine could reach it.
+    """
+    overall, conditional = (
+        sites.attrs.get(name) for name in ("threshold", "threshold_if_modified")
+    )
     if "predicted" not in sites:
         lines = {"Threshold": conditional}
-    elif whole is None or column != "probability_if_modified":
-        lines = {"Threshold": whole}
+    elif overall is None or column != "probability_if_modified":
+        lines = {"Threshold": overall}
     else:
-        of_protein = sites["probability"].max() / sites[column].max()
-        reachable = whole / of_protein if of_protein >= whole else None
+        protein_probability = sites["probability"].max() / sites[column].max()
+        reachable = overall / protein_probability if protein_probability >= overall else None
         lines = {"Threshold": reachable, "Threshold if modified": conditional}
     return {name: score for name, score in lines.items() if score is not None}
 
 
-def _reports(sites: pd.DataFrame) -> dict[str, list[int]]:
+def _published_rows(sites: pd.DataFrame) -> dict[str, list[int]]:
+    """Return the published positions of this and of other modifications, by row name."""
     rows = {}
-    # An empty row would say that nothing is published, where nothing could have been found.
+    # Omit the row if no source covers the species: an empty one would suggest that none is known.
     if "reported" in sites and sites["reported"].notna().any():
         year = sites.iloc[0].get("published_until", sites.attrs.get("published_until"))
         name = "Reported" if pd.isna(year) else f"Reported ({year:.0f} sources)"
@@ -191,7 +207,11 @@ def _draw_scores(
 
 
 def _draw_rows(ax: Any, rows: Any, marks: Any, spans: Any, height: float, point: float) -> None:
-    """`height` is that of a row in scores, and `point` the residues in a point."""
+    """Draw the rows of marks and regions under the scores.
+
+    `height` is the height of a row in score units, and `point` is the number of residues that one
+    typographic point spans.
+    """
     for row in rows:
         ax.axhline(row, color="#e4e6ea", linewidth=0.8, zorder=0)
     for row, positions in zip(rows, map(sorted, marks.values()), strict=False):
@@ -203,7 +223,7 @@ def _draw_rows(ax: Any, rows: Any, marks: Any, spans: Any, height: float, point:
 
 
 def _lanes(positions: list[int], gap: float) -> np.ndarray:
-    """Put a mark above (1) or below (-1) its row where it would touch the one before."""
+    """Shift a mark above (1) or below (-1) its row if it would overlap the previous mark."""
     free_from, lanes = dict.fromkeys([0, 1, -1], -np.inf), []
     for position in positions:
         lanes.append(min(free_from, key=lambda lane: max(free_from[lane], position)))
@@ -212,7 +232,10 @@ def _lanes(positions: list[int], gap: float) -> np.ndarray:
 
 
 def _fit_labels(texts: list[Any], width: float) -> tuple[float, float]:
-    """Turn, then shrink, the labels until they fit side by side. Return the points of one."""
+    """Rotate, then shrink, the labels until they fit side by side.
+
+    Return the width and height of one label, in points.
+    """
     letters = max((len(text.get_text()) for text in texts), default=0)
     long, short = 0.75 * letters + 0.6, 1.35  # in units of the font's size, with a margin
     is_upright = (len(texts) + 1) * long * _LABEL_SIZE <= width
@@ -222,9 +245,14 @@ def _fit_labels(texts: list[Any], width: float) -> tuple[float, float]:
     return (long * size, short * size) if is_upright else (short * size, long * size)
 
 
-def _spread(positions: np.ndarray, share: float, limits: tuple[float, float]) -> np.ndarray:
-    """Move positions as little as keeps them this share of the axis apart, and inside it."""
-    gap, order = share * (limits[1] - limits[0]), np.argsort(positions)
+def _spread(positions: np.ndarray, fraction: float, limits: tuple[float, float]) -> np.ndarray:
+    """Move labels as little as possible so that they are `fraction` of the axis apart.
+
+    After subtracting i gaps from the i-th position, the labels are far enough apart exactly when
+    the values do not decrease. Isotonic regression finds the nearest such values. They are then
+    clipped so that every label stays within `limits`.
+    """
+    gap, order = fraction * (limits[1] - limits[0]), np.argsort(positions)
     steps = gap * np.arange(len(positions))
     packed = isotonic_regression(positions[order] - steps).x
     packed = packed.clip(limits[0] + 0.7 * gap, limits[1] - 0.7 * gap - steps.max(initial=0))

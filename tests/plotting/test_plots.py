@@ -218,4 +218,4 @@ def test_the_missing_extra_names_its_command(sites, monkeypatch):
 
 def test_the_shipped_network_is_not_said_to_have_a_gain():
     by_offset = sp.plotting.plot_position_importance(sp.load_pretrained())
-    assert by_offset.get_ylabel() == "Share of the model's importance"
+    assert by_offset.get_ylabel() == "Fraction of the model's importance"
