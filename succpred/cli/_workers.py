@@ -1,4 +1,4 @@
-"""Worker processes that end with the command."""
+"""Making worker processes exit when the command does."""
 
 import io
 import multiprocessing
@@ -17,22 +17,23 @@ def attached_workers() -> Iterator[None]:
 
     reader, _ = _lifeline()
     with (
-        parallel_config("loky", initializer=_end_with, initargs=(reader,)),
-        redirect_stdout(io.StringIO()),  # which loky flushes, even if it is closed
+        parallel_config("loky", initializer=_exit_when_closed, initargs=(reader,)),
+        redirect_stdout(io.StringIO()),  # loky flushes stdout, which fails if it is closed
     ):
         yield
 
 
 @cache
 def _lifeline() -> tuple[Any, Any]:
-    """Return a pipe that nothing is written to, and that only the end of this process closes.
+    """Return a pipe that is never written to, and closes only when this process ends.
 
-    The parent's process id would not do, since on Windows it outlives the parent.
+    Each worker waits on the pipe, and exits when it closes. Watching the parent's process id would
+    not work, because on Windows that id outlives the parent.
     """
     return multiprocessing.Pipe(duplex=False)
 
 
-def _end_with(reader: Any) -> None:
+def _exit_when_closed(reader: Any) -> None:
     def watch() -> None:
         with suppress(EOFError, OSError):
             reader.recv_bytes()

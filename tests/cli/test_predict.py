@@ -265,7 +265,7 @@ def test_accessions_are_fetched_only_when_asked_for(monkeypatch, capsys):
             main(["predict", *arguments])
 
 
-def test_a_models_caution_is_told_once(sites, capsys, monkeypatch):
+def test_a_models_caution_is_printed_once(sites, capsys, monkeypatch):
     monkeypatch.setattr(_predict, "CHUNK_RESIDUES", 1)
     model = small_succpred().set_params(sites__caution="Its study is suspect.")
     sp.save_model(model.fit(*sites), "mine.succpred")
