@@ -138,6 +138,6 @@ def _as_float32(values: np.ndarray, towards: float) -> np.ndarray:
 
 def _true_cells(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the rows and columns of the true cells, much faster than `np.nonzero` does."""
-    if np.isfortran(mask):
+    if mask.flags.fnc:
         return _true_cells(mask.T)[::-1]
     return np.divmod(np.flatnonzero(mask), mask.shape[1] or 1)

@@ -85,7 +85,7 @@ def _ranks_by_any_metric(
 
 def _content_hash(X: Any, codes: np.ndarray, classes: Sequence[int], metric: str) -> bytes:
     # Hashing the transpose of a Fortran array spares a copy. `layout` records the transposition.
-    arrays = [X.data, X.indices, X.indptr] if issparse(X) else [X.T if np.isfortran(X) else X]
+    arrays = [X.data, X.indices, X.indptr] if issparse(X) else [X.T if X.flags.fnc else X]
     layout = [(array.shape, array.dtype, array is X) for array in arrays]
     digest = hashlib.sha256(repr((X.shape, layout, sorted(classes), metric)).encode())
     for array in (*arrays, codes):

@@ -69,8 +69,6 @@ def arguments_by_step(pipeline: Any, method: str, params: dict[str, Any]) -> dic
         for step, by_method in routed.items():
             by_step[step].update({name: dict(given) for name, given in by_method.items()})
         return by_step
-    if pipeline.transform_input is not None:
-        raise ValueError("transform_input needs set_config(enable_metadata_routing=True).")
     for item in params.items():
         for full_name, value in with_step_names(pipeline, *item).items():
             step, _, name = full_name.partition("__")
@@ -92,6 +90,6 @@ def with_transformed_inputs(pipeline: Any, number: int, arguments: ByMethod) -> 
         return pipeline[:number].transform(value)
 
     for given in arguments.values():
-        for name in given.keys() & pipeline.transform_input:
+        for name in given.keys() & set(pipeline.transform_input):
             given[name] = transformed(given[name])
     return arguments

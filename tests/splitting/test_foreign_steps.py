@@ -7,7 +7,7 @@ import sklearn
 from imblearn.ensemble import BalancedBaggingClassifier
 from imblearn.over_sampling import SMOTE
 from imblearn.pipeline import make_pipeline as make_sampling_pipeline
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import AdaBoostClassifier, StackingClassifier, VotingClassifier
 from sklearn.linear_model import LogisticRegression, RidgeClassifierCV
@@ -159,8 +159,7 @@ def test_arguments_of_fit_can_be_transformed_on_their_way():
         last = Validated().set_fit_request(X_val=True)
         model = sp.make_site_pipeline(sp.AAC(), last).set_params(transform_input=["X_val"])
         assert model.fit(X, y, X_val=X[:5])[-1].width_ == 20
-    with pytest.raises(ValueError, match="transform_input needs"):
-        model.fit(X, y)
+    assert clone(model).fit(X, y, validated__X_val=X[:5])[-1].width_ == 20
 
 
 @pytest.mark.parametrize(
