@@ -1,4 +1,4 @@
-"""From a new study to a checked report, and from one protein to an experiment."""
+"""Analysing a new study (quality check, motifs, missed sites, report) and sequence variants."""
 
 from succpred.stored import publish
 from succpred.study._check import StudyCheck, check_study

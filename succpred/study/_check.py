@@ -1,4 +1,4 @@
-"""Whether a study's sites can be trusted."""
+"""The quality check of a study: are its sites enriched where cleavage is often missed anyway?"""
 
 import html
 import textwrap
@@ -29,28 +29,34 @@ LAST_RESIDUE = "on a peptide's last residue"
 
 @dataclass(frozen=True, repr=False, eq=False)
 class StudyCheck:
-    """The result of `check_study`. It prints, and displays, as its message and `summary()`.
+    """The result of `check_study`. Printing or displaying it shows `message` and `summary()`.
+
+    Read more in the [user guide](../study.md#can-the-sites-be-trusted).
 
     Attributes
     ----------
     suspect : bool
-        Whether that is the verdict. Only "ordinary" clears a study.
+        Whether the verdict is "suspect". False does not mean that the study passed: only the
+        verdict "ordinary" does.
     verdict : str
-        "suspect", "ordinary", "too few sites", "one context" (an excess that a motif would also
-        give) or "not applicable" (the protease does not cut at lysine).
+        "suspect", "ordinary", "too few sites", "one context" (sites are enriched in only one
+        context, which a real motif would also explain) or "not applicable" (the protease does not
+        cleave at lysine).
     message : str
-        The verdict and its grounds, in words.
+        The verdict and the evidence for it, in plain sentences.
     n_sites : int
-        The number of sites. Those that repeat a window count once.
+        The number of sites. Sites with identical windows count once.
     table : DataFrame
-        A row per context: the `count` and `share` of sites there, with the 95% interval from
-        `low` to `high`; the share `expected` by chance; and the share of the observable
-        `lysines`, from `lysines_low` to `lysines_high`.
+        One row per missed-cleavage context, such as "before P". `count` and `share` are the number
+        and fraction of sites in that context, and `low` and `high` bound the 95% confidence
+        interval. `expected` is the fraction expected by chance. `lysines`, `lysines_low` and
+        `lysines_high` give the fraction of the observable lysines in that context, with its
+        interval.
     published : DataFrame
-        The `share`, `low` and `high` of each context in published succinylomes, with their
+        `share`, `low` and `high` for each context in published succinylomes, with each study's
         `pubmed` id, `species`, `n_sites` and `verdict`. Empty unless the protease is trypsin.
     modification : str
-        What the sites are, if X names it.
+        The modification, or "" if X does not name it.
     """
 
     verdict: str
@@ -65,7 +71,15 @@ class StudyCheck:
         return self.verdict == "suspect"
 
     def summary(self) -> pd.DataFrame:
-        """Return the shares as text: this study's, chance, its lysines' and published ones."""
+        """Format the fractions in each context as percentages, for display.
+
+        Returns
+        -------
+        DataFrame of str
+            One row per context. The columns give the fraction among this study's sites, the
+            fraction expected by chance, the fraction among the observable lysines, and the range
+            in ordinary published studies. A column without data is left out.
+        """
         table, ordinary = self.table, self.published[self.published["verdict"] == "ordinary"]
         ranges = ordinary.groupby("context")["share"].agg(
             lambda shares: f"{shares.min():.0%} to {shares.max():.0%}"
@@ -89,22 +103,26 @@ class StudyCheck:
 def check_study(
     X: SitesLike, y: Any = None, *, protease: str = "trypsin", pos_label: Any = None
 ) -> StudyCheck:
-    """Check whether a study's sites crowd where the protease skips lysines anyway.
+    """Check whether a study's sites are enriched where the protease often misses cleavages.
 
-    Search engines look for sites at missed cuts, and trypsin also misses unmodified lysines before
-    P and after K or R. A study is suspect if the odds of its sites lying there are clearly over 1.5
-    times chance, or if over a quarter were seen only on a peptide's last residue.
+    A modified lysine blocks trypsin, so search engines look for sites at missed cleavages. But
+    trypsin also often misses unmodified lysines before P and after K or R. A study is suspect if
+    the odds of a site being in those contexts are significantly more than 1.5 times the odds
+    expected by chance. It is also suspect if significantly more than a quarter of its sites were
+    detected only on the last residue of a peptide.
+
+    Read more in the [user guide](../study.md#can-the-sites-be-trusted).
 
     Parameters
     ----------
     X : site table or peptides
-        The lysines of one study, of one modification. Peptides need 5 residues or more.
+        The lysines of one study and one modification. Peptides must have at least 5 residues.
     y : array-like, default=None
-        Which lysines the study reported. By default all the rows are.
+        The label of each lysine: reported by the study or not. By default every row is a site.
     protease : str, default="trypsin"
-        The protease of the study; see `TrypticContext`.
+        The protease used in the study. `TrypticContext` lists the choices.
     pos_label : default=None
-        The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
+        The label of modified sites. Required unless the labels are 0/1, -1/1 or booleans.
 
     Returns
     -------
@@ -124,8 +142,12 @@ def check_study(
         positive = positive_mask(y, pos_label, both_classes=False)
     background = observable_lysines(lysines, positive, protease)
     verdict, n_sites, table = missed_cleavage_test(lysines.take(positive), protease, background)
-    own = fractions_with_intervals(missed_cleavage_contexts(background, protease))
-    table = table.assign(lysines=own["share"], lysines_low=own["low"], lysines_high=own["high"])
+    in_background = fractions_with_intervals(missed_cleavage_contexts(background, protease))
+    table = table.assign(
+        lysines=in_background["share"],
+        lysines_low=in_background["low"],
+        lysines_high=in_background["high"],
+    )
     message = _message(verdict, n_sites, table, protease)
 
     if len(ends := peptide_ends(X, positive, protease)):
@@ -133,8 +155,8 @@ def check_study(
         share = table.loc[LAST_RESIDUE, "share"]
         count = (
             f"{ends.sum():,} of {counted(len(ends), 'sites')} ({share:.0%}) "
-            f"{'was' if ends.sum() == 1 else 'were'} seen only {LAST_RESIDUE}, where {protease} "
-            "should not have cut."
+            f"{'was' if ends.sum() == 1 else 'were'} detected only {LAST_RESIDUE}, although "
+            f"{protease} should not cleave after a modified lysine."
         )
         if verdict != "suspect" and too_many_ends(ends):
             verdict, message = "suspect", f"Suspect: {count} {_POSSIBLE_CAUSE}"
@@ -156,27 +178,32 @@ def _with_interval(columns: pd.DataFrame) -> pd.Series:
 
 
 _POSSIBLE_CAUSE = (
-    "Only this pattern is measured. One possible cause is that the group was added after "
-    "digestion, during labelling for example. Check the spectra and the protocol before you rely "
-    "on these sites or train on them."
+    "The check measures this pattern, not its cause. One possible cause is that the lysines were "
+    "modified after digestion, for example during labelling. Check the spectra and the protocol "
+    "before you rely on these sites or train a model on them."
 )
 
 
 def _message(verdict: str, n_sites: int, table: pd.DataFrame, protease: str) -> str:
     if verdict == "not applicable":
-        return f"Not applicable: {protease} does not cut at lysine, so it skips none."
+        return (
+            f"Not applicable: this check is about missed cleavages at lysine, and {protease} does "
+            "not cleave at lysine."
+        )
     if not n_sites:
-        return "Too few sites to judge: there are none."
-    row, places = table.iloc[-1], ", or ".join(table.index.drop("either", errors="ignore"))
+        return "Too few sites to judge: the study has no sites."
+    row, contexts = table.iloc[-1], ", or ".join(table.index.drop("either", errors="ignore"))
     measured = (
-        f"{row['share']:.0%} of {counted(n_sites, 'sites')} (95% interval {row['low']:.0%} to "
-        f"{row['high']:.0%}) lie {places}, where {protease} often skips a lysine whether or not it "
-        f"is modified. Chance would put {row['expected']:.0%} there."
+        f"{row['share']:.0%} of {counted(n_sites, 'sites')} (95% confidence interval "
+        f"{row['low']:.0%} to {row['high']:.0%}) lie {contexts}, where {protease} often misses a "
+        f"cleavage even if the lysine is unmodified. By chance, {row['expected']:.0%} would be "
+        "expected there."
     )
     return {
         "suspect": f"Suspect: {measured} {_POSSIBLE_CAUSE}",
-        "ordinary": f"Ordinary: {measured} This clears the study of that pattern only.",
+        "ordinary": f"Ordinary: {measured} The study passes this check, which does not test for "
+        "other problems.",
         "too few sites": f"Too few sites to judge: {measured}",
-        "one context": f"Unclear: {measured} The excess lies in only one of those contexts, "
-        "which an enzyme's motif would also explain.",
+        "one context": f"Unclear: {measured} The sites are enriched in only one of these "
+        "contexts, which the sequence preference of a modifying enzyme could also explain.",
     }[verdict]

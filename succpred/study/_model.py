@@ -1,4 +1,8 @@
-"""The model of a study: transfer, inside a ProteomeModel if there is a proteome to learn from."""
+"""Building, fitting and cross-validating the model in a study's report.
+
+The model is a faster `make_transfer`. If a whole proteome is available, it is wrapped in a
+`ProteomeModel`.
+"""
 
 import warnings
 from typing import Any, NamedTuple
@@ -22,16 +26,17 @@ from succpred.sites import (
     positive_mask,
     protein_groups,
 )
-from succpred.study._thinning import ThinnedClassifier, quick_trees
+from succpred.study._subsampling import SubsampledClassifier, quick_trees
 
-# Enough for each of five folds, and of the model's inner ones, to hold both classes.
+# Enough for all five folds, and the model's inner folds, to contain both classes.
 MIN_PROTEINS, MIN_SITES, MODEL_FLANK = 15, 30, 10
-MANY_SITES = 3000  # from which trees overfit too little for their threshold to need inner folds
-MAX_UNMODIFIED = 3000  # proteins to train on; a larger proteome is sampled
+# With this many sites LightGBM overfits so little that its threshold needs no inner folds.
+MANY_SITES = 3000
+MAX_UNMODIFIED = 3000  # the most unmodified proteins to train on; more are subsampled
 
 
 class ProteomeSample(NamedTuple):
-    """A study's lysines and those of unmodified proteins, weighted to stand for the proteome."""
+    """The lysines of modified and of sampled unmodified proteins, weighted as in the proteome."""
 
     X: pd.DataFrame
     y: np.ndarray
@@ -39,7 +44,7 @@ class ProteomeSample(NamedTuple):
 
 
 def why_no_model(X: SitesLike, y: Any) -> str:
-    """Say why a report on this study would have no model. The text is empty if it would."""
+    """Return the reason why a model cannot be fitted on this study, or "" if it can."""
     check_aligned(X, y)
     sites, positive = as_sites(X), positive_mask(y, both_classes=False)
     proteins = protein_groups(X, sites)
@@ -47,19 +52,19 @@ def why_no_model(X: SitesLike, y: Any) -> str:
         return f"A model needs whole proteins, or peptides of {2 * MODEL_FLANK + 1} residues."
     for name, rows in {"sites": positive, "unmodified lysines": ~positive}.items():
         if (count := len(np.unique(proteins[rows]))) < MIN_PROTEINS:
-            found = f"these are in {count}" if count else "there are none"
-            return f"A model needs {name} in {MIN_PROTEINS} proteins or more, and {found}."
+            found = f"has them in only {count}" if count else "has none"
+            return f"A model needs {name} in {MIN_PROTEINS} proteins or more; this study {found}."
         if rows.sum() < MIN_SITES:
-            return f"A model needs {MIN_SITES} {name} or more, and there are {rows.sum()}."
+            return f"A model needs {MIN_SITES} {name} or more; this study has {rows.sum()}."
     return ""
 
 
 def unfitted_site_model(n_sites: int, modification: str, protease: str, seed: Any) -> Any:
-    """Make a transfer that fits quickly: with two inner folds, and half the trees at most."""
+    """Make a faster `make_transfer`, with two inner folds and half the maximum number of trees."""
     model = make_transfer(protease=protease, modification=modification, cv=2, random_state=seed)
     trees = model["classifier"].estimator.estimator
     trees.set_params(n_estimators=trees.n_estimators // 2)
-    if n_sites >= MANY_SITES:  # a smaller study would not have grown them all
+    if n_sites >= MANY_SITES:  # only a study this large would have grown all the trees
         trees.set_params(learning_rate=2 * trees.learning_rate)
     return model
 
@@ -67,10 +72,16 @@ def unfitted_site_model(n_sites: int, modification: str, protease: str, seed: An
 def proteome_sample(
     X: pd.DataFrame, y: np.ndarray, proteome: ProteinsLike | None
 ) -> ProteomeSample | None:
-    """Return what a `ProteomeModel` learns from, if the proteome or X itself is a whole one."""
+    """Return the training data for a `ProteomeModel`, or None without a whole proteome.
+
+    The proteome is `proteome` if that is given, and otherwise X itself.
+    """
     if proteome is not None:
         if "sequence" not in X:
-            raise ValueError("proteome= needs a study of whole proteins, and these are peptides.")
+            raise ValueError(
+                "proteome= needs a study of whole proteins, but these are peptides. Read the sites "
+                "with fasta=, or leave out proteome=."
+            )
         X, y = label_proteins(proteome, X, y, every_lysine=True)
     sites = as_sites(X)
     unmodified = np.flatnonzero(np.bincount(sites.owner, y) == 0)
@@ -78,53 +89,54 @@ def proteome_sample(
         if proteome is not None:
             warnings.warn(
                 f"Only {len(unmodified):,} of the {len(sites.starts):,} proteins have no site, so "
-                "they are not a whole proteome. The study's model is a site model alone.",
+                "they are not a whole proteome. The study's model will learn which lysines are "
+                "modified, but not which proteins are.",
                 stacklevel=3,
             )
         return None
-    # Evenly by length, on which both the chance of a site and the number of lysines depend.
+    # Sample evenly by length, which affects both the number of lysines and the odds of a site.
     unmodified = unmodified[np.argsort((sites.ends - sites.starts)[unmodified], kind="stable")]
     step = max(len(unmodified) / MAX_UNMODIFIED, 1)
     weights = np.ones(len(sites.starts))
     weights[unmodified] = 0
     weights[unmodified[np.arange(step / 2, len(unmodified), step).astype(int)]] = step
     kept = weights[sites.owner] > 0
-    # Without attrs or unused sequences, which a stored report would otherwise keep.
+    # Drop attrs and unused sequences, which would otherwise be pickled with the report.
     table = X[kept].astype({"sequence": object}).astype({"sequence": "category"})
     table.attrs = {}
     return ProteomeSample(table, y[kept].astype(int), weights[sites.owner][kept])
 
 
 def fit_proteome_model(site_model: Any, sample: ProteomeSample, seed: Any) -> ProteomeModel:
-    """Fit a site model together with a quick protein model."""
+    """Fit a `ProteomeModel` made of the site model and a fast protein model."""
     trees = quick_trees(seed, 120, 12, learning_rate=0.07, colsample_bytree=0.3)
     protein_model = make_protein_model(classifier=trees, cv=3, random_state=seed)
     model = ProteomeModel(site_model, protein_model)
     return model.fit(sample.X, sample.y, sample_weight=sample.weights)
 
 
-def cross_validated(
+def cross_validate_study(
     model: Any, X: pd.DataFrame, positive: np.ndarray, n_jobs: int | None, seed: Any
 ) -> Evaluation:
-    """Cross-validate a quicker form of the study's site model, and of the baseline."""
+    """Cross-validate faster versions of the study's site model and the detectability baseline."""
     proteins, cv = protein_groups(X, as_sites(X)), 2 if positive.sum() < MANY_SITES else None
 
     def quick(template: Any, classifier: Any) -> Any:
-        # These encoders learn nothing, so every fold can share their features.
+        # These encoders learn nothing from the data, so encoding once for all folds leaks nothing.
         features = clone(template)[:2].fit_transform(X).set_axis(proteins)
         encoder = FunctionTransformer(lambda rows: features.iloc[rows["row_number"].to_numpy()])
-        return make_pipeline(encoder, ThinnedClassifier(classifier, cv=cv))
+        return make_pipeline(encoder, SubsampledClassifier(classifier, cv=cv))
 
-    facts = model["sites"]
+    indexer = model["sites"]
     transfer = clone(model["classifier"].estimator)
     transfer.set_params(
-        modification=facts.modification,
+        modification=indexer.modification,
         estimator__n_estimators=100,
         estimator__learning_rate=2.5 * transfer.estimator.learning_rate,
         estimator__colsample_bytree=0.2,
         estimator__subsample_for_bin=3000,
     )
-    baseline = make_detectability_baseline(protease=facts.protease)
+    baseline = make_detectability_baseline(protease=indexer.protease)
     name = "detectability baseline" + " (peptide only)" * ("sequence" not in X)
     models = {
         "this study's model": quick(model, transfer),

@@ -1,4 +1,4 @@
-"""The residues that favour or disfavour a modification."""
+"""Finding the residues that are enriched or depleted around modified lysines."""
 
 import warnings
 from numbers import Real
@@ -21,8 +21,8 @@ from succpred.sites import (
 )
 
 SUSPECT_MOTIFS = (
-    "Suspect study: its sites follow the digestion, and so may its motifs. Proteases also skip "
-    "lysines beside acids."
+    "Suspect study: its sites follow the protease's cleavage pattern, so its motifs may be "
+    "artefacts of digestion. That includes D and E, next to which proteases also miss cleavages."
 )
 
 
@@ -35,43 +35,48 @@ def find_motifs(
     alpha: float = 0.01,
     pos_label: Any = None,
 ) -> pd.DataFrame:
-    """Find the residues that are more or less common around sites than around other lysines.
+    """Find the residues that are enriched or depleted at each offset from the sites.
 
-    A site is compared only with lysines that were as easy to observe, by an exact stratified test
-    with Holm's correction. If the study fails `check_study`, a warning and the logo say so.
+    Sites are compared only with lysines that are equally detectable by mass spectrometry, by an
+    exact stratified test with Holm's correction. If `check_study` finds the study suspect, there is
+    a warning, and `plot_motifs` marks the logo.
+
+    Read more in the [user guide](../study.md#is-there-a-motif).
 
     Parameters
     ----------
     X : site table or peptides
         Modified and unmodified lysines.
     y : array-like
-        Which are modified.
+        The label of each lysine: modified or not.
     flank : int, default=7
-        Residues to test on each side of the lysine.
+        The number of residues to test on each side of the lysine.
     protease : str, default="trypsin"
-        The protease of the study; see `TrypticContext`.
+        The protease used in the study. `TrypticContext` lists the choices.
     alpha : float, default=0.01
-        The most that the chance of any false finding may be. 1 keeps every residue and offset.
+        The family-wise error rate: the highest acceptable probability of any false positive. 1
+        keeps every residue at every offset.
     pos_label : default=None
-        The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
+        The label of modified sites. Required unless the labels are 0/1, -1/1 or booleans.
 
     Returns
     -------
     DataFrame
-        A row per finding, the most certain first, and no rows if there is no motif:
+        One row per significant residue and offset, the most significant first. There are no rows
+        if there is no motif. The columns are:
 
         - `offset` from the lysine, and `residue`;
-        - `count` of sites that have it, and the count `expected` without a motif;
-        - `share` and `expected_share`, the same as fractions, and their `log2_ratio`, which is
-          negative for a residue that sites avoid;
+        - `count`, the number of sites with that residue there, and the count `expected` by chance;
+        - `share` and `expected_share`, the same as fractions of the sites, and their `log2_ratio`,
+          which is negative for a depleted residue;
         - the two-sided `p_value`, and `adjusted_p` after Holm's correction;
-        - `log10_p`, which stays exact below 1e-308, where the other two underflow to 0;
+        - `log10_p`, which stays accurate below 1e-308, where those two underflow to 0;
         - the `modification`, if X names it.
 
     Examples
     --------
     >>> from succpred.datasets import make_sites
-    >>> X, y = make_sites()  # plants EDKWY
+    >>> X, y = make_sites()  # synthetic sites with the motif EDKWY
     >>> find_motifs(X, y).sort_values("offset")[["offset", "residue", "count"]].to_numpy().tolist()
     [[-2, 'E', 69], [-1, 'D', 79], [1, 'W', 76], [2, 'Y', 61]]
     """
@@ -80,11 +85,11 @@ def find_motifs(
     sites, positive = as_sites(X), positive_mask(y, pos_label)
     if suspect := is_suspect(X, sites, positive, protease):
         warnings.warn(SUSPECT_MOTIFS, stacklevel=2)
-    motifs = checked_motifs(sites, positive, suspect, flank, protease, alpha)
+    motifs = motif_table(sites, positive, suspect, flank, protease, alpha)
     return with_modification(motifs, name) if (name := modification_of(X)) else motifs
 
 
-def checked_motifs(
+def motif_table(
     sites: Sites,
     positive: np.ndarray,
     suspect: bool,
@@ -92,7 +97,7 @@ def checked_motifs(
     protease: str,
     alpha: float = 0.01,
 ) -> pd.DataFrame:
-    """Make the table of `find_motifs` for a study whose check is done."""
+    """Build the table of `find_motifs`, given whether the study is suspect."""
     table = residue_enrichment(sites, positive, flank, protease)
     motifs = table[table["adjusted_p"] <= alpha].sort_values(
         ["log10_p", "log2_ratio"], ascending=[True, False], ignore_index=True

@@ -1,4 +1,4 @@
-"""A report as HTML."""
+"""Rendering a study's report as HTML, with its figures embedded."""
 
 import base64
 import io
@@ -10,6 +10,7 @@ import pandas as pd
 from succpred import plotting
 from succpred.runtime import import_extra
 from succpred.study._motifs import SUSPECT_MOTIFS
+from succpred.study._tables import overlap_for_display
 from succpred.study._wording import counted
 
 _METRICS = {
@@ -23,13 +24,16 @@ _METRICS = {
 
 
 def require_page_libraries() -> None:
-    """Say what to install, if the page cannot be made."""
+    """Raise an ImportError that says what to install, if a library for the page is missing."""
     for module in ("jinja2", "matplotlib", "logomaker"):
         import_extra(module, "plot")
 
 
 def render(report: Any, whole_page: bool) -> str:
-    """Fill the template, which escapes every value."""
+    """Fill in the HTML template, escaping every value.
+
+    Without `whole_page`, the result is a fragment for display in a notebook.
+    """
     jinja2 = import_extra("jinja2", "plot")
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
     environment.filters["thousands"] = "{:,}".format
@@ -43,21 +47,22 @@ def render(report: Any, whole_page: bool) -> str:
         pictures={name: _as_svg(figure) for name, figure in figures(report).items()},
         suspect_motifs=SUSPECT_MOTIFS,
         published_in_words=_published_in_words,
+        overlap_for_display=overlap_for_display,
     )
 
 
 def _published_in_words(row: Any) -> str:
-    """Sum up a lysine's columns of `KnownSites.annotate` in a table's cell."""
+    """Summarise a lysine's columns from `KnownSites.annotate` for the Published column."""
     if row.reported is not pd.NA and row.reported:
         return row.reported_in or "yes"
     if row.relatives:
         is_suspect = all("suspect study" in report for report in row.relatives.split("; "))
-        return "in a relative (suspect study)" if is_suspect else "in a relative"
+        return "in a homologue (suspect study)" if is_suspect else "in a homologue"
     return "unknown" if row.reported is pd.NA else ""
 
 
 def figures(report: Any) -> dict[str, Any]:
-    """Draw each part that the report has."""
+    """Draw a figure for each part that the report has, and return them by name."""
     check = report.check
     plots: dict[str, Any] = {}
     if check.n_sites and not check.table.empty:
@@ -69,7 +74,7 @@ def figures(report: Any) -> dict[str, Any]:
         plots["precision-recall"] = plotting.plot_precision_recall, report.evaluation, (4.6, 4)
     drawn = {}
     for name, (plot, data, size) in plots.items():
-        # Not through pyplot, which would show the figure a second time in a notebook.
+        # Avoid pyplot, which would show the figure a second time in a notebook.
         drawn[name] = plotting.figure_class()(size, layout="constrained")
         plot(data, ax=drawn[name].subplots()).spines[["top", "right"]].set_visible(False)
     return drawn

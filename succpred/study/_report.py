@@ -1,4 +1,4 @@
-"""Everything about one study, in one result."""
+"""`study_report`, which runs every analysis of one study, and its result."""
 
 import os
 import platform
@@ -31,46 +31,58 @@ from succpred.study._check import StudyCheck, check_study
 from succpred.study._missed import rank_missed_sites
 from succpred.study._model import (
     ProteomeSample,
-    cross_validated,
+    cross_validate_study,
     fit_proteome_model,
     proteome_sample,
     unfitted_site_model,
     why_no_model,
 )
-from succpred.study._motifs import SUSPECT_MOTIFS, checked_motifs
+from succpred.study._motifs import SUSPECT_MOTIFS, motif_table
 from succpred.study._page import figures, render
-from succpred.study._tables import about_sources, overlap, supplement, with_genes
+from succpred.study._tables import (
+    describe_sources,
+    overlap,
+    overlap_for_display,
+    supplement,
+    with_genes,
+)
 from succpred.study._wording import counted
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class StudyReport:
-    """The result of `study_report`. In a notebook it displays as the page that `save` writes.
+    """The result of `study_report`. A notebook displays it as the page that `save` writes.
+
+    Read more in the [user guide](../study.md#get-everything-on-one-page).
 
     Attributes
     ----------
     title, modification, protease : str
+        The heading of the page, and the study's modification and protease.
     X : DataFrame
-        The lysines, with their own index. Its `attrs` tell what `read_sites` left out.
+        The lysines, with their original index. `X.attrs` records what `read_sites` left out.
     y : ndarray of bool
-        Which are sites.
+        True for the lysines that the study reported.
     check : StudyCheck
+        The result of `check_study`.
     overlap : DataFrame or None
-        How many of the sites, and of the other lysines, are published. None without `known`.
+        How many of the sites, and of the other lysines, are published. In its index, a "relative"
+        is a homologous protein. None without `known`.
     motifs : DataFrame or None
-        The result of `find_motifs`, if there are unmodified lysines.
+        The result of `find_motifs`. None unless there are both sites and unmodified lysines.
     evaluation : Evaluation or None
-        A quicker fit of the site model, cross-validated beside the baseline.
+        The cross-validation of a faster version of the site model, and of the detectability
+        baseline.
     missed : DataFrame or None
         The result of `rank_missed_sites`, with `gene` and the columns of `KnownSites.annotate`.
     why_no_model : str
-        Why `evaluation` and `missed` are None, or empty if they are not.
+        The reason why `evaluation` and `missed` are None, or "" if they are not.
     sources : str
-        What `known` could have found, and how recent it is.
+        How many published sites `known` has for this modification, and how recent they are.
     coverage : DataFrame or None
         The rows of `known.coverage` for this modification.
     methods : dict of str
-        The lines of the page's last section. You can add your own.
+        The entries of the page's Methods section, by heading. You can add your own.
     """
 
     title: str
@@ -85,7 +97,7 @@ class StudyReport:
     missed: pd.DataFrame | None
     why_no_model: str
     _template: Any
-    # The defaults are for reports that were pickled without these.
+    # A report pickled by an earlier release may lack these fields, and then gets the defaults.
     sources: str = ""
     coverage: pd.DataFrame | None = None
     methods: dict[str, str] | None = None
@@ -95,16 +107,16 @@ class StudyReport:
 
     @cached_property
     def sites(self) -> pd.DataFrame:
-        """The study's own sites, with X's index.
+        """A supplementary table of the study's sites, with X's index.
 
         The columns are:
 
-        - `protein`, `gene` and `position`, where X has proteins, and the `modification`;
-        - `peptide` and `position_in_peptide`. `peptide_source` is "identified" for the best
-          localised one in the study's file, and "in silico" where the file lists none;
-        - `localization_probability`: the best that the file gives, or missing;
-        - the `window`, and `succpred_score`, from a site model that never saw the protein;
-        - with `known`, those of `KnownSites.annotate`.
+        - `protein`, `gene` and `position`, if X has proteins, and the `modification`;
+        - `peptide` and `position_in_peptide`. `peptide_source` is "identified" if this is the best
+          localised peptide in the study's file, or "in silico" if the file lists no peptide;
+        - `localization_probability`: the highest in the file for this site, or missing;
+        - the `window`, and `succpred_score`: the site model's score, cross-validated by protein;
+        - with `known`, the columns of `KnownSites.annotate`.
         """
         table = supplement(self.X.reset_index(drop=True)[self.y], self.modification, self.protease)
         scores = np.nan if self.evaluation is None else self.evaluation.scores.to_numpy()[self.y, 0]
@@ -115,13 +127,13 @@ class StudyReport:
 
     @cached_property
     def model(self) -> Any:
-        """A quick `make_transfer`, fitted on the whole study when it is first asked for.
+        """A faster `make_transfer`, fitted on the whole study at first access.
 
-        If the report was given a whole `proteome`, it is inside a `ProteomeModel`.
+        If the report was given a whole `proteome`, the model is wrapped in a `ProteomeModel`.
         """
         if self.why_no_model:
             raise ValueError(self.why_no_model)
-        caution = f"This model learned from a study that failed its check. {self.check.message}"
+        caution = f"This model was trained on a study that failed its check. {self.check.message}"
         model = clone(self._template).set_params(
             sites__caution=caution if self.check.suspect else None
         )
@@ -131,15 +143,32 @@ class StudyReport:
             return fit_proteome_model(model, self._proteome, self._random_state)
 
     def figures(self) -> dict[str, Any]:
-        """Draw the page's figures. Each is a matplotlib Figure, which can be saved as a PDF."""
+        """Draw the figures of the page, for example to save them as PDF files.
+
+        Returns
+        -------
+        dict of matplotlib Figure
+            Those of "check", "motifs", "roc" and "precision-recall" that the report has data for.
+        """
         return figures(self)
 
     def to_html(self) -> str:
-        """Return the report as one page that needs no other file. It needs the `plot` extra."""
+        """Render the report as a self-contained HTML page. This requires the `plot` extra.
+
+        Returns
+        -------
+        str
+        """
         return render(self, whole_page=True)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write that page to `path`. The file appears whole or not at all."""
+        """Write the report as a self-contained HTML page. This requires the `plot` extra.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write. If writing fails, no partial file is left behind.
+        """
         with written_whole(Path(path)) as file:
             file.write(self.to_html().encode(errors="replace"))
 
@@ -147,17 +176,18 @@ class StudyReport:
         sites = counted(self.y.sum(), f"{self.modification} sites")
         parts = [f"{self.title}: {sites} among {counted(len(self.y), 'lysines')}", self.check]
         if self.overlap is not None:
-            parts += [self.sources, self.overlap.to_string(float_format="{:.1%}".format)]
+            table = overlap_for_display(self.overlap)
+            parts += [self.sources, table.to_string(float_format="{:.1%}".format)]
         if self.motifs is not None:
-            favoured = self.motifs[self.motifs["log2_ratio"] > 0]
-            names = [f"{row.residue} at {row.offset:+d}" for row in favoured.itertuples()]
+            enriched = self.motifs[self.motifs["log2_ratio"] > 0]
+            names = [f"{row.residue} at {row.offset:+d}" for row in enriched.itertuples()]
             caution = SUSPECT_MOTIFS * self.check.suspect
-            parts.append(f"Favoured residues: {', '.join(names) or 'none'}. {caution}".strip())
+            parts.append(f"Enriched residues: {', '.join(names) or 'none'}. {caution}".strip())
         if self.missed is not None:
             best = self.missed.head(10).filter(["rank", "protein", "gene", "position", "window"])
             parts += [
                 self.evaluation,
-                "The lysines most likely to be sites:\n" + best.to_string(index=False),
+                "The unreported lysines most likely to be sites:\n" + best.to_string(index=False),
             ]
         return "\n\n".join(map(str, [*parts, self.why_no_model])).strip()
 
@@ -181,31 +211,34 @@ def study_report(
 ) -> StudyReport:
     """Check a study, compare it with published sites, and find its motifs and missed sites.
 
+    Read more in the [user guide](../study.md#get-everything-on-one-page).
+
     Parameters
     ----------
     X : site table or peptides
         The lysines of one study, as `read_sites` returns them.
     y : array-like
-        Which the study reported.
+        The label of each lysine: reported by the study or not.
     known : KnownSites, default=None
         Published sites to compare with, such as `fetch_known_sites()`.
     species : str, default=None
-        The study's species, as in `KnownSites.lookup`. By default what X or its headers say.
-    proteome : what `lysine_sites` takes, default=None
-        Every protein of the organism, such as the FASTA file of the search. The report's `model`
-        then also learns which proteins are modified, and how many sites to expect.
+        The study's species, as in `KnownSites.lookup`. By default it is read from X or from its
+        FASTA headers. It requires `known`.
+    proteome : path, mapping, SeqRecords or str, default=None
+        Every protein of the organism, such as the FASTA file of the database search. The report's
+        `model` then also learns which proteins are modified, and how many sites to expect.
     title : str, default="Study report"
         The page's heading.
     modification : str, default=None
-        What the sites are. By default what the file said, or else succinylation.
+        The study's modification. By default the one that X names, or else succinylation.
     protease : str, default="trypsin"
-        The protease of the study; see `TrypticContext`.
+        The protease used in the study. `TrypticContext` lists the choices.
     pos_label : default=None
-        The label of modified sites. Needed unless labels are 0/1, -1/1 or booleans.
+        The label of modified sites. Required unless the labels are 0/1, -1/1 or booleans.
     n_jobs : int, default=None
-        Workers to share the cross-validation.
+        The number of workers for the cross-validation.
     random_state : int, RandomState or None, default=0
-        Seeds the folds and the models.
+        The seed of the folds and the models.
 
     Returns
     -------
@@ -222,28 +255,30 @@ def study_report(
     sites, positive = as_sites(X), positive_mask(y, pos_label, both_classes=False)
     modification = modification_name(modification or modification_of(X) or DEFAULT_MODIFICATION)
     X = with_modification(as_frame(X), modification)
-    numbered = X.reset_index(drop=True)  # X's own index may repeat a label
+    numbered = X.reset_index(drop=True)  # X's index may have duplicates
     if known is not None:
         check_known(known)
     elif species is not None:
-        raise ValueError("species says whose reports are a protein's own, so it needs known.")
+        raise ValueError(
+            "species is only used to match proteins to published sites, so it needs known=."
+        )
     model = unfitted_site_model(positive.sum(), modification, protease, random_state)
     given = {"modification": modification, "protease": protease, "species": species}
     methods = _methods(known, **given, random_state=random_state)
     parts: dict[str, Any] = dict.fromkeys(["overlap", "motifs", "evaluation", "missed"])
     with progress(None, "Study", total=4, unit=" parts", delay=0) as bar:
         if known is not None:
-            parts |= _compared(known, numbered, positive, modification, species)
+            parts |= _compare_with_published(known, numbered, positive, modification, species)
         bar.update()
         parts["check"] = check = check_study(X, positive, protease=protease)
         if 0 < positive.sum() < len(positive):
             flank = min(7, sites.peptide_flank or 7)
-            motifs = checked_motifs(sites, positive, check.suspect, flank, protease)
+            motifs = motif_table(sites, positive, check.suspect, flank, protease)
             parts["motifs"] = with_modification(motifs, modification)
         bar.update()
         if not (reason := why_no_model(X, positive)):
             parts["_proteome"] = proteome_sample(X, positive, proteome)
-            parts["evaluation"] = cross_validated(model, X, positive, n_jobs, random_state)
+            parts["evaluation"] = cross_validate_study(model, X, positive, n_jobs, random_state)
             bar.update()
             missed = rank_missed_sites(
                 numbered, positive, protease=protease, random_state=random_state
@@ -256,19 +291,23 @@ def study_report(
     return StudyReport(title, modification, protease, X, positive, **parts)
 
 
-def _compared(
+def _compare_with_published(
     known: KnownSites, X: pd.DataFrame, positive: np.ndarray, modification: str, species: str | None
 ) -> dict[str, Any]:
     matches = known.matches(X)
     reports = matches.lookup(species=species)
     published = matches.annotate(modification, species=species)
     coverage = known.coverage.query("modification == @modification")
-    # Where X does not name its species, its own reports do.
-    told = matches.species(species), reports.loc[reports["same_site"], "species"]
-    usual = [name for own in told for name in pd.Series(own)[lambda n: n != ""].mode()][:1]
+    # The study's species is the most common one in X or, failing that, in the reports of its sites.
+    candidates = matches.species(species), reports.loc[reports["same_site"], "species"]
+    most_common = [
+        name for names in candidates for name in pd.Series(names)[lambda n: n != ""].mode()
+    ][:1]
     return {
         "overlap": overlap(reports, published["reported"], positive, modification),
-        "sources": about_sources(coverage, "".join(usual), published["reported"], modification),
+        "sources": describe_sources(
+            coverage, "".join(most_common), published["reported"], modification
+        ),
         "coverage": coverage,
         "_published": published,
     }

@@ -1,4 +1,4 @@
-"""The tables of a report."""
+"""The tables in a study's report: its sites, and their overlap with published sites."""
 
 import numpy as np
 import pandas as pd
@@ -6,14 +6,14 @@ import pandas as pd
 from succpred.sites import as_sites, site_peptides
 from succpred.study._wording import counted
 
-# These rows of the overlap are shown only where they count something.
+# These rows of the overlap table are left out when their counts are 0.
 _SUSPECT_RELATIVE = "In a relative, only by a suspect study"
 _SUSPECT_OTHER = "With another modification, only by a suspect study"
 _UNKNOWN = "Unknown: no source covers it"
 
 
 def with_genes(table: pd.DataFrame, X: pd.DataFrame) -> pd.DataFrame:
-    """Put each row's `gene` after its protein: from X's column, or else from `read_sites`."""
+    """Insert a `gene` column after `protein`, from X's own column or else from `X.attrs`."""
     if "protein" in table:
         named = dict(X.attrs.get("genes", ()))
         genes = X["gene"] if "gene" in X else X["protein"].astype(object).map(named)
@@ -22,7 +22,7 @@ def with_genes(table: pd.DataFrame, X: pd.DataFrame) -> pd.DataFrame:
 
 
 def supplement(X: pd.DataFrame, modification: str, protease: str) -> pd.DataFrame:
-    """Describe a study's sites as a paper's supplement does. X has only their rows."""
+    """Build a supplementary table of a study's sites. X must contain only the sites."""
     sites = as_sites(X)
     digest = site_peptides(sites, protease)
     peptides = [sites.text[a:b] for a, b in zip(digest.start, digest.end, strict=True)]
@@ -50,20 +50,24 @@ def supplement(X: pd.DataFrame, modification: str, protease: str) -> pd.DataFram
 def overlap(
     reports: pd.DataFrame, reported: pd.Series, positive: np.ndarray, modification: str
 ) -> pd.DataFrame:
-    """Count the sites and the other lysines by what `lookup` and `annotate` say of them."""
-    wanted, here = reports["modification"] == modification, reports["same_site"]
+    """Count the sites and the other lysines in each category of published evidence.
+
+    `reports` is the result of `KnownSites.lookup`, and `reported` is that column of
+    `KnownSites.annotate`. Each lysine is counted in the first category that applies to it.
+    """
+    same_modification, same_site = reports["modification"] == modification, reports["same_site"]
     trusted, is_covered = ~reports["suspect"], reported.notna().to_numpy()
 
-    def having(chosen: pd.Series) -> np.ndarray:
+    def rows_with(chosen: pd.Series) -> np.ndarray:
         return reported.index.isin(reports.index[chosen])
 
     kinds = {
-        "Published": having(wanted & here & trusted),
-        "Published only by a suspect study": having(wanted & here),
-        "Published in a relative": having(wanted & trusted),
-        _SUSPECT_RELATIVE: having(wanted),
-        "Published with another modification": having(here & trusted),
-        _SUSPECT_OTHER: having(here),
+        "Published": rows_with(same_modification & same_site & trusted),
+        "Published only by a suspect study": rows_with(same_modification & same_site),
+        "Published in a relative": rows_with(same_modification & trusted),
+        _SUSPECT_RELATIVE: rows_with(same_modification),
+        "Published with another modification": rows_with(same_site & trusted),
+        _SUSPECT_OTHER: rows_with(same_site),
         "Not in the sources": is_covered,
         _UNKNOWN: ~is_covered,
     }
@@ -72,25 +76,33 @@ def overlap(
     for name, chosen in {"sites": positive, "other_lysines": ~positive}.items():
         table[name] = np.bincount(kind[chosen], minlength=len(table))
         table[f"{name}_share"] = table[name] / max(chosen.sum(), 1)
-    # A count of 0 would say that nothing is published, where nothing could have been found.
+    # If no source covers the study, rows of zeros would wrongly suggest that nothing is published.
     is_usual = ~table.index.isin([_SUSPECT_RELATIVE, _SUSPECT_OTHER, _UNKNOWN])
     return table[(is_usual & is_covered.any()) | table.any(axis=1)]
 
 
-def about_sources(
+def overlap_for_display(table: pd.DataFrame) -> pd.DataFrame:
+    """Word the rows of the overlap table for readers. Programs rely on the original index."""
+    return table.rename(lambda label: label.replace("a relative", "a homologue"))
+
+
+def describe_sources(
     coverage: pd.DataFrame, species: str, reported: pd.Series, modification: str
 ) -> str:
-    """Say how far the absence of a report can be trusted."""
+    """Describe how many published sites the sources have, and how recent they are."""
     if reported.isna().all():
-        whose = "" if coverage.empty else " from this species, or its species is not known"
-        return f"The sources cannot tell what is published: they hold no {modification}{whose}."
-    own, where = coverage[coverage["species"] == species], ""
-    if species and len(own):  # another may have far more sources, and newer ones
-        coverage, where = own, f" in {species}"
+        scope = "" if coverage.empty else " from this species, or the study's species is unknown"
+        return (
+            "The sources cannot tell what is published about these sites: they have no reports of "
+            f"{modification}{scope}."
+        )
+    of_species, where = coverage[coverage["species"] == species], ""
+    if species and len(of_species):  # other species may have many more sources, and newer ones
+        coverage, where = of_species, f" in {species}"
     years = coverage["year"].dropna().sort_values().unique().tolist()
-    when = f" The newest source is of {' or '.join(map(str, years))}." if years else ""
-    held = counted(coverage["reports"].sum(), "reports")
+    when = f" The newest source is from {' or '.join(map(str, years))}." if years else ""
+    n_reports = counted(coverage["reports"].sum(), "reports")
     return (
-        f"The sources hold {held} of {modification}{where}.{when} "
-        "A site that is missing may have been published elsewhere, or since."
+        f"The sources contain {n_reports} of {modification}{where}.{when} "
+        "A site that is not in them may have been published elsewhere, or more recently."
     )

@@ -1,4 +1,12 @@
-"""What a substitution does to the lysines around it."""
+"""Predicting how amino acid substitutions change the scores of nearby lysines.
+
+A substitution can change a score in two ways: by adding or removing a cleavage site, which changes
+the lysine's peptide, or by changing its sequence context. To separate them, the model scores all
+the residues that give the same cleavage sites as the old residue, and all those that give the same
+as the new one. Averaging within each group removes the effect of the particular residue, so the
+difference between the two means is the effect of cleavage (`from_cuts`). The rest of the change is
+`from_neighbours`.
+"""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -17,19 +25,26 @@ from succpred.sequences import ProteinsLike, read_proteins
 from succpred.sites import AMINO_ACIDS, Sites, first_few, protease_named, site_peptides, site_table
 
 NEAR = 10
-_NEGLIGIBLE = 0.1  # of the score
+_NEGLIGIBLE = 0.1  # a change below this fraction of the score is not attributed to cleavage
 _BATCH_RESIDUES = 4_000_000
 _SUBSTITUTION = re.compile(r"(?i)(?:p\.)?\(?([a-z]{3}|[a-z])(\d{1,9})([a-z]{3}|[a-z])\)?")
 _ALLELE = re.compile(r"(?:p\.)?\[([^\[\]]+)\]")  # HGVS's p.[Lys381Arg;Lys382Arg]
+_CLEAVAGE_NOTE = (
+    "A cleavage site changes, which affects whether the peptide is detected. The lysine may be "
+    "modified as much as before."
+)
 _NOTES = {
-    "lysine lost": "There is no lysine left to modify.",
-    "lysine gained": "A new lysine, scored like any other.",
-    "harder to see": "The protease cuts elsewhere. The lysine may be as modified as before.",
-    "easier to see": "The protease cuts elsewhere. The lysine may be as modified as before.",
-    "other neighbours": "Weak evidence: neighbours alone barely predict modification.",
+    "lysine lost": "The lysine is replaced, so it cannot be modified.",
+    "lysine gained": "The variant adds this lysine, which is scored like any other.",
+    "harder to see": _CLEAVAGE_NOTE,
+    "easier to see": _CLEAVAGE_NOTE,
+    "other neighbours": "Weak evidence: neighbouring residues alone predict modification poorly.",
 }
-_LESS_LIKE_REPORTS = " Any change also lowers the likeness to published sites, and so the score."
-_CALLS = ["predicted", "predicted_if_modified"]
+_KNOWN_SITES_NOTE = (
+    " Any substitution also makes the sequence less similar to published sites, which lowers the "
+    "score."
+)
+_PREDICTIONS = ["predicted", "predicted_if_modified"]
 _COLUMNS = {
     "protein": str,
     "variant": str,
@@ -81,43 +96,47 @@ class _Variant:
         return [self.steps[0].sequence, self.steps[-1].with_residue(self.steps[-1].new)]
 
 
-# The score and calls of a lysine, by its protein's name, the whole sequence and its position.
+# A lysine's score and predictions, keyed by protein name, whole sequence and position.
 _Scores = dict[tuple[str, str, int], tuple[Any, ...]]
 
 
 def variant_effects(proteins: ProteinsLike, variants: Any, **options: Any) -> pd.DataFrame:
     """List the lysines that each variant removes, adds or lies near, and why scores change.
 
-    A score is the chance that a study reports the site, so it falls when a lost cut makes the
-    lysine's peptide too long to see, although the lysine may be as modified as before.
+    A score is the probability that a study reports the site. It therefore falls when the loss of a
+    cleavage site makes the lysine's peptide too long to detect, even though the lysine may be
+    modified as much as before.
+
+    Read more in the [user guide](../protein.md#see-what-a-variant-changes).
 
     Parameters
     ----------
     proteins : path, mapping, SeqRecords or str
-        What `lysine_sites` takes.
+        The reference sequences, in any form that `lysine_sites` accepts.
     variants : str, list of str, mapping or DataFrame
-        Substitutions such as "R378H" or "p.Arg378His". Each item is applied alone; join those of a
-        multiple mutant as in "K381R/K382R". With several proteins, give a mapping from each name,
+        Substitutions such as "R378H" or "p.Arg378His". Each item is applied separately; write a
+        multiple mutant as "K381R/K382R". With several proteins, give a mapping from each name,
         accession or entry name to its variants, or a table with the columns `protein` and
-        `variant`. A wrong reference residue is an error.
+        `variant`. A reference residue that does not match the sequence raises an error.
     **options : keyword arguments
-        Those of `predict_sites` that choose the scores, such as `model`, `known` and `abundance`.
+        Scoring options of `predict_sites`, such as `model`, `known` and `abundance`.
 
     Returns
     -------
     DataFrame
-        A row per variant and lysine:
+        One row per variant and affected lysine:
 
         - `protein`, `variant`, the lysine's `position`, and the `modification`;
         - `lysine`: "lost", "gained", or "near" if it is within 10 residues or its peptide changes;
         - `score_before` and `score_after`, missing where there is no lysine. The score is the site
-          model's own, which `predict_sites` calls `probability_if_modified`;
-        - `predicted` and `predicted_if_modified`, each `_before` and `_after`: the calls of
-          `predict_sites`, where it gives them;
+          model's, which is `probability_if_modified` in `predict_sites`;
+        - `predicted` and `predicted_if_modified`, each with the suffixes `_before` and `_after`:
+          the predictions of `predict_sites`, if the model gives them;
         - `cause`: "lysine lost", "lysine gained", "harder to see", "easier to see" or "other
           neighbours", and a `note` on what that means;
-        - `from_cuts` and `from_neighbours`, which add up to the change of a near lysine's score;
-        - `peptide_before`, `peptide_after`, and whether each is `observable`.
+        - `from_cuts` and `from_neighbours`: for a near lysine, the parts of the change in score
+          that are due to cleavage sites and to the rest of the sequence context;
+        - `peptide_before`, `peptide_after`, `observable_before` and `observable_after`.
 
     Examples
     --------
@@ -128,26 +147,26 @@ def variant_effects(proteins: ProteinsLike, variants: Any, **options: Any) -> pd
     sequences, scorer = dict(read_proteins(proteins)), Scorer(top=None, **options)
     if scorer.abundance and not any(map(scorer.abundance.names.find, sequences)):
         raise ValueError(f"abundance has none of these proteins: {first_few(list(sequences))}.")
-    protease, parsed, rows = scorer.facts.protease, _parsed(sequences, variants), []
+    protease, parsed, rows = scorer.facts.protease, _parse_variants(sequences, variants), []
     for batch in progress(_batches(parsed, protease), "Variants"):
-        lysines = [(variant, _lysines(variant, protease)) for variant in batch]
+        lysines = [(variant, _affected_lysines(variant, protease)) for variant in batch]
         scores = _scores(lysines, scorer, protease)
         rows += [
             _row(variant, position, peptides, scores, protease)
-            for variant, own in lysines
-            for position, peptides in own.items()
+            for variant, affected in lysines
+            for position, peptides in affected.items()
         ]
-    absent = [call for call in _CALLS if call not in scorer.scores(site_table({}))]
+    absent = [name for name in _PREDICTIONS if name not in scorer.scores(site_table({}))]
     table = pd.DataFrame(rows, columns=list(_COLUMNS)).assign(modification=scorer.modification)
     table = table.astype(_COLUMNS).drop(
-        columns=[f"{call}_{when}" for call in absent for when in ("before", "after")]
+        columns=[f"{name}_{when}" for name in absent for when in ("before", "after")]
     )
     if scorer.known is not None and scorer.weighs_evidence:
-        table.loc[table["lysine"] == "near", "note"] += _LESS_LIKE_REPORTS
+        table.loc[table["lysine"] == "near", "note"] += _KNOWN_SITES_NOTE
     return table
 
 
-def _parsed(sequences: dict[str, str], variants: Any) -> list[_Variant]:
+def _parse_variants(sequences: dict[str, str], variants: Any) -> list[_Variant]:
     pairs: Iterable[tuple[Any, Any]]
     if isinstance(variants, pd.DataFrame):
         if not {"protein", "variant"} <= set(variants.columns):
@@ -159,7 +178,7 @@ def _parsed(sequences: dict[str, str], variants: Any) -> list[_Variant]:
         pairs = [(next(iter(sequences)), variants)]
     else:
         raise ValueError(
-            f"There are {len(sequences):,} proteins, so say whose each variant is, as in "
+            f"There are {len(sequences):,} proteins, so name the protein of each variant, as in "
             f"{{{next(iter(sequences))!r}: ['R378H']}}."
         )
     names, parsed = NameIndex(sequences), []
@@ -167,14 +186,14 @@ def _parsed(sequences: dict[str, str], variants: Any) -> list[_Variant]:
         if (name := names.find(str(given).strip())) is None:
             raise ValueError(f"{given} is not among the proteins: {first_few(list(sequences))}.")
         texts = texts if pd.api.types.is_list_like(texts) else [texts]
-        parsed += [_variant(name, sequences[name], str(text).strip()) for text in texts]
+        parsed += [_parse_variant(name, sequences[name], str(text).strip()) for text in texts]
     return parsed
 
 
-def _variant(protein: str, sequence: str, text: str) -> _Variant:
+def _parse_variant(protein: str, sequence: str, text: str) -> _Variant:
     allele = _ALLELE.fullmatch(text)
     parts = allele[1].split(";") if allele else re.split("[/+]", text)
-    changes = sorted(_change(protein, sequence, part.strip() or text) for part in parts)
+    changes = sorted(_parse_substitution(protein, sequence, part.strip() or text) for part in parts)
     if len(dict(changes)) < len(changes):
         raise ValueError(f"{text} changes one residue twice. List alternatives separately.")
     steps = []
@@ -184,11 +203,11 @@ def _variant(protein: str, sequence: str, text: str) -> _Variant:
     return _Variant(protein, tuple(steps))
 
 
-def _change(protein: str, sequence: str, text: str) -> tuple[int, str]:
+def _parse_substitution(protein: str, sequence: str, text: str) -> tuple[int, str]:
     """Check one substitution against the sequence, and return its position and new residue."""
     found = _SUBSTITUTION.fullmatch(text)
-    words = (found[1], found[3]) if found else ("", "")
-    old, new = (protein_letters_3to1.get(word.title(), word.upper()) for word in words)
+    codes = (found[1], found[3]) if found else ("", "")
+    old, new = (protein_letters_3to1.get(code.title(), code.upper()) for code in codes)
     if not found or not {old, new} <= set(AMINO_ACIDS) or old == new:
         raise ValueError(
             f"{text!r} is not a change of one residue to another, such as R378H or p.Arg378His. "
@@ -201,7 +220,10 @@ def _change(protein: str, sequence: str, text: str) -> tuple[int, str]:
     if (actual := sequence[position - 1]) != old:
         hint = "Check the isoform and the numbering"
         if sequence[position : position + 1] == old:
-            hint += f": {position + 1} is {old}, so it may not count the first methionine"
+            hint += (
+                f": residue {position + 1} is {old}, so your numbering may leave out the first "
+                "methionine"
+            )
         raise ValueError(f"{text}: residue {position} of {protein} is {actual}, not {old}. {hint}.")
     return position, new
 
@@ -215,17 +237,17 @@ def _batches(variants: list[_Variant], protease: str) -> list[list[_Variant]]:
             batches.append([])
             size = 0
         batches[-1].append(variant)
-        size += sum(map(len, _sequences(variant, protease)))
+        size += sum(map(len, _sequences_to_score(variant, protease)))
     return batches
 
 
-def _lysines(variant: _Variant, protease: str) -> dict[int, Any]:
-    """For each lysine concerned, its peptide and whether that is observable, before and after."""
+def _affected_lysines(variant: _Variant, protease: str) -> dict[int, Any]:
+    """Map each affected lysine's position to its (peptide, is observable), before and after."""
     sites = Sites.every_lysine(variant.before_and_after)
     peptides, position = site_peptides(sites, protease), sites.before + 1
     changed = np.array([[step.position] for step in variant.steps])
     place = sites.starts[sites.owner] + changed - 1
-    # Only a peptide that holds a substitution or touches it, before or after, can change.
+    # A peptide can change only if it contains or adjoins a substitution, in either sequence.
     touches = ((peptides.start - 1 <= place) & (place <= peptides.end)).any(axis=0)
     is_near = (abs(position - changed) <= NEAR).any(axis=0)
     found: dict[int, Any] = {}
@@ -239,14 +261,14 @@ def _lysines(variant: _Variant, protease: str) -> dict[int, Any]:
     return {at: pair for at, pair in sorted(found.items()) if at in near or pair[0] != pair[1]}
 
 
-def _cut_alike(step: _Substitution, protease: str) -> tuple[str, str]:
-    """Return the residues that give the old one's cuts, and those that give the new one's.
+def _cleavage_equivalents(step: _Substitution, protease: str) -> tuple[str, str]:
+    """Return the residues that give the same cleavage sites as the old one, and as the new one.
 
-    Both are empty if the substitution changes no cut.
+    Both strings are empty if the substitution changes no cleavage site.
     """
     place = step.position - 1
     left, right = step.sequence[place - 1 : place], step.sequence[place + 1 : place + 2]
-    cuts = _cuts_between(left, right, protease)
+    cuts = _cleavage_by_residue(left, right, protease)
     if cuts[step.old] == cuts[step.new]:
         return "", ""
     old, new = ([a for a in cuts if cuts[a] == cuts[b]] for b in (step.old, step.new))
@@ -254,8 +276,8 @@ def _cut_alike(step: _Substitution, protease: str) -> tuple[str, str]:
 
 
 @cache
-def _cuts_between(left: str, right: str, protease: str) -> dict[str, tuple[bool, bool]]:
-    """Tell for each residue between these two whether there is a cut before it, and after it."""
+def _cleavage_by_residue(left: str, right: str, protease: str) -> dict[str, tuple[bool, bool]]:
+    """For each residue put between these two, return whether cleavage occurs before and after."""
     rule = protease_named(protease)
 
     def is_cut(a: str, b: str) -> bool:
@@ -266,21 +288,21 @@ def _cuts_between(left: str, right: str, protease: str) -> dict[str, tuple[bool,
     return {residue: (is_cut(left, residue), is_cut(residue, right)) for residue in AMINO_ACIDS}
 
 
-def _sequences(variant: _Variant, protease: str) -> list[str]:
-    """List the sequences to score: the variant's two, and those that isolate the effect of cuts."""
+def _sequences_to_score(variant: _Variant, protease: str) -> list[str]:
+    """List the sequences to score: reference, variant, and those needed for `from_cuts`."""
     return variant.before_and_after + [
         step.with_residue(residue)
         for step in variant.steps
-        for residue in "".join(_cut_alike(step, protease))
+        for residue in "".join(_cleavage_equivalents(step, protease))
     ]
 
 
 def _scores(lysines: list[tuple[_Variant, Any]], scorer: Scorer, protease: str) -> _Scores:
-    """Score and call each variant's lysines in each of its sequences."""
+    """Score and classify the affected lysines in all of each variant's sequences."""
     rows = dict.fromkeys(
         (variant.protein, sequence, position)
         for variant, positions in lysines
-        for sequence in _sequences(variant, protease)
+        for sequence in _sequences_to_score(variant, protease)
         for position in positions
         if sequence[position - 1] == "K"
     )
@@ -288,16 +310,16 @@ def _scores(lysines: list[tuple[_Variant, Any]], scorer: Scorer, protease: str) 
         return {}
     X = pd.DataFrame(list(rows), columns=["protein", "sequence", "position"], dtype=object)
     scores = scorer.scores(X)
-    own = scores.filter(["probability_if_modified", "probability", "score"]).columns[0]
-    scores = scores.reindex(columns=[own, *_CALLS], fill_value=False)
+    column = scores.filter(["probability_if_modified", "probability", "score"]).columns[0]
+    scores = scores.reindex(columns=[column, *_PREDICTIONS], fill_value=False)
     return dict(zip(rows, scores.itertuples(index=False), strict=True))
 
 
 def _from_cuts(variant: _Variant, position: int, scores: _Scores, protease: str) -> float:
-    """Add up, over the substitutions, the change in a lysine's score that their cuts explain."""
+    """Sum, over the substitutions, the change in a lysine's score that is due to cleavage."""
     total = 0.0
     for step in variant.steps:
-        if all(alike := _cut_alike(step, protease)):
+        if all(alike := _cleavage_equivalents(step, protease)):
             like_old, like_new = (
                 np.mean([scores[variant.protein, step.with_residue(a), position][0] for a in kind])
                 for kind in alike
@@ -309,7 +331,7 @@ def _from_cuts(variant: _Variant, position: int, scores: _Scores, protease: str)
 def _row(
     variant: _Variant, position: int, peptides: Any, scores: _Scores, protease: str
 ) -> dict[str, Any]:
-    (old, *old_calls), (new, *new_calls) = (
+    (old, *old_predictions), (new, *new_predictions) = (
         scores.get((variant.protein, sequence, position), (np.nan, False, False))
         for sequence in variant.before_and_after
     )
@@ -334,10 +356,10 @@ def _row(
         "from_neighbours": new - old - from_cuts,
         "note": _NOTES[cause],
     }
-    names = ["score", *_CALLS, "peptide", "observable"]
+    names = ["score", *_PREDICTIONS, "peptide", "observable"]
     states = {
-        "before": [old, *old_calls, old_peptide, was_observable],
-        "after": [new, *new_calls, new_peptide, is_observable],
+        "before": [old, *old_predictions, old_peptide, was_observable],
+        "after": [new, *new_predictions, new_peptide, is_observable],
     }
     for when, values in states.items():
         row |= {f"{name}_{when}": value for name, value in zip(names, values, strict=True)}

@@ -64,7 +64,7 @@ def test_an_abundance_table_without_its_columns_is_named(predict, tmp_path, caps
 
 
 @pytest.mark.parametrize("rows", ["A;1,234", "A;1,234\nB;0.5", "A;1.234,5", "A;high"])
-def test_an_abundance_that_is_no_certain_number_is_named(predict, tmp_path, capsys, rows):
+def test_an_ambiguous_or_invalid_abundance_is_named(predict, tmp_path, capsys, rows):
     (tmp_path / "ppm.csv").write_text(f"protein;ppm\n{rows}")
     assert predict("--abundance", f"{tmp_path}/ppm.csv") is None
     assert f"ppm.csv: A has '{rows.split()[0][2:]}' ppm" in capsys.readouterr().err

@@ -68,7 +68,7 @@ def test_each_letter_of_the_logo_is_as_tall_as_its_excess(sites):
     assert [box.height for box in boxes] == pytest.approx(excess.tolist(), rel=0.06)
 
 
-def test_a_study_stands_above_the_published_ones(sites):
+def test_the_study_is_drawn_above_the_published_ones(sites):
     check = sp.check_study(*sites)
     shares = plotting.plot_study_check(check).collections[1].get_offsets()[:, 0]
     assert shares[:2].tolist() == check.table.loc["either", ["share", "lysines"]].tolist()
@@ -144,7 +144,7 @@ def test_neighbouring_marks_stay_apart():
 @pytest.mark.parametrize(
     ("reported", "rows"), [([None, None], []), ([False, False], ["Reported (2019 sources)"])]
 )
-def test_no_row_is_empty_only_because_nothing_could_be_found(reported, rows):
+def test_the_published_row_is_omitted_if_no_source_covers_the_protein(reported, rows):
     table = scored([10, 20]).assign(reported=pd.array(reported, dtype="boolean"))
     table.attrs["published_until"] = 2019
     names = [tick.get_text() for tick in plotting.plot_protein_scores(table).get_yticklabels()]
@@ -216,6 +216,6 @@ def test_the_missing_extra_names_its_command(sites, monkeypatch):
         plotting.plot_enrichment(*sites)
 
 
-def test_the_shipped_network_is_not_said_to_have_a_gain():
+def test_the_pretrained_networks_importance_is_not_labelled_gain():
     by_offset = sp.plotting.plot_position_importance(sp.load_pretrained())
     assert by_offset.get_ylabel() == "Fraction of the model's importance"

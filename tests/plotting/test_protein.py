@@ -28,7 +28,7 @@ def test_two_modifications_are_not_drawn_as_one():
         drawn(pd.concat(tables))
 
 
-def test_without_a_protein_model_the_conditional_calls_are_coloured(sites):
+def test_without_a_protein_model_predicted_if_modified_is_coloured(sites):
     model = small_succpred(modification="lactylation").fit(*sites)
     with pytest.warns(UserWarning, match="No protein model"):
         table = sp.predict_sites(sites[0]["sequence"][0], model=model)

@@ -43,7 +43,7 @@ def test_every_form_of_a_study_gets_its_verdict(lysines):
 
 
 def test_the_background_is_the_observable_lysines_of_proteins_with_a_site():
-    # Of A's lysines, that at 9 lies before P in a peptide of 12, and the last in one of 1.
+    # In A, K9 is before P in a peptide of 12 residues, and the last lysine is a peptide of 1.
     X = sp.lysine_sites({"A": "MAAAAAAAKPARAAAAAAAKAARK", "B": "MAAAAAAAKPAR"})
     table = sp.check_study(X, X["position"] == 24).table
     assert table["lysines"].tolist() == [0.5, 0, 0.5]
@@ -58,7 +58,10 @@ def test_it_says_when_it_cannot_judge(lysines):
         assert "Too few sites to judge" in check._repr_html_()
     check = sp.check_study(X, skipped, protease="glu-c")
     assert (check.suspect, check.published.empty) == (False, True)
-    assert repr(check) == "Not applicable: glu-c does not cut at lysine, so it skips none."
+    assert repr(check) == (
+        "Not applicable: this check is about missed cleavages at lysine, and glu-c does not cleave "
+        "at\nlysine."
+    )
 
 
 @pytest.mark.parametrize(("step", "verdict"), [(2, "suspect"), (20, "ordinary")])

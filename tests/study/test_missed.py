@@ -4,7 +4,7 @@ import pytest
 
 import succpred as sp
 from succpred.sites import as_sites
-from succpred.study._thinning import thinning_weights
+from succpred.study._subsampling import subsample_weights
 
 
 def test_hidden_sites_come_first_whatever_the_order_or_labels(sites):
@@ -22,7 +22,7 @@ def test_hidden_sites_come_first_whatever_the_order_or_labels(sites):
 
 
 @pytest.mark.parametrize("as_peptides", [False, True])
-def test_a_protein_with_many_sites_lifts_its_other_lysines(as_peptides):
+def test_a_protein_with_many_sites_raises_the_scores_of_its_other_lysines(as_peptides):
     X, _ = sp.datasets.make_sites(30, length=300, signal=0)
     is_rich = X["protein"].str[-1].isin(["0", "1", "2"])
     y = np.random.default_rng(0).random(len(X)) < np.where(is_rich, 0.6, 0.1)
@@ -55,11 +55,11 @@ def test_too_few_proteins_are_refused():
         sp.rank_missed_sites(*sp.datasets.make_sites(3))
 
 
-def test_a_thinned_sample_stands_for_the_whole_study():
+def test_the_weighted_subsample_represents_the_whole_study():
     rng = np.random.default_rng(0)
     features = rng.normal(size=(30_000, 3))
     positive = rng.random(30_000) < 0.4 * (features[:, 0] > 1.3)
-    weight, alike = thinning_weights(features, positive, 0), features[:, 0] > 1.5
+    weight, alike = subsample_weights(features, positive, 0), features[:, 0] > 1.5
     assert (weight[positive] == 1).all()
     assert (weight > 0).mean() < 0.5 < 0.9 < (weight[alike] > 0).mean()
     for rows in (alike, ~alike):

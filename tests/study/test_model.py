@@ -1,4 +1,4 @@
-"""The model of a study is a transfer, and knows how many sites a proteome has."""
+"""A study's model uses transfer learning, and predicts how many sites a proteome has."""
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ def own_proteins(X):
     return dict(X[["protein", "sequence"]].to_numpy())
 
 
-def test_a_sample_of_the_unmodified_proteins_stands_for_them_all(sites, monkeypatch):
+def test_the_weighted_sample_represents_all_unmodified_proteins(sites, monkeypatch):
     monkeypatch.setattr(_model, "MAX_UNMODIFIED", 70)
     X, y = sites
     proteome = own_proteins(X) | UNMODIFIED

@@ -78,7 +78,7 @@ def test_the_stratified_test_equals_a_convolution_on_the_log_scale(seed):
 
 
 @pytest.mark.parametrize("protease", ["trypsin", "glu-c"])
-def test_what_the_protease_shows_is_no_motif(protease):
+def test_detectability_bias_is_not_reported_as_a_motif(protease):
     X = sp.lysine_sites({f"P{n}": random_protein(500, n) for n in range(300)})
     peptides = site_peptides(as_sites(X), protease)
     y = peptides.observable & (as_sites(X).offset - peptides.start > 2)
@@ -97,7 +97,7 @@ def test_what_the_protease_shows_is_no_motif(protease):
         ("lys-n", 1, {"K": 4}),
     ],
 )
-def test_a_cut_beside_the_sites_is_found_only_where_they_crowd(protease, offset, odds):
+def test_an_adjacent_cleavage_site_is_a_motif_only_if_enriched(protease, offset, odds):
     X = sp.lysine_sites({f"P{n}": random_protein(500, n) for n in range(400)})
     beside = pd.Series([window[1 + offset] for window in as_sites(X).peptides(1)])
     y = np.random.default_rng(0).random(len(X)) < 0.12 * beside.map(odds).fillna(1)
@@ -106,7 +106,7 @@ def test_a_cut_beside_the_sites_is_found_only_where_they_crowd(protease, offset,
     assert len(motifs) == len(favoured(motifs))
 
 
-def test_the_composition_of_abundant_proteins_is_no_motif():
+def test_the_composition_of_abundant_proteins_is_not_reported_as_a_motif():
     rng = np.random.default_rng(0)
     alphabets = [list(ALPHABET + "AAAAA" * (n % 2)) for n in range(200)]
     X = sp.lysine_sites({str(n): "".join(rng.choice(a, 600)) for n, a in enumerate(alphabets)})

@@ -72,7 +72,7 @@ def test_the_studys_own_sites(report):
     ("options", "is_covered"),
     [({"species": "mouse"}, True), ({"species": "human"}, False), ({"modification": "Kla"}, False)],
 )
-def test_nothing_is_called_unpublished_where_nothing_could_be_found(options, is_covered):
+def test_sites_are_not_called_unpublished_if_no_source_covers_them(options, is_covered):
     X, y = sp.datasets.make_sites(8)
     known = sp.KnownSites(X[:20], species="Mus musculus")
     known += sp.KnownSites(X[-5:], species="Homo sapiens", modification="acetylation")
@@ -97,7 +97,8 @@ def test_a_suspect_studys_reports_are_counted_apart():
     counts = report.overlap["sites"]
     assert counts["Published in a relative"] == (seen & in_sound_study).sum() > 0
     assert counts["In a relative, only by a suspect study"] == (seen & ~in_sound_study).sum()
-    assert "in a relative (suspect study)</td>" in report.to_html()
+    assert "in a homologue (suspect study)</td>" in report.to_html()
+    assert "Published in a homologue</th>" in report.to_html()
 
     known = sp.KnownSites(X, y, modification="acetylation") + sp.KnownSites(X[~y][:1])
     counts = sp.study_report(X[:100], y[:100], known=known).overlap["sites"]
@@ -159,7 +160,7 @@ def test_the_sources_are_as_recent_as_those_of_the_studys_species():
     known = sp.KnownSites(X[:20], species="Mus musculus", year=2016)
     known += sp.KnownSites(X[-3:], species="Oryza sativa", year=2025)
     said = sp.study_report(X, y, known=known).sources
-    assert "20 reports of succinylation in Mus musculus. The newest source is of 2016" in said
+    assert "20 reports of succinylation in Mus musculus. The newest source is from 2016" in said
     said = sp.study_report(X[20:-3], y[20:-3], known=known, species="rice").sources
     assert "3 reports of succinylation in Oryza sativa" in said
 
@@ -200,7 +201,7 @@ def test_a_report_that_was_pickled_with_fewer_parts_opens(report):
     assert "Published with another" in old.to_html()
 
 
-def test_a_notebook_gets_the_page_without_its_frame(report):
+def test_a_notebook_gets_an_html_fragment(report):
     fragment, page = report._repr_html_(), report.to_html()
     assert "<html" not in fragment
     assert fragment[fragment.index("<main") :].strip() in page
@@ -210,8 +211,8 @@ def small_studies():
     X, y = sp.datasets.make_sites(30)
     peptides = np.array(as_sites(X).peptides(3))
     return {
-        "and these are in 1": (X[:3], [0, 1, 0], "trypsin"),
-        "and there are none": (X[y == 1], y[y == 1], "glu-c"),
+        "this study has them in only 1": (X[:3], [0, 1, 0], "trypsin"),
+        "this study has none": (X[y == 1], y[y == 1], "glu-c"),
         "peptides of 21 residues": (peptides, y, "lys-n"),
         "sites in 15 proteins": (X, 0 * y, "trypsin"),
     }
@@ -230,7 +231,7 @@ def test_a_study_too_small_for_a_model_gets_the_rest(why):
         _ = report.model
 
 
-# The report stands in a frame as wide as a screen, and this page writes down what became of it.
+# This page loads the report in a frame of a given width, and records how it was rendered.
 INSPECTOR = """<!DOCTYPE html><meta charset="utf-8"><pre></pre><script>
 function inspect(page) {
   const all = selector => [...page.querySelectorAll(selector)];

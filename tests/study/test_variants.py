@@ -16,7 +16,7 @@ def scores(sequence, model):
     return dict(zip(X["position"], model.predict_proba(X)[:, 1], strict=True))
 
 
-def test_a_lost_cut_is_told_from_other_neighbours():
+def test_a_lost_cleavage_site_is_distinguished_from_a_change_of_context():
     model = sp.load_pretrained()
     table = sp.variant_effects(TAIL, ["R48H", "W53A"]).set_index(["variant", "position"])
     row = table.loc["R48H", 55]
@@ -59,7 +59,7 @@ def test_a_multiple_mutant_is_one_variant():
     assert both[both != "near"].to_dict() == {24: "gained", 55: "lost", 57: "lost"}
 
 
-def test_a_proline_blocks_a_cut():
+def test_a_proline_blocks_cleavage():
     table = sp.variant_effects(TAIL, "G49P").set_index("position")
     assert table.loc[55, "cause"] == "harder to see"
 
@@ -109,7 +109,7 @@ def test_bad_variants(variants, cause):
 
 
 def test_several_proteins_need_names():
-    with pytest.raises(ValueError, match="whose each variant is"):
+    with pytest.raises(ValueError, match="name the protein of each variant"):
         sp.variant_effects({"A": TAIL, "B": "MK"}, "R48H")
 
 
@@ -118,7 +118,7 @@ def test_a_protein_model_is_refused():
         sp.variant_effects(TAIL, "R48H", model=sp.load_protein_model())
 
 
-def test_published_sites_are_blamed_only_where_they_move_the_score():
+def test_the_note_mentions_published_sites_only_if_the_model_uses_them():
     protein = {"A": "MSVIKMTDLDLAGKRVFIRADLNVPVKDGKVTSDARIRASLPTIELALKQGAK"}
     known = sp.KnownSites(sp.lysine_sites(protein))
     notes = [

@@ -1,4 +1,4 @@
-"""The table of predict_sites, its ranks, the plot and variant_effects tell one story."""
+"""The table of predict_sites, its ranks, the plot and variant_effects agree with each other."""
 
 import numpy as np
 import pytest
