@@ -2,7 +2,8 @@
 
     python examples/benchmarks/study_model.py
 
-The halves are split by sequence at random. The studies are those of missed_sites.py.
+The proteome's distinct sequences are split into halves at random. The studies are the three that
+missed_sites.py uses.
 """
 
 import numpy as np
@@ -24,7 +25,7 @@ for species, X, y in reported_studies():
     is_site = table.index.isin(X[y == 1].set_index(["protein", "position"]).index)
     print(
         f"{species}: {is_site.sum():,} sites; {table['probability'].sum():,.0f} expected; "
-        f"{table['predicted'].sum():,} calls; "
+        f"{table['predicted'].sum():,} predicted; "
         f"AUROC {roc_auc_score(is_site, table['probability']):.3f}; "
         f"{table['probability_if_modified'].sum():,.0f} expected if every protein were modified",
         flush=True,
