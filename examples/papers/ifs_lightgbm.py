@@ -1,17 +1,21 @@
 """Reproduce Zhang et al. 2020, by their protocol and with everything learned inside the folds.
 
-    python examples/papers/ifs_lightgbm.py [model] [rankers] [classifiers]
+    python examples/papers/ifs_lightgbm.py [encoders] [model] [kinds] [rankers] [classifiers]
 
 Their protocol ranks and tunes on all the data, and reports the best score of the same 10 folds,
-split by site. The last two parts need the `papers` extra.
+split by site. The last three parts draw our versions of their Figures 5, 2 and 3 in docs/images/.
+The last two need the `papers` extra.
 """
 
 import sys
 import warnings
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import pyplot
+from scipy.stats import rankdata
 from sklearn.base import clone
 from sklearn.decomposition import PCA
 from sklearn.ensemble import (
@@ -21,28 +25,37 @@ from sklearn.ensemble import (
 )
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_selection import f_classif
+from sklearn.metrics import f1_score
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score, cross_validate
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import LinearSVR
+from sklearn.tree import ExtraTreeClassifier
 
 import succpred as sp
+from succpred.classifiers import lightgbm_classifier
+from succpred.splitting import fit_on, known_groups
 
+IMAGES = Path(__file__).parents[2] / "docs/images"
 REPEATS = 3
 BY_SITE = StratifiedKFold(10, shuffle=True, random_state=0)
-SIZES = [100, 351]
+FEWER_FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)  # for the many comparisons
+SIZES = [1, 3, 10, 33, 94, 351, 1000]
+FIXED_SIZE = 94  # of the comparisons inside folds
 GRID = {"learning_rate": [0.03, 0.1], "num_leaves": [7, 31], "n_estimators": [100, 400]}
 RELIEF_ROWS = 400
+ENCODERS = {"pseaac": "PseAAC", "disorder": "Disorder", "cksaap": "CKSAAP", "pssm": "PSSM"}
 
 X, y = sp.datasets.fetch_dbptm(return_X_y=True)
-template = sp.make_ifs_lightgbm()
-lightgbm, inner = template["classifier"].estimator.estimator, template["select"].cv
-binned = clone(lightgbm).set_params(max_bin=63)  # twice as fast, for the many comparisons
-# Encoders learn nothing, so they run once. The index of their output keeps the proteins.
-features = template[:2].fit_transform(X)
-encoder_of = features.columns.str.split("__").str[0]
+proteins = known_groups(X)
+template = sp.make_ifs_lightgbm(scoring="f1")
+# LightGBM's defaults, as in the paper, but with 15 histogram bins for 255, which is 3 times faster.
+lightgbm = lightgbm_classifier(0, max_bin=15)
+table = template[:2].fit_transform(X)  # encoders learn nothing, so they run once
+features, encoder_of = table.to_numpy(), table.columns.str.split("__").str[0].map(ENCODERS)
+gains: dict[bytes, np.ndarray] = {}
 
 
 def report(name: str, theirs: float, honest: Any, note: object = "") -> None:
@@ -53,74 +66,117 @@ def report(name: str, theirs: float, honest: Any, note: object = "") -> None:
     )
 
 
-def f_measures(model: Any, table: pd.DataFrame, cv: Any) -> np.ndarray:
-    return cross_val_score(model, table, y, cv=cv, scoring="f1")
+def by_site(classifier: Any, columns: np.ndarray, cv: Any = BY_SITE) -> float:
+    return cross_val_score(classifier, columns, y, cv=cv, scoring="f1").mean()
 
 
-def their_selector(**options: Any) -> sp.IncrementalFeatureSelector:
-    return sp.IncrementalFeatureSelector(cv=BY_SITE, rank_in_folds=False, **options).fit(
-        features, y
+def by_protein(classifier: Any, columns: np.ndarray, n_folds: int) -> np.ndarray:
+    cv = sp.ProteinKFold(n_folds)
+    return cross_val_score(classifier, columns, y, groups=proteins, cv=cv, scoring="f1")
+
+
+def their_selector(classifier: Any, ranker: Any, **options: Any) -> sp.IncrementalFeatureSelector:
+    return sp.IncrementalFeatureSelector(
+        classifier,
+        ranker=ranker,
+        scoring=["f1", "accuracy"],
+        rule="best",
+        rank_in_folds=False,
+        **options,
     )
 
 
-def compare_selection(name: str, classifier: Any, **options: Any) -> None:
-    theirs = their_selector(estimator=classifier, **options)
-    # One ranking per outer fold, which never sees that fold's test proteins.
-    selector = sp.IncrementalFeatureSelector(classifier, cv=inner, rank_in_folds=False, **options)
-    honest = f_measures(make_pipeline(selector, classifier), features, sp.ProteinKFold(3))
-    report(
-        name, theirs.cv_results_["mean_test_score"].max(), honest, f"{theirs.n_features_} features"
-    )
+def compare(name: str, classifier: Any, ranker: Any, sizes: list[int]) -> Any:
+    """Print one row of a comparison, and return the selector that followed their protocol."""
+    theirs = their_selector(classifier, ranker, cv=FEWER_FOLDS, search=sizes).fit(features, y)
+    inside = sp.IncrementalFeatureSelector(
+        classifier, ranker=ranker, scoring="f1", cv=3, search=[FIXED_SIZE]
+    ).fit(features, y, groups=proteins)
+    curve, honest = theirs.cv_results_, inside.cv_results_
+    note = f"{theirs.n_features_} features, best accuracy {curve['mean_test_accuracy'].max():.4f}"
+    by_fold = [honest[f"split{fold}_test_score"] for fold in range(3)]
+    report(name, curve["mean_test_f1"].max(), by_fold, note)
+    return theirs
+
+
+def gain(columns: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Rank by LightGBM's gain, once for each set of rows. Their labels tell the sets apart."""
+    if (rows := labels.tobytes()) not in gains:
+        gains[rows] = clone(lightgbm).fit(columns, labels).feature_importances_
+    return gains[rows]
+
+
+def draw_curves(selectors: dict[str, Any], file: str) -> None:
+    figure, both = pyplot.subplots(1, 2, figsize=(10, 4.4), layout="constrained")
+    for ax, metric in zip(both, ["accuracy", "f1"], strict=True):
+        sp.plotting.plot_ifs_curve(selectors, metric=metric, ax=ax).get_legend().remove()
+        ax.set_ylim(0.48, 0.74)
+    legend = both[0].get_legend_handles_labels()
+    figure.legend(*legend, loc="outside lower center", ncols=4, frameon=False)
+    figure.savefig(IMAGES / file, dpi=80)
+
+
+def kinds() -> None:
+    ranking = rankdata(-gain(features, y), method="ordinal")
+    ranks = pd.cut(ranking, [0, 100, 200, 351], labels=["1 to 100", "101 to 200", "201 to 351"])
+    counts = pd.crosstab(ranks, encoder_of)[list(ENCODERS.values())]
+    print(counts.to_string(), flush=True)
+    figure, ax = pyplot.subplots(figsize=(6.5, 3.4), layout="constrained")
+    counts.plot.bar(ax=ax, rot=0, width=0.8, xlabel="Rank", ylabel="Features")
+    for bars in ax.containers:
+        ax.bar_label(bars)
+    ax.legend(frameon=False)
+    ax.spines[["top", "right"]].set_visible(False)
+    figure.savefig(IMAGES / "ifs_feature_kinds.png", dpi=80)
+
+
+def encoders() -> None:
+    for name in [*ENCODERS.values(), "All"]:
+        columns = features if name == "All" else features[:, encoder_of == name]
+        report(name, by_site(lightgbm, columns), by_protein(lightgbm, columns, 5))
 
 
 def model() -> None:
-    for name in [*encoder_of.unique(), "all"]:
-        table = features if name == "all" else features.loc[:, encoder_of == name]
-        theirs = f_measures(lightgbm, table, BY_SITE).mean()
-        report(name, theirs, f_measures(lightgbm, table, sp.ProteinKFold(5)))
-
-    selector = their_selector()
-    chosen = features.loc[:, selector.get_support()]
-    for size in (selector.n_features_, 351):
-        print(f"top {size}:", encoder_of[selector.ranking_ <= size].value_counts().to_dict())
+    selector = their_selector(lightgbm, gain, cv=BY_SITE).fit(features, y)
+    print(f"kept {selector.n_features_}:", encoder_of[selector.get_support()].value_counts())
     final = {
         "IFS": lightgbm,
         "IFS + BO": template["classifier"],
-        "IFS + grid": GridSearchCV(lightgbm, GRID, cv=inner, scoring="f1"),
+        "IFS + grid": GridSearchCV(lightgbm, GRID, cv=template["select"].cv, scoring="f1"),
     }
     honest: dict[str, list[float]] = {name: [] for name in final}
-    for train, test in sp.ProteinKFold(5).split(features, y):
-        select = clone(template["select"]).fit(features.iloc[train], y[train])
-        fold = [(train, test)]
+    for train, test in sp.ProteinKFold(5).split(features, y, proteins):
+        select = clone(template["select"]).fit(features[train], y[train], groups=proteins[train])
+        kept = select.transform(features)
         for name, classifier in final.items():
-            honest[name] += f_measures(
-                classifier, features.loc[:, select.get_support()], fold
-            ).tolist()
+            fitted = fit_on(classifier, train, kept, y, proteins)
+            honest[name].append(f1_score(y[test], fitted.predict(kept[test])))
 
+    chosen = selector.transform(features)
     for name, classifier in final.items():
         if name != "IFS":
             search = clone(classifier).set_params(cv=BY_SITE).fit(chosen, y)
             classifier = search.best_estimator_
-            print(dict(search.best_params_))
+            print(search.best_params_)
         metrics = ["f1", "accuracy", "matthews_corrcoef"]
         best = pd.DataFrame(
             cross_validate(classifier, chosen, y, cv=BY_SITE, scoring=metrics)
         ).mean()
         reshuffles = [StratifiedKFold(10, shuffle=True, random_state=n + 1) for n in range(REPEATS)]
-        again = [f_measures(classifier, chosen, cv).mean().round(4).item() for cv in reshuffles]
+        again = [by_site(classifier, chosen, cv).round(4).item() for cv in reshuffles]
         note = f"accuracy {best.test_accuracy:.4f}, MCC {best.test_matthews_corrcoef:.4f}"
         report(name, best.test_f1, honest[name], f"{note}; F when reshuffled {again}")
 
 
-def relieff(table: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def relieff(columns: np.ndarray, labels: np.ndarray) -> np.ndarray:
     from skrebate import ReliefF
 
     # It is quadratic in the rows, so it ranks on a sample.
-    rows = np.random.default_rng(0).choice(len(table), RELIEF_ROWS, replace=False)
-    varies = np.ptp(table[rows], axis=0) > 0
-    scores = np.full(table.shape[1], -np.inf)
+    rows = np.random.default_rng(0).choice(len(columns), RELIEF_ROWS, replace=False)
+    varies = np.ptp(columns[rows], axis=0) > 0
+    scores = np.full(columns.shape[1], -np.inf)
     ranker = ReliefF(n_neighbors=10, categorical_threshold=1)
-    scores[varies] = ranker.fit(table[rows][:, varies], labels[rows]).feature_importances_
+    scores[varies] = ranker.fit(columns[rows][:, varies], labels[rows]).feature_importances_
     return scores
 
 
@@ -128,37 +184,44 @@ def rankers() -> None:
     from xgboost import XGBClassifier
 
     warnings.simplefilter("ignore", ConvergenceWarning)
-    for name, ranker in {
-        "LightGBM": binned,
+    compared = {
+        "LightGBM": gain,
+        "XGBoost": XGBClassifier(max_bin=16),
         "ANOVA": f_classif,
         "LinearSVR": make_pipeline(MinMaxScaler(), LinearSVR(random_state=0)),
-        "XGBoost": XGBClassifier(max_bin=64),
         "ReliefF": relieff,
-    }.items():
-        compare_selection(name, binned, ranker=ranker, search=SIZES)
+    }
+    selectors = {name: compare(name, lightgbm, ranker, SIZES) for name, ranker in compared.items()}
+    draw_curves(selectors, "ifs_rankers.png")
     pca = PCA(100, random_state=0)
-    theirs = f_measures(binned, pca.fit_transform(features), BY_SITE).mean()
-    report("PCA", theirs, f_measures(make_pipeline(pca, binned), features, sp.ProteinKFold(3)))
+    theirs = by_site(lightgbm, pca.fit_transform(features), FEWER_FOLDS)
+    report("PCA", theirs, by_protein(make_pipeline(pca, lightgbm), features, 3))
 
 
 def classifiers() -> None:
     from xgboost import XGBClassifier
 
-    # Sizes at which classifiers did best in the paper; the slow ones did best on few features.
-    few, many = [33, 94], [33, 94, 351]
-    for name, classifier, sizes in [
-        ("LightGBM", binned, many),
-        ("RF", RandomForestClassifier(random_state=0), few),
-        ("ET", ExtraTreesClassifier(random_state=0), few),
-        ("GBDT", GradientBoostingClassifier(random_state=0), few),
-        ("kNN", KNeighborsClassifier(5), many),
-        ("XGBoost", XGBClassifier(max_bin=64), many),
-        ("NB", GaussianNB(), many),
-    ]:
-        compare_selection(name, classifier, ranker=binned, search=sizes)
+    few = SIZES[:5]  # the slow classifiers did best on at most 94 features in the paper
+    compared = {
+        "LightGBM": (lightgbm, SIZES),
+        "XGBoost": (XGBClassifier(max_bin=16), SIZES[:-1]),
+        "GBDT": (GradientBoostingClassifier(random_state=0), few),
+        "Random forest": (RandomForestClassifier(random_state=0), few),
+        "Extra tree": (ExtraTreeClassifier(random_state=0), SIZES),
+        "100 extra trees": (ExtraTreesClassifier(random_state=0), few),
+        "kNN": (KNeighborsClassifier(5), SIZES[:-1]),
+        "Naive Bayes": (GaussianNB(), SIZES),
+    }
+    selectors = {
+        name: compare(name, classifier, gain, sizes)
+        for name, (classifier, sizes) in compared.items()
+    }
+    draw_curves(selectors, "ifs_classifiers.png")
 
 
-PARTS = {"model": model, "rankers": rankers, "classifiers": classifiers}
-for part in sys.argv[1:] or PARTS:
-    print(f"== {part}")
-    PARTS[part]()
+PARTS = {part.__name__: part for part in (encoders, model, kinds, rankers, classifiers)}
+if __name__ == "__main__":
+    IMAGES.mkdir(exist_ok=True)
+    for part in sys.argv[1:] or PARTS:
+        print(f"== {part}")
+        PARTS[part]()
