@@ -2,7 +2,8 @@
 
     python examples/draw_manual.py [SCRIPT ...]
 
-With no argument it runs them all. It needs the plot extra, and downloads public data once.
+With no argument it runs them all. It needs the papers extra, and downloads public data once. Most
+of the time goes to papers/ifs_lightgbm.py; each of the others takes under a minute of CPU.
 """
 
 import argparse
@@ -27,25 +28,32 @@ PICTURES = {
     "choose_lysines.py": ["choose_lysines.png"],
     "undersampling_figure.py": ["undersampling.png"],
     "ifs_figure.py": ["ifs_method.png"],
+    "papers/ifs_lightgbm.py": ["ifs_feature_kinds.png", "ifs_rankers.png", "ifs_classifiers.png"],
 }
+ARGUMENTS = {"papers/ifs_lightgbm.py": ["kinds", "rankers", "classifiers"]}  # its parts that draw
 
 
 def draw(script: str, images: Path = IMAGES) -> None:
     with TemporaryDirectory() as folder:
-        subprocess.run([sys.executable, EXAMPLES / script], cwd=folder, check=True)
+        command = [sys.executable, EXAMPLES / script, *ARGUMENTS.get(script, [])]
+        subprocess.run(command, cwd=folder, check=True)
         for name in PICTURES[script]:
-            with Image.open(Path(folder, name)) as picture:
-                # A palette of 256 colours makes the file about a third of the size.
-                small = picture.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE)
-            small.save(images / name, optimize=True)
+            save_with_palette(Path(folder, name), images / name)
+
+
+def save_with_palette(source: Path, target: Path) -> None:
+    """Reduce a picture to 256 colours, which makes its file about a third of the size."""
+    with Image.open(source) as picture:
+        reduced = picture.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1)
+    reduced.save(target, optimize=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("scripts", nargs="*", metavar="SCRIPT", help=", ".join(PICTURES))
-    scripts = [Path(script).name for script in parser.parse_args().scripts] or list(PICTURES)
+    scripts = parser.parse_args().scripts or list(PICTURES)
     if unknown := [script for script in scripts if script not in PICTURES]:
-        parser.error(f"{', '.join(unknown)} draws no picture of the manual")
+        parser.error(f"choose among {', '.join(PICTURES)}; got {', '.join(unknown)}")
     for script in scripts:
         print(f"Running {script}", flush=True)
         draw(script)

@@ -15,6 +15,7 @@ import succpred as sp
 
 DRAW_MANUAL = runpy.run_path(str(ROOT / "examples/draw_manual.py"))
 PICTURES = DRAW_MANUAL["PICTURES"]
+PAPER_SCRIPT = "papers/ifs_lightgbm.py"
 SPECIES = np.array(["Escherichia coli", "Saccharomyces cerevisiae"])
 
 
@@ -55,10 +56,18 @@ def small_inputs(monkeypatch, tmp_path):
     pyplot.close("all")
 
 
-@pytest.mark.parametrize("script", PICTURES)
+@pytest.mark.parametrize("script", [name for name in PICTURES if name != PAPER_SCRIPT])
 def test_script_draws_its_pictures(script, small_inputs, tmp_path):
     runpy.run_path(str(ROOT / "examples" / script))
     assert sorted(path.name for path in tmp_path.glob("*.png")) == sorted(PICTURES[script])
+
+
+def test_the_quick_part_of_the_papers_script_draws(small_inputs, monkeypatch, tmp_path):
+    """Its other parts are slow, and need the papers extra."""
+    monkeypatch.setattr("sys.argv", ["", "kinds"])
+    script = runpy.run_path(str(ROOT / "examples" / PAPER_SCRIPT), run_name="__main__")
+    assert (tmp_path / "ifs_feature_kinds.png").exists()
+    assert set(DRAW_MANUAL["ARGUMENTS"][PAPER_SCRIPT]) <= set(script["PARTS"])
 
 
 def test_redrawing_writes_a_picture_with_a_palette(tmp_path):

@@ -3,13 +3,12 @@
     python examples/papers/ifs_lightgbm.py [encoders] [model] [kinds] [rankers] [classifiers]
 
 Their protocol ranks and tunes on all the data, and reports the best score of the same 10 folds,
-split by site. The last three parts draw our versions of their Figures 5, 2 and 3 in docs/images/.
+split by site. The last three parts save our versions of their Figures 5, 2 and 3 as PNG files.
 The last two need the `papers` extra.
 """
 
 import sys
 import warnings
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -38,7 +37,6 @@ import succpred as sp
 from succpred.classifiers import lightgbm_classifier
 from succpred.splitting import fit_on, known_groups
 
-IMAGES = Path(__file__).parents[2] / "docs/images"
 REPEATS = 3
 BY_SITE = StratifiedKFold(10, shuffle=True, random_state=0)
 FEWER_FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)  # for the many comparisons
@@ -113,7 +111,7 @@ def draw_curves(selectors: dict[str, Any], file: str) -> None:
         ax.set_ylim(0.48, 0.74)
     legend = both[0].get_legend_handles_labels()
     figure.legend(*legend, loc="outside lower center", ncols=4, frameon=False)
-    figure.savefig(IMAGES / file, dpi=80)
+    figure.savefig(file, dpi=80)
 
 
 def kinds() -> None:
@@ -127,7 +125,7 @@ def kinds() -> None:
         ax.bar_label(bars)
     ax.legend(frameon=False)
     ax.spines[["top", "right"]].set_visible(False)
-    figure.savefig(IMAGES / "ifs_feature_kinds.png", dpi=80)
+    figure.savefig("ifs_feature_kinds.png", dpi=80)
 
 
 def encoders() -> None:
@@ -221,7 +219,6 @@ def classifiers() -> None:
 
 PARTS = {part.__name__: part for part in (encoders, model, kinds, rankers, classifiers)}
 if __name__ == "__main__":
-    IMAGES.mkdir(exist_ok=True)
     for part in sys.argv[1:] or PARTS:
         print(f"== {part}")
         PARTS[part]()
