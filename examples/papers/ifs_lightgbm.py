@@ -145,7 +145,7 @@ def model() -> None:
     honest: dict[str, list[float]] = {name: [] for name in final}
     for train, test in sp.ProteinKFold(5).split(features, y, proteins):
         select = clone(template["select"]).fit(features[train], y[train], groups=proteins[train])
-        kept = select.transform(features)
+        kept = features[:, select.get_support()]
         for name, classifier in final.items():
             fitted = fit_on(classifier, train, kept, y, proteins)
             honest[name].append(f1_score(y[test], fitted.predict(kept[test])))
