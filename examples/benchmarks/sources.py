@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 import succpred as sp
+from succpred.classifiers import lightgbm_classifier
 from succpred.sequences import read_proteins
 
 X, y = sp.datasets.fetch_cplm(return_X_y=True)
@@ -29,6 +30,7 @@ sources = {
     "ESM-2": (sp.ESM2Profiles(), sp.ESM2Profiles()),
 }
 ours = [encoder for _, encoder in sp.make_succpred()["features"].transformer_list]
+paper_ranker = lightgbm_classifier(random_state=0)  # the gain in LightGBM at its defaults
 models: dict[str, dict] = {"Success": {}, "IFS-LightGBM": {}, "ours with tracks": {}}
 for name, (pssm, other) in sources.items():
     began = time.perf_counter()
@@ -36,7 +38,9 @@ for name, (pssm, other) in sources.items():
     print(f"{name}: {residues / (time.perf_counter() - began):.0f} residues a second", flush=True)
     models["Success"][name] = sp.make_success(pssm=pssm, structure=other)
     ifs = sp.make_ifs_lightgbm(pssm=pssm, disorder=other, tune=False, cv=2, scoring="roc_auc")
-    models["IFS-LightGBM"][name] = ifs.set_params(select__search=[351], select__rank_in_folds=False)
+    models["IFS-LightGBM"][name] = ifs.set_params(
+        select__ranker=paper_ranker, select__search=[351], select__rank_in_folds=False
+    )
     tracks = [
         sp.PSSM(0, source=pssm),
         sp.StructureWindow(2, source=other),
