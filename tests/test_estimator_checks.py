@@ -90,7 +90,11 @@ INHERITED = {
 
 def exemptions(estimator):
     own = dict.fromkeys(INHERITED.get(type(estimator).__name__, []), "inherited")
-    return EXEMPTIONS | own | (LEARNED_CUT if hasattr(estimator, "rule") else {})
+    return (
+        EXEMPTIONS
+        | own
+        | (LEARNED_CUT if isinstance(estimator, sp.CalibratedThresholdClassifier) else {})
+    )
 
 
 def each_check(library, estimators, **options):

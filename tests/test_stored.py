@@ -79,6 +79,7 @@ def test_a_table_whose_index_carried_its_proteins_still_opens():
 
 
 @pytest.mark.parametrize("path", sorted(STORED.glob("*/*.succpred")), ids=named)
+@pytest.mark.filterwarnings("ignore:This model has no predict_proba")
 def test_stored_model_file_gives_the_same_scores_on_any_versions(path):
     X = pd.read_csv(path.with_suffix(".csv.xz"))
     scores, calls = scores_and_predictions(sp.load_model(path), X)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from imblearn.pipeline import Pipeline
 from lightgbm import LGBMClassifier
 from skopt.space import Integer, Real
 
@@ -19,7 +18,7 @@ from succpred.pipelines._compose import refuse_unused_sources, site_model
 from succpred.profiles import Source
 from succpred.runtime import check_lightgbm_parameters, lightgbm_main_names
 from succpred.selection import FMeasure, IncrementalFeatureSelector, default_metric
-from succpred.splitting import as_splitter
+from succpred.splitting import SitePipeline, as_splitter
 
 PAPER_OPTIMUM = {
     "learning_rate": 0.0274,
@@ -76,7 +75,7 @@ def make_ifs_lightgbm(
     modification: str | None = None,
     n_jobs: int | None = None,
     random_state: Any = 0,
-) -> Pipeline:
+) -> SitePipeline:
     """Make IFS-LightGBM (BO): 2,501 features, incremental selection and a tuned LightGBM.
 
     On balanced data, as in the paper, the decision threshold is a probability of 0.5. Where a class

@@ -11,7 +11,7 @@ from succpred.encoders import PSSMBigram, StructureBigram, StructureWindow
 from succpred.pipelines._compose import refuse_unused_sources, site_model
 from succpred.profiles import Source
 from succpred.sampling import KNNUndersampler
-from succpred.splitting import as_splitter
+from succpred.splitting import SitePipeline, as_splitter
 
 
 def make_success(
@@ -27,7 +27,7 @@ def make_success(
     modification: str | None = None,
     n_jobs: int | None = None,
     random_state: Any = 0,
-) -> Pipeline:
+) -> SitePipeline:
     """Make Success: 657 structure and profile features, kNN undersampling and an SVM.
 
     The sampler reduces the larger class, which is usually the unmodified lysines. `sample_weight`

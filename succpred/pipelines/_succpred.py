@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from imblearn.pipeline import Pipeline
-
 from succpred.classifiers import CalibratedThresholdClassifier, regularised_trees
 from succpred.encoders import (
     PeptideComposition,
@@ -13,7 +11,7 @@ from succpred.encoders import (
     WindowProperties,
 )
 from succpred.pipelines._compose import site_model
-from succpred.splitting import as_splitter
+from succpred.splitting import SitePipeline, as_splitter
 
 
 def default_encoders() -> list[Any]:
@@ -30,7 +28,7 @@ def make_succpred(
     modification: str | None = None,
     n_jobs: int | None = None,
     random_state: Any = 0,
-) -> Pipeline:
+) -> SitePipeline:
     """Make succpred's site model: LightGBM on features of the window, the peptide and the protein.
 
     It can be fitted to any lysine modification, on whole proteins or on peptides of 21 residues or
@@ -95,7 +93,7 @@ def make_protein_model(
     modification: str | None = None,
     n_jobs: int | None = None,
     random_state: Any = 0,
-) -> Pipeline:
+) -> SitePipeline:
     """Make a model of whether a protein has any modified site: LightGBM on `ProteinComposition`.
 
     Use `label_proteins` to build its X and y, which have one row for each protein.
@@ -150,7 +148,7 @@ def make_detectability_baseline(
     modification: str | None = None,
     n_jobs: int | None = None,
     random_state: Any = 0,
-) -> Pipeline:
+) -> SitePipeline:
     """Make a baseline model that predicts sites from their detectability, not their chemistry.
 
     It is LightGBM on `TrypticContext` and `ProteinSize`. Its score shows how much of a data set is

@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from imblearn.pipeline import Pipeline
-
 from succpred.classifiers import regularised_trees
 from succpred.encoders import EncoderUnion, encoder_union
 from succpred.models import InitialScoreClassifier, PretrainedScores
 from succpred.pipelines._succpred import default_encoders, make_succpred
+from succpred.splitting import SitePipeline
 
 # Chosen by examples/recipes/score_transfer.py. Random splits let small leaves learn from few rows.
 _TREES = {
@@ -30,7 +29,7 @@ def make_transfer(
     modification: str | None = None,
     n_jobs: int | None = None,
     random_state: Any = 0,
-) -> Pipeline:
+) -> SitePipeline:
     """Make a site model that starts from the pretrained network, and so needs few training sites.
 
     It is `make_succpred` with `PretrainedScores` as its first encoder, and gradient boosting from

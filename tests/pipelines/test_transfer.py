@@ -99,7 +99,11 @@ def test_the_networks_columns_are_found_in_any_place_and_table(scored):
     for features in ([sp.EAAC(), sp.PretrainedScores()], columns):
         model = quick().set_params(features=features).fit(X.assign(pretrained_esm=1.0), y)
         np.testing.assert_allclose(classifier_of(model).coef_, expected)
-    pytest.importorskip("polars")
+
+
+def test_the_networks_columns_are_found_in_polars_output(scored):
+    X, y = scored[0][:600], labels_of(scored[1]["succinylation"].to_numpy())[:600]
+    expected = classifier_of(quick(encoders=[sp.EAAC()]).fit(X, y)).coef_
     model = quick().set_params(features=[sp.EAAC(), sp.PretrainedScores()])
     model.set_output(transform="polars").fit(X, y)
     np.testing.assert_allclose(classifier_of(model).coef_, expected)
