@@ -1,10 +1,15 @@
 """Logistic regression with a lower bound on the slopes, which scikit-learn does not offer."""
 
 from collections.abc import Sequence
+from functools import cache
+from threading import Lock
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
+from threadpoolctl import ThreadpoolController
+
+_blas_lock = Lock()  # the limit is process-wide, and overlapping fits would restore the wrong one
 
 
 def bounded_logistic_regression(
@@ -31,6 +36,12 @@ def bounded_logistic_regression(
         )
         return value, design.T @ (weights * (expit(log_odds) - target)) + penalties * deviation
 
-    return minimize(
-        loss, start, jac=True, bounds=[(min_slope, None)] * len(prior) + [(None, None)]
-    ).x
+    bounds = [(min_slope, None)] * len(prior) + [(None, None)]
+    # The problem is tiny, and SciPy's idle BLAS threads would slow down the next matrix product.
+    with _blas_lock, _blas().limit(limits=1):
+        return minimize(loss, start, jac=True, bounds=bounds).x
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
