@@ -190,7 +190,9 @@ def sampler() -> None:
     X, y = sp.datasets.fetch_cplm(return_X_y=True)
     features = sp.make_success(threshold="paper")[:3].fit_transform(X)
     ours, kept = sp.KNNUndersampler(), []
-    taken = seconds(partial(ours.fit_resample, features, y), 3)
+    # Each run gets another scale, which keeps the neighbours but misses the sampler's cache.
+    scaled = [features * factor for factor in (1, 2, 4)]
+    taken = seconds(lambda: ours.fit_resample(scaled.pop(), y), 3)
 
     def with_the_right_k() -> None:
         neighbours = NearestNeighbors(n_neighbors=ours.k_).fit(features).kneighbors()[1]
