@@ -31,7 +31,7 @@ from succpred.models._pretrained import (
 from succpred.models._proteome import ProteomeModel, site_model_of
 from succpred.models._response import site_scores, threshold_of
 from succpred.sequences import with_header_species
-from succpred.sites import Sites, as_sites, site_table
+from succpred.sites import DEFAULT_MODIFICATION, Sites, as_sites, site_table
 
 WINDOW_FLANK = 15
 
@@ -77,7 +77,7 @@ class Scorer:
                     "are multiplied."
                 )
         asked = None if self.modification is None else lysine_modification(self.modification)
-        self.modification = asked or "succinylation"
+        self.modification = asked or DEFAULT_MODIFICATION
         if self.model is not None:
             check_unit(self.model, "site")
             self.modification = model_facts(self.model).modification

@@ -15,7 +15,7 @@ from succpred.classifiers import binary_labels
 from succpred.models._pretrained_scores import task_columns
 from succpred.models._task_weights import task_weights
 from succpred.names import modification_name
-from succpred.sites import check_aligned, checked_weights, row_keys, take_rows
+from succpred.sites import DEFAULT_MODIFICATION, check_aligned, checked_weights, row_keys, take_rows
 
 # Chosen by examples/recipes/score_transfer.py.
 NAMED_PRIOR = 0.999  # the prior probability that a named modification is the right task
@@ -229,7 +229,7 @@ class InitialScoreClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator)
         """
         prior = np.zeros(len(self.score_columns_) + 1)
         is_named = self.modification != "auto"
-        name = modification_name(self.modification) if is_named else "succinylation"
+        name = modification_name(self.modification) if is_named else DEFAULT_MODIFICATION
         if name not in tasks:
             prior[-1] = 1
             return None, prior
