@@ -306,33 +306,47 @@ def fit_with_groups(
     call = getattr(estimator, method) if isinstance(method, str) else method
     if groups is None or "groups" in params:
         return call(X, y, **params)
-    takes_groups = has_fit_parameter(estimator, "groups") or "groups" in signature(call).parameters
-    if takes_groups and is_ours(estimator):
+    if _takes_groups(estimator, call) and is_ours(estimator):
         return call(X, y, groups=groups, **params)
-    with changed_parameters(estimator, folds := folds_by_protein(estimator, X, y, groups)):
+    folds = folds_by_protein(estimator, X, y, groups)
+    with changed_parameters(estimator, folds):
         if requests_groups(estimator) and _takes_keywords(call):
-            if routing_is_on() or not params:
-                with (
-                    config_context(enable_metadata_routing=True),
-                    _final_estimator_accepts_groups(estimator),
-                ):
-                    return call(X, y, groups=groups, **params)
-            # Switching routing on would change where the other arguments go.
-            if known_groups(X) is None:
-                raise ValueError(
-                    f"A part of {type(estimator).__name__} needs each row's protein, and only "
-                    f"metadata routing can pass both that and {', '.join(params)} to it. Call "
-                    "sklearn.set_config(enable_metadata_routing=True)."
-                )
-        elif takes_groups and "cv" not in folds:
+            return _fit_with_routing(estimator, call, X, y, groups, params)
+        if _takes_groups(estimator, call) and "cv" not in folds:
             return call(X, y, groups=groups, **params)
-        elif known_groups(X) is None and (inner := [n for n in folds if uses_groups(folds[n])]):
-            raise ValueError(
-                f"{type(estimator).__name__} cannot pass each row's protein on to {inner[0]}, so "
-                "those folds would split proteins. Move the estimator with that cv outside it, or "
-                "accept folds by row by passing a splitter such as StratifiedKFold()."
-            )
+        if known_groups(X) is None:
+            _refuse_folds_without_groups(estimator, folds)
         return call(X, y, **params)
+
+
+def _fit_with_routing(
+    estimator: Any, call: Callable[..., Any], X: Any, y: Any, groups: Any, params: dict[str, Any]
+) -> Any:
+    """Let metadata routing take `groups` to the nested estimators that request them."""
+    if routing_is_on() or not params:
+        with (
+            config_context(enable_metadata_routing=True),
+            _final_estimator_accepts_groups(estimator),
+        ):
+            return call(X, y, groups=groups, **params)
+    # Switching routing on would change where the other arguments go.
+    if known_groups(X) is None:
+        raise ValueError(
+            f"A part of {type(estimator).__name__} needs each row's protein, and only metadata "
+            f"routing can pass both that and {', '.join(params)} to it. Call "
+            "sklearn.set_config(enable_metadata_routing=True)."
+        )
+    return call(X, y, **params)  # the nested estimators find the proteins in X
+
+
+def _refuse_folds_without_groups(estimator: Any, folds: dict[str, Any]) -> None:
+    """Raise an error if a nested `cv` needs groups, which this estimator cannot pass on."""
+    if nested := [name for name, cv in folds.items() if uses_groups(cv)]:
+        raise ValueError(
+            f"{type(estimator).__name__} cannot pass each row's protein on to {nested[0]}, so "
+            "those folds would split proteins. Move the estimator with that cv outside it, or "
+            "accept folds by row by passing a splitter such as StratifiedKFold()."
+        )
 
 
 def fit_on(estimator: Any, rows: Any, X: Any, y: Any, groups: Any, **params: Any) -> Any:
@@ -361,6 +375,10 @@ def _final_estimator_accepts_groups(estimator: Any) -> Iterator[None]:
     with changed_parameters(estimator, {"final_estimator": final}):
         yield
     estimator.final_estimator_ = estimator.final_estimator_["final"]
+
+
+def _takes_groups(estimator: Any, call: Callable[..., Any]) -> bool:
+    return has_fit_parameter(estimator, "groups") or "groups" in signature(call).parameters
 
 
 def _takes_keywords(call: Callable[..., Any]) -> bool:
